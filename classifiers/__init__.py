@@ -1,0 +1,33 @@
+"""Classifiers, regions and experiments of the REML Toolbox.
+
+Names resolve on first use, so that importing the package loads neither scikit-learn nor torch.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Dataset": "data.dataset",
+    "DataSource": "data.source",
+    "ELMClassifier": "models.elm",
+    "InputError": "errors",
+    "Job": "experiment.job",
+    "MLELMClassifier": "models.ml_elm",
+    "REMLELMClassifier": "models.re_ml_elm",
+    "RegionEnhancer": "regions.enhancer",
+    "Result": "experiment.result",
+    "Split": "evaluation.splits",
+    "load": "data.source",
+    "run": "experiment.runner",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Datasets, and one reader a format."""

@@ -1,0 +1,21 @@
+"""The way in for an estimator's X: an array is checked as scikit-learn does, `Rows` pass."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import validate_data
+
+from classifiers.data.dataset import checked_shape
+from classifiers.data.rows import Rows
+
+# Types that are kept as they are, so that 8-bit pictures stay 8-bit. Others become the first.
+_KEPT = [np.float64, np.float32, np.uint8, np.int8, np.uint16, np.int16]
+
+
+def as_rows(estimator: Any, X: Any, *, reset: bool) -> Rows:
+    if isinstance(X, Rows):
+        if reset:
+            estimator.n_features_in_ = X.width
+        return X
+    X = validate_data(estimator, X, reset=reset, dtype=_KEPT)
+    return Rows.of(X, checked_shape(getattr(estimator, "image_shape", None), X.shape[1]))

@@ -1,0 +1,1 @@
+"""The Gram accumulator and the ridge solver under every closed-form model."""

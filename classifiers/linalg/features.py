@@ -1,0 +1,54 @@
+"""The matrix H of a ridge problem, computed on demand and never held whole."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from classifiers.data.rows import Index, slices
+
+Units = Callable[[Tensor, slice], Tensor]
+
+TILE_ROWS, TILE_COLUMNS = 1024, 1024  # A tile stays in cache through every pass over it.
+_BLOCK_ROWS = 16384  # Far below the 133,000 at which int8 sums overflow.
+_BLOCK_INPUTS = 2**25
+
+
+def same_columns(inputs: Tensor, columns: slice) -> Tensor:
+    return inputs[:, columns].clone()
+
+
+@dataclass(frozen=True)
+class Features:
+    """H[rows, columns] is `units(inputs(rows), columns)`, a new tensor in the inputs' type."""
+
+    count: int
+    width: int
+    inputs: Callable[[Index], Tensor]
+    units: Units = same_columns
+
+    @classmethod
+    def of(cls, matrix: np.ndarray) -> "Features":
+        return cls(len(matrix), matrix.shape[1], lambda rows: torch.tensor(matrix[rows]))
+
+    def blocks(self) -> list[slice]:
+        return slices(self.count, block_rows(self.inputs(slice(1)).shape[1]))
+
+    def times(self, weights: Tensor, rows: Index) -> Tensor:
+        """H[rows] @ weights, in float64."""
+        inputs = self.inputs(rows)
+        out = torch.zeros(len(inputs), weights.shape[1], dtype=torch.float64)
+        for part, columns in tiles(len(inputs), self.width):
+            # Weights of an ill-conditioned fit are large and cancel, so float32 sums would not do.
+            out[part].addmm_(self.units(inputs[part], columns).double(), weights[columns])
+        return out
+
+
+def block_rows(input_width: int) -> int:
+    return max(1, min(_BLOCK_ROWS, _BLOCK_INPUTS // input_width))
+
+
+def tiles(rows: int, columns: int) -> list[tuple[slice, slice]]:
+    return [(r, c) for c in slices(columns, TILE_COLUMNS) for r in slices(rows, TILE_ROWS)]

@@ -1,0 +1,128 @@
+"""Coordinates in which H survives low precision.
+
+A row h is held as  h = shift + p @ loadings + step * r.  The few scores p carry the strong
+directions and are summed in float64. Only the residual r, which has the weak directions to
+itself, is rounded. The identity holds for any frame, so a poor one costs no correctness.
+"""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from classifiers.linalg.features import TILE_COLUMNS, Units
+from classifiers.linalg.kernels import affine, bfloat16_is_fast, float_type
+
+INT8_LIMIT = 127
+ANCHORS = slice(TILE_COLUMNS)  # Scores are read off these columns alone.
+_NOISE = {"int8": 1e-4, "float32": 1e-6}  # What rounding adds, as a share of a column's variance.
+_MARGIN = 30  # How far rounding must stay below the weak directions.
+_MOST_SCORES = 704
+_TAME_SHARE = 0.99  # Of rows that fit the int8 range. The others are summed in float32.
+
+
+@dataclass(frozen=True)
+class Frame:
+    kernel: str
+    shift: Tensor  # (L,)
+    step: Tensor  # (L,)
+    reader: Tensor  # (k, anchors): scores from the anchor columns.
+    loadings: Tensor  # (L, k)
+    well_conditioned: bool = False  # Whether float32 can hold and factor the centred sums.
+    bfloat16: bool = False  # Whether H itself may be computed in bfloat16.
+
+    @classmethod
+    def plain(cls, width: int, dtype: torch.dtype = torch.float64) -> "Frame":
+        """H as it is."""
+        zero = torch.zeros(width, dtype=dtype)
+        return cls("float64", zero, zero + 1, zero.new_zeros(0, 0), zero.new_zeros(width, 0))
+
+    @classmethod
+    def fit(cls, kernel: str, inputs: Tensor, units: Units, ridge: float = 0.0) -> "Frame":
+        """Choose a frame on a sample of rows. `ridge` is relative to the mean variance."""
+        sample = units(inputs, slice(None)).to(float_type(kernel))
+        shift = sample.mean(0)
+        frame = replace(cls.plain(len(shift), shift.dtype), kernel=kernel, shift=shift)
+        if kernel == "float64":
+            return frame
+        sample -= shift
+        anchors = sample[:, ANCHORS].double()
+        covariance = anchors.T @ anchors / len(sample)
+        variance = float(covariance.diagonal().mean()) or 1.0
+        covariance /= variance
+        # A sample shows the weakest direction about ten times weaker than it is.
+        if _is_flat(covariance, 2 * _NOISE["int8"] - ridge):
+            frame = replace(frame, well_conditioned=True)
+        elif not _is_flat(covariance, 2 * _NOISE[kernel] - ridge):
+            most = min(_MOST_SCORES, len(sample) // 3)
+            reader = _strong_directions(covariance, _NOISE[kernel], ridge, most) / variance**0.5
+            scores = (anchors @ reader.T).float()
+            loadings = sample.T @ scores / len(sample)
+            sample.addmm_(scores, loadings.T, alpha=-1)
+            frame = replace(frame, reader=reader.float().contiguous(), loadings=loadings)
+        if kernel != "int8":
+            return frame
+        # New rows leave larger residuals than those that the directions were fitted on.
+        fitted = len(frame.reader) / len(sample)
+        frame = replace(frame, step=_int8_steps(sample, 1.1 * (1 + fitted) / (1 - fitted)))
+        if not (frame.well_conditioned and bfloat16_is_fast()):
+            return frame
+        few = inputs[:256]
+        error = units(few.bfloat16(), ANCHORS) - units(few, ANCHORS)
+        rounding = frame.step[ANCHORS].square().mean() / 12
+        return replace(frame, bfloat16=bool(error.square().mean() < rounding))
+
+    @property
+    def name(self) -> str:
+        return self.kernel + (" with bfloat16 features" if self.bfloat16 else "")
+
+    def prepare(self, inputs: Tensor) -> Tensor:
+        return inputs.bfloat16() if self.bfloat16 else inputs
+
+    def scores(self, inputs: Tensor, units: Units) -> Tensor:
+        if not len(self.reader):
+            return self.shift.new_zeros(len(inputs), 0)
+        anchors = units(inputs, ANCHORS).to(self.shift.dtype).sub_(self.shift[ANCHORS])
+        return affine(anchors, self.reader)
+
+    def residual(self, inputs: Tensor, units: Units, scores: Tensor, columns: slice) -> Tensor:
+        block = units(inputs, columns).to(self.shift.dtype).sub_(self.shift[columns])
+        if len(self.reader):
+            block -= affine(scores, self.loadings[columns])
+        return block.div_(self.step[columns]) if self.kernel == "int8" else block
+
+    def as_summed(self, inputs: Tensor, units: Units) -> Tensor:
+        """Rows of H in float64, with the rounding that they have inside the Gram matrix."""
+        inputs = self.prepare(inputs)
+        scores = self.scores(inputs, units)
+        residual = self.residual(inputs, units, scores, slice(None))
+        if self.kernel == "int8":
+            tame = residual.abs().amax(1, keepdim=True) <= INT8_LIMIT
+            residual = torch.where(tame, residual.round(), residual)
+        rows = residual.double().mul_(self.step).add_(self.shift)
+        return rows.addmm_(scores.double(), self.loadings.double().T)
+
+
+def _is_flat(covariance: Tensor, level: float) -> bool:
+    """Whether no direction is weaker than `level`, at a tenth of the cost of finding them."""
+    lowered = covariance - level * torch.eye(len(covariance), dtype=covariance.dtype)
+    return bool(torch.linalg.cholesky_ex(lowered).info == 0)
+
+
+def _strong_directions(covariance: Tensor, noise: float, ridge: float, most: int) -> Tensor:
+    """Whitened principal axes, as many as it takes for rounding not to drown what is left."""
+    variances, axes = torch.linalg.eigh(covariance)
+    left = variances.cumsum(0).flip(0) / len(variances)  # The mean variance left after k axes.
+    variances, axes = variances.flip(0), axes.flip(1)
+    weak = float(variances[-1].clamp(min=0)) + ridge
+    needed = int(((_MARGIN * noise * left > weak) & (variances > 1e-10)).sum())
+    keep = min(needed, most)
+    return (axes[:, :keep] / variances[:keep].sqrt()).T
+
+
+def _int8_steps(residual: Tensor, slack: float) -> Tensor:
+    """A step for each column, as fine as lets nearly every row fit in int8."""
+    spread = residual.square().mean(0).sqrt()
+    spread = spread.clamp(min=max(1e-3 * float(spread.mean()), 1e-20))
+    reach = residual.div_(spread).abs_().amax(1).quantile(_TAME_SHARE).clamp(min=1)
+    return spread * (slack * reach / INT8_LIMIT)

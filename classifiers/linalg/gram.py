@@ -1,0 +1,159 @@
+"""The streaming sums HᵀH and HᵀT."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from classifiers import progress
+from classifiers.data.rows import slices
+from classifiers.linalg.features import TILE_ROWS, Features, Units, same_columns, tiles
+from classifiers.linalg.frame import INT8_LIMIT, Frame
+from classifiers.linalg.kernels import int8_product, is_large, product, zeros
+
+PANEL = 512
+FLOAT_ROWS = 4096  # Rows a float product, so that float32 sums stay short.
+_DIGITS = 3  # Three int8 digits hold what float32 does.
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The two sides of the normal equations."""
+
+    count: int
+    upper: Tensor  # HᵀH, valid on and above the diagonal only.
+    cross: Tensor  # HᵀT
+    feature_mean: Tensor
+    target_mean: Tensor
+
+    def full(self) -> Tensor:
+        return symmetric(self.upper).double()
+
+
+def symmetric(upper: Tensor) -> Tensor:
+    return upper.triu() + upper.triu(1).T
+
+
+def _add_upper(upper: Tensor, left: Tensor, right: Tensor) -> None:
+    """upper += leftᵀ @ right, on and above the diagonal."""
+    large = is_large(len(left) * upper.numel() / 2) and len(left) > 16
+    for rows in slices(len(upper), PANEL):
+        a, b, out = left[:, rows].T, right[:, rows.start :], upper[rows, rows.start :]
+        if large:
+            np.add(out.numpy(), a.numpy() @ b.numpy(), out=out.numpy())
+        elif a.dtype == out.dtype:
+            out.addmm_(a, b)
+        else:
+            out += a @ b
+
+
+class Gram:
+    """Feed it blocks of rows, add others of the same frame to it, then `finish` it once.
+
+    Under int8 the result is the exact Gram matrix of the rounded H, so it always factors.
+    """
+
+    def __init__(self, frame: Frame, n_targets: int, centred: bool = True) -> None:
+        """With `centred`, the result is that of H and T with their means removed."""
+        self.frame, self._centred = frame, centred
+        self._width, n_scores = frame.loadings.shape
+        self._lead = 1 + n_scores
+        # With R the residuals, and "side" the narrow matrix [1, scores, T]:
+        sums = torch.float32 if frame.well_conditioned and centred else torch.float64
+        self._upper = zeros(self._width, self._width, sums)  # RᵀR
+        self._cross = zeros(self._lead + n_targets, self._width, torch.float64)  # sideᵀR
+        self._small = zeros(self._lead, self._lead + n_targets, torch.float64)  # [1, scores]ᵀside
+        self._bytes = zeros(0, self._width, torch.int8)
+        self._waiting: list[tuple[Tensor, Tensor]] = []  # Float rows, until there are enough.
+
+    def add(self, inputs: Tensor, targets: Tensor, units: Units = same_columns) -> None:
+        """Add the rows `units(inputs, all columns)`: at most 133,000 of them under int8."""
+        inputs = self.frame.prepare(inputs)
+        scores = torch.cat([self.frame.scores(part, units) for part in inputs.split(TILE_ROWS)])
+        ones = torch.ones(len(inputs), 1, dtype=torch.float64)
+        side = torch.cat([ones, scores.double(), targets.double()], 1)
+        self._small += product(side[:, : self._lead].T, side)
+        if self.frame.kernel == "int8":
+            wild = self._add_int8(inputs, units, scores, side)
+            inputs, scores, side = inputs[wild], scores[wild], side[wild]
+        for part in slices(len(inputs), FLOAT_ROWS):
+            self._add_float(inputs[part], units, scores[part], side[part])
+
+    def add_all(self, features: Features, targets: Tensor) -> None:
+        for rows in progress.track(features.blocks()):
+            self.add(features.inputs(rows), targets[rows], features.units)
+
+    def __iadd__(self, other: "Gram") -> "Gram":
+        mine, theirs = vars(self.frame), vars(other.frame)
+        if not all(np.array_equal(mine[name], theirs[name]) for name in mine):
+            raise ValueError("Only Gram matrices with the same frame can be added.")
+        self._upper += other._upper
+        self._cross += other._cross
+        self._small += other._small
+        self._waiting += other._waiting
+        return self
+
+    def finish(self) -> Moments:
+        """Undo the frame, in place."""
+        self._flush()
+        frame, lead, upper = self.frame, self._lead, self._upper
+        del self._upper, self._bytes
+        step, count = frame.step.double(), float(self._small[0, 0])
+        cross = self._cross.mul_(step)
+        # H = [1, scores] @ basis + R. Centring is the same with another first row.
+        basis = torch.cat([frame.shift[None], frame.loadings.T]).double()
+        offset = (self._small[0, 1:lead] @ basis[1:] + cross[0]) / count
+        feature_mean = basis[0] + offset
+        if self._centred:
+            basis[0] = -offset
+        half = cross[:lead] + self._small[:, :lead] @ basis / 2
+        if frame.kernel == "int8":
+            step = step.to(upper.dtype)
+            for rows in slices(self._width, PANEL):
+                upper[rows, rows.start :].mul_(step[rows, None]).mul_(step[rows.start :])
+        left, right = torch.cat([basis, half]), torch.cat([half, basis])
+        _add_upper(upper, left.to(upper.dtype), right.to(upper.dtype))
+        targets = cross[lead:].T + basis.T @ self._small[:, lead:]
+        return Moments(int(count), upper, targets, feature_mean, self._small[0, lead:] / count)
+
+    def _add_float(self, inputs: Tensor, units: Units, scores: Tensor, side: Tensor) -> None:
+        block = zeros(len(inputs), self._width, scores.dtype)
+        for rows, columns in tiles(*block.shape):
+            block[rows, columns] = self.frame.residual(inputs[rows], units, scores[rows], columns)
+        self._waiting.append((block, side))
+        if sum(len(side) for _, side in self._waiting) >= FLOAT_ROWS // 2:
+            self._flush()
+
+    def _flush(self) -> None:
+        if not self._waiting:
+            return
+        block, side = (p[0] if len(p) == 1 else torch.cat(p) for p in zip(*self._waiting, strict=True))
+        self._waiting = []
+        self._cross += product(side.T.to(block.dtype), block)
+        _add_upper(self._upper, block, block)
+
+    def _add_int8(self, inputs: Tensor, units: Units, scores: Tensor, side: Tensor) -> Tensor:
+        """Add the rows that fit in int8, and mark those that do not: nothing is clipped."""
+        if len(self._bytes) < len(inputs):
+            self._bytes = zeros(len(inputs), self._width, torch.int8)
+        block = self._bytes[: len(inputs)]
+        wild = torch.zeros(len(inputs), dtype=torch.bool)
+        for rows, columns in tiles(*block.shape):
+            tile = self.frame.residual(inputs[rows], units, scores[rows], columns)
+            wild[rows] |= (tile.amax(1) > INT8_LIMIT) | (tile.amin(1) < -INT8_LIMIT)
+            block[rows, columns] = tile.round_().to(torch.int8)
+        block[wild] = 0
+        worth = side.abs().amax(0).clamp(min=1e-300) / INT8_LIMIT
+        rest = side / worth
+        for _ in range(_DIGITS):
+            digit = rest.round()
+            if digit.any():
+                self._cross.addcmul_(int8_product(digit.to(torch.int8).T, block), worth[:, None])
+            rest.sub_(digit).mul_(2 * INT8_LIMIT)
+            worth = worth / (2 * INT8_LIMIT)
+        for rows in slices(self._width, PANEL):
+            for part in slices(self._width - rows.start, 4 * PANEL):
+                columns = slice(rows.start + part.start, rows.start + part.stop)
+                self._upper[rows, columns] += int8_product(block[:, rows].T, block[:, columns])
+        return wild

@@ -1,0 +1,19 @@
+"""Refuse work that cannot fit in memory, before starting it."""
+
+import psutil
+
+from classifiers.errors import InputError, Topic
+
+
+def readable_size(size: float) -> str:
+    return f"{size / 2**30:,.1f} GiB" if size >= 2**30 else f"{max(size / 2**20, 1):.0f} MiB"
+
+
+def require_memory(size: float, subject: str, remedy: str, topic: Topic = "data") -> None:
+    free = psutil.virtual_memory().available
+    if size > free:
+        raise InputError(
+            f"{subject} needs about {readable_size(size)} of memory, "
+            f"but {readable_size(free)} is free. {remedy}",
+            topic,
+        )

@@ -1,0 +1,1 @@
+"""The classifiers, one a file, and their registry."""

@@ -1,0 +1,82 @@
+"""The extreme learning machine (Huang, Zhu and Siew, 2006)."""
+
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from classifiers.data.rows import Rows
+from classifiers.models.base import Preset, Seed
+from classifiers.models.layers import ACTIVATIONS, random_layer
+from classifiers.models.network import (
+    MOST_UNITS,
+    LiteralC,
+    Network,
+    Precision,
+    Ridge,
+    Scaling,
+    automatic_units,
+)
+from classifiers.parameters import Param
+
+
+class ELMClassifier(Network):
+    """One layer of random units, and output weights solved in closed form."""
+
+    presets: ClassVar = {
+        "default": Preset("Size, scaling and ridge follow the data.", {}),
+        "fast": Preset("A small layer, for a first look.", {"hidden": 1000}),
+        "paper": Preset("15,000 sigmoid units, as wide as the paper's.", {"hidden": 15000}),
+        "textbook": Preset(
+            "The published equation in float64, with a literal C.",
+            {"hidden": 1000, "C": 1.0, "precision": "float64"},
+        ),
+    }
+
+    def __init__(
+        self,
+        hidden: Annotated[
+            int | str,
+            Param(
+                "Hidden units",
+                "The number of random units. More are usually more accurate; time and memory "
+                "grow with their square. 'auto' takes 1,500 to 5,000, by the number of samples.",
+                words=("auto",),
+                bounds=(1, MOST_UNITS),
+            ),
+        ] = "auto",
+        *,
+        activation: Annotated[
+            str,
+            Param("Activation", "The function g in H = g(XW + b).", words=tuple(ACTIVATIONS)),
+        ] = "sigmoid",
+        scaling: Scaling = "auto",
+        ridge: Ridge = "auto",
+        C: LiteralC = None,
+        gain: Annotated[
+            float,
+            Param(
+                "Gain",
+                "The spread of a unit's input, XW. Larger makes the units less linear.",
+                bounds=(1e-6, 1e6),
+                advanced=True,
+            ),
+        ] = 1.0,
+        precision: Precision = "auto",
+        random_state: Seed = 0,
+    ) -> None:
+        self.hidden = hidden
+        self.activation = activation
+        self.scaling = scaling
+        self.ridge = ridge
+        self.C = C
+        self.gain = gain
+        self.precision = precision
+        self.random_state = random_state
+
+    def _widths(self, hidden: Any, count: int) -> tuple[int, ...]:
+        return (automatic_units(count) if hidden == "auto" else hidden,)
+
+    def _build(self, scaled: Rows, widths: tuple[int, ...], rng: np.random.Generator) -> None:
+        self.parameters_["hidden"] = widths[0]
+        sample = scaled.sample(2000, rng).take(slice(None))
+        self.layers_ = [random_layer(sample, widths[0], self.activation, self.gain, rng)]

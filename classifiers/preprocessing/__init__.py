@@ -1,0 +1,1 @@
+"""Steps that prepare rows for a classifier."""

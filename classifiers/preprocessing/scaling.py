@@ -1,0 +1,62 @@
+"""Bring raw values to a size that a network's units can work with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from classifiers.data.rows import Rows
+
+SCALINGS = ("overall", "column", "picture", "raw")
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """(x − centre) × factor or, for "picture", each row standardised over its own values.
+
+    "overall" centres each column and divides all by one spread, so their sizes stay comparable.
+    """
+
+    kind: str
+    centre: np.ndarray
+    factor: np.ndarray
+
+    @classmethod
+    def fit(cls, kind: str, rows: Rows) -> "Scaler":
+        if kind in ("picture", "raw"):
+            return cls(kind, np.zeros(rows.width), np.ones(rows.width))
+        # Measured from the first row, a large offset cannot swamp a small variance.
+        first = rows.take(slice(1))[0].astype(np.float64)
+        sums, squares = np.zeros((2, rows.width))
+        for part in rows.blocks():
+            block = rows.take(part) - first
+            sums += block.sum(0)
+            squares += np.einsum("ij,ij->j", block, block)
+        mean = sums / len(rows)
+        variance = np.maximum(squares / len(rows) - mean**2, 0)
+        if kind == "overall":
+            variance[:] = variance.mean()
+        # Nothing can be learned where there is no spread, so new values there must not count.
+        return cls(kind, first + mean, _inverse(np.sqrt(variance)))
+
+    def transform(self, X: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
+        # Wide values are centred before they are narrowed, for the same reason.
+        out = np.array(X, np.result_type(X.dtype, dtype), order="C")
+        if self.kind == "picture":
+            out -= out[:, :1].copy()  # Leaves a flat picture exactly zero.
+            out -= out.mean(1, keepdims=True)
+            out *= _inverse(np.sqrt(np.einsum("ij,ij->i", out, out) / out.shape[1]))[:, None]
+        else:
+            out -= self.centre.astype(out.dtype)
+            out *= self.factor.astype(out.dtype)
+        return out.astype(dtype, copy=False)
+
+    def inverse(self, scaled: np.ndarray, like: np.ndarray) -> np.ndarray:
+        """Back to raw units. `like` are the raw rows, whose brightness "picture" removed."""
+        if self.kind == "picture":
+            return scaled * like.std(1, keepdims=True) + like.mean(1, keepdims=True)
+        return scaled * _inverse(self.factor) + self.centre
+
+
+def _inverse(values: np.ndarray) -> np.ndarray:
+    return np.divide(1, values, out=np.zeros_like(values), where=values > 0)

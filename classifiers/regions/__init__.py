@@ -1,0 +1,1 @@
+"""Parts of a picture that a classifier is shown again."""

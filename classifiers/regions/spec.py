@@ -1,0 +1,79 @@
+"""Regions as text (`rect:7,7,14,14@2`) and as boxes of pixels."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from classifiers.errors import InputError
+
+MOST_RATE = 8
+_SIDE = r"(\d+%?)"
+_RECT = re.compile(r"rect:(-?\d+),(-?\d+),(\d+),(\d+)")
+_CENTRE = re.compile(rf"cent(?:re|er)(?::{_SIDE}[x×]{_SIDE})?")
+
+
+@dataclass(frozen=True)
+class Box:
+    """Pixels from the top left, from 0. At `rate` r, each counts r×r times."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    rate: int = 1
+
+    @property
+    def spec(self) -> str:
+        rate = f"@{self.rate}" if self.rate > 1 else ""
+        return f"rect:{self.x},{self.y},{self.width},{self.height}{rate}"
+
+    def fits(self, image_shape: tuple[int, ...]) -> bool:
+        return (
+            0 <= self.x < self.x + self.width <= image_shape[1]
+            and 0 <= self.y < self.y + self.height <= image_shape[0]
+        )
+
+
+def as_specs(regions: str | Iterable[str] | None) -> tuple[str, ...]:
+    """One spec, several or none, as a tuple without "none"."""
+    specs = [regions] if isinstance(regions, str) else regions or ()
+    return tuple(spec for spec in specs if spec.strip().lower() != "none")
+
+
+def resolve(regions: str | Iterable[str] | None, image_shape: tuple[int, ...]) -> tuple[Box, ...]:
+    """The boxes that the specs name in pictures of this shape."""
+    return tuple(_box(spec, image_shape) for spec in as_specs(regions))
+
+
+def _box(spec: str, image_shape: tuple[int, ...]) -> Box:
+    height, width = image_shape[:2]
+    body, marked, rate = "".join(spec.lower().split()).partition("@")
+    if marked and not (rate.isdecimal() and 1 <= int(rate) <= MOST_RATE):
+        raise InputError(
+            f"The rate in region '{spec}' must be a whole number from 1 to {MOST_RATE}.", "region"
+        )
+    if match := _RECT.fullmatch(body):
+        x, y, w, h = map(int, match.groups())
+    elif match := _CENTRE.fullmatch(body):
+        h, w = _pixels(match[1] or "50%", height), _pixels(match[2] or "50%", width)
+        x, y = (width - w) // 2, (height - h) // 2
+    else:
+        raise InputError(
+            f"'{spec}' is not a region. Write rect:X,Y,W,H or centre or centre:HxW or none, "
+            "with a rate such as @2 after it if you want one.",
+            "region",
+        )
+    box = Box(x, y, w, h, int(rate or 1))
+    if not (w and h):
+        raise InputError(f"Region '{spec}' is empty. Make it at least 1 pixel each way.", "region")
+    if not box.fits(image_shape):
+        raise InputError(
+            f"Region '{spec}' covers x {x} to {x + w - 1} and y {y} to {y + h - 1}, but the "
+            f"pictures end at x {width - 1} and y {height - 1}. Move it or make it smaller.",
+            "region",
+        )
+    return box
+
+
+def _pixels(side: str, whole: int) -> int:
+    return max(1, whole * int(side[:-1]) // 100) if side.endswith("%") else int(side)
