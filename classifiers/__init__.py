@@ -19,6 +19,7 @@ _HOMES = {
     "Split": "evaluation.splits",
     "load": "data.source",
     "run": "experiment.runner",
+    "save_figure": "figures.catalogue",
 }
 __all__ = list(_HOMES)
 

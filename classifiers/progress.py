@@ -16,6 +16,11 @@ class _Span:
     name: str
     position: float
     length: float
+    prefix: str = ""
+
+    def report(self, done: float) -> None:
+        if self.listener and self.name:
+            self.listener(self.prefix + self.name, min(self.position + self.length * done, 1.0))
 
 
 _current: ContextVar[_Span | None] = ContextVar("progress", default=None)
@@ -25,8 +30,7 @@ _current: ContextVar[_Span | None] = ContextVar("progress", default=None)
 def _enter(span: _Span) -> Iterator[None]:
     token = _current.set(span)
     try:
-        if span.listener and span.name:
-            span.listener(span.name, min(span.position, 1.0))
+        span.report(0)
         yield
     finally:
         _current.reset(token)
@@ -40,18 +44,20 @@ def listen(listener: Listener | None) -> Iterator[None]:
 
 
 @contextmanager
-def stage(name: str = "", share: float = 1.0) -> Iterator[None]:
+def stage(name: str = "", share: float = 1.0, prefix: str = "") -> Iterator[None]:
     """Give the work inside the next `share` of the enclosing stage, whose name it may keep."""
     outer = _current.get() or _Span(None, "", 0.0, 1.0)
-    with _enter(_Span(outer.listener, name or outer.name, outer.position, share * outer.length)):
+    length = share * outer.length
+    name, prefix = name or outer.name, outer.prefix + prefix
+    with _enter(_Span(outer.listener, name, outer.position, length, prefix)):
         yield
-    outer.position += share * outer.length
+    outer.position += length
 
 
 def track(items: Sequence[Item]) -> Iterator[Item]:
     """Iterate, moving through the current stage in equal steps."""
     span = _current.get()
     for done, item in enumerate(items):
-        if span and span.listener and span.name:
-            span.listener(span.name, min(span.position + span.length * done / len(items), 1.0))
+        if span:
+            span.report(done / len(items))
         yield item

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.errors import InputError
+from classifiers.errors import InputError, counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,8 @@ class Dataset:
     test: "Dataset | None" = None  # The data's own test part.
     notices: tuple[str, ...] = ()
     columns: tuple[str, ...] | None = None
+    inputs: str | None = None  # The array and the array or column that were read, where the
+    targets: str | None = None  # file offers a choice.
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
@@ -38,6 +40,15 @@ class Dataset:
         digest.update("\0".join(map(str, self.y.tolist())).encode(errors="replace"))
         digest.update(self.test.digest.encode() if self.test else b"")
         return digest.hexdigest()
+
+    def describe(self) -> str:
+        count = f"{len(self.X):,}" + (f" + {len(self.test.X):,} test" if self.test else "")
+        if self.image_shape:
+            samples = f"{count} pictures of {shape_text(self.image_shape)}"
+        else:
+            samples = f"{count} samples of {counted(self.X.shape[1], 'value')}"
+        classes = len(self.class_counts)
+        return f"{samples}, {classes:,} class{'es' * (classes != 1)}"
 
     def class_numbers(self, classes: list[str]) -> np.ndarray:
         """Each sample's place in `classes`."""

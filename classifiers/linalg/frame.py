@@ -16,7 +16,7 @@ from classifiers.linalg.kernels import affine, bfloat16_is_fast, float_type
 INT8_LIMIT = 127
 ANCHORS = slice(TILE_COLUMNS)  # Scores are read off these columns alone.
 _NOISE = {"int8": 1e-4, "float32": 1e-6}  # What rounding adds, as a share of a column's variance.
-_MARGIN = 30  # How far rounding must stay below the weak directions.
+_MARGIN = 300  # How far rounding must stay below the weak directions.
 _MOST_SCORES = 704
 _TAME_SHARE = 0.99  # Of rows that fit the int8 range. The others are summed in float32.
 
@@ -47,19 +47,22 @@ class Frame:
             return frame
         sample -= shift
         anchors = sample[:, ANCHORS].double()
-        covariance = anchors.T @ anchors / len(sample)
-        variance = float(covariance.diagonal().mean()) or 1.0
-        covariance /= variance
-        # A sample shows the weakest direction about ten times weaker than it is.
-        if _is_flat(covariance, 2 * _NOISE["int8"] - ridge):
+        # Rounding is relative to each column's own spread, so judge it on correlations.
+        variances = anchors.square().mean(0)
+        variances += 1e-14 * (float(variances.mean()) or 1.0)
+        anchors /= variances.sqrt()
+        correlation = anchors.T @ anchors / len(sample)
+        lift = ridge * variances.mean() / variances
+        if _is_flat(correlation, lift, _NOISE["int8"]):
             frame = replace(frame, well_conditioned=True)
-        elif not _is_flat(covariance, 2 * _NOISE[kernel] - ridge):
+        elif not _is_flat(correlation, lift, _NOISE[kernel]):
             most = min(_MOST_SCORES, len(sample) // 3)
-            reader = _strong_directions(covariance, _NOISE[kernel], ridge, most) / variance**0.5
+            reader = _strong_directions(correlation, _NOISE[kernel], ridge, most)
             scores = (anchors @ reader.T).float()
             loadings = sample.T @ scores / len(sample)
             sample.addmm_(scores, loadings.T, alpha=-1)
-            frame = replace(frame, reader=reader.float().contiguous(), loadings=loadings)
+            reader = (reader / variances.sqrt()).float().contiguous()
+            frame = replace(frame, reader=reader, loadings=loadings)
         if kernel != "int8":
             return frame
         # New rows leave larger residuals than those that the directions were fitted on.
@@ -103,15 +106,16 @@ class Frame:
         return rows.addmm_(scores.double(), self.loadings.double().T)
 
 
-def _is_flat(covariance: Tensor, level: float) -> bool:
-    """Whether no direction is weaker than `level`, at a tenth of the cost of finding them."""
-    lowered = covariance - level * torch.eye(len(covariance), dtype=covariance.dtype)
+def _is_flat(correlation: Tensor, lift: Tensor, noise: float) -> bool:
+    """Whether every direction stands above the noise, at a tenth of the cost of finding them."""
+    # A sample shows the weakest direction about ten times weaker than it is.
+    lowered = correlation + torch.diag(lift + 1e-12 - 2 * noise * correlation.diagonal())
     return bool(torch.linalg.cholesky_ex(lowered).info == 0)
 
 
-def _strong_directions(covariance: Tensor, noise: float, ridge: float, most: int) -> Tensor:
+def _strong_directions(correlation: Tensor, noise: float, ridge: float, most: int) -> Tensor:
     """Whitened principal axes, as many as it takes for rounding not to drown what is left."""
-    variances, axes = torch.linalg.eigh(covariance)
+    variances, axes = torch.linalg.eigh(correlation)
     left = variances.cumsum(0).flip(0) / len(variances)  # The mean variance left after k axes.
     variances, axes = variances.flip(0), axes.flip(1)
     weak = float(variances[-1].clamp(min=0)) + ridge
@@ -123,6 +127,6 @@ def _strong_directions(covariance: Tensor, noise: float, ridge: float, most: int
 def _int8_steps(residual: Tensor, slack: float) -> Tensor:
     """A step for each column, as fine as lets nearly every row fit in int8."""
     spread = residual.square().mean(0).sqrt()
-    spread = spread.clamp(min=max(1e-3 * float(spread.mean()), 1e-20))
+    spread = spread.clamp(min=max(1e-6 * float(spread.mean()), 1e-20))
     reach = residual.div_(spread).abs_().amax(1).quantile(_TAME_SHARE).clamp(min=1)
     return spread * (slack * reach / INT8_LIMIT)

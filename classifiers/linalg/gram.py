@@ -145,11 +145,10 @@ class Gram:
             block[rows, columns] = tile.round_().to(torch.int8)
         block[wild] = 0
         worth = side.abs().amax(0).clamp(min=1e-300) / INT8_LIMIT
-        rest = side / worth
+        rest, digit = (side / worth).float(), torch.empty(side.shape)
         for _ in range(_DIGITS):
-            digit = rest.round()
-            if digit.any():
-                self._cross.addcmul_(int8_product(digit.to(torch.int8).T, block), worth[:, None])
+            torch.round(rest, out=digit)
+            self._cross.addcmul_(int8_product(digit.to(torch.int8).T, block), worth[:, None])
             rest.sub_(digit).mul_(2 * INT8_LIMIT)
             worth = worth / (2 * INT8_LIMIT)
         for rows in slices(self._width, PANEL):

@@ -24,6 +24,11 @@ ENCODERS = ("centred", "sparse", "plain")
 SAMPLE_ROWS = 10_000  # Enough to learn a layer from, unless it is to be exact.
 _GAIN_ROWS = 1000
 _SPARSITY = 0.05
+# The automatic constants, chosen on validation parts of MNIST and on a dozen small sets.
+_INPUT_SPREAD = 2.5
+_OUTPUT_SPREAD = {"inner": 0.7, "last": 0.3}
+_BIAS_SPREAD = {"inner": 0.3, "last": 2.0}
+_RIDGE = {"first": 30, "later": 0.01}
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ def fit_autoencoder(
     centre = sample.mean(0) * centred
     W = _orthonormal(units, sample.shape[1], rng).to(dtype)
     b = normal(rng, units).to(dtype)
-    a = recipe.input_gain or 1 / _spread(sample, W)
+    a = recipe.input_gain or _INPUT_SPREAD / _spread(sample, W)
     bias = a * (b / b.norm() - W @ centre)
     projection = Layer((a * W).numpy(), bias.numpy(), "sigmoid")
 
@@ -86,9 +91,10 @@ def fit_autoencoder(
     offset = (moments.target_mean - moments.feature_mean @ beta) * centred
     beta = beta.to(dtype) if basis is None else product(basis, beta.to(dtype))
 
-    g = 1.0 if rotation else recipe.output_gain or (0.4 if recipe.last else 0.5) / _spread(sample, beta)
+    place = "last" if recipe.last else "inner"
+    g = 1.0 if rotation else recipe.output_gain or _OUTPUT_SPREAD[place] / _spread(sample, beta)
     # A random bias puts units on the bends of σ, where they see products of inputs.
-    bias = (normal(rng, units) * (1.0 if recipe.last else 0.3) - g * beta @ centre) * centred
+    bias = (normal(rng, units) * _BIAS_SPREAD[place] - g * beta @ centre) * centred
     layer = Layer((g * beta).contiguous().numpy(), bias.numpy(), None if rotation else "sigmoid")
     return AutoEncoder(projection, beta.numpy(), offset.numpy(), C, a, g), layer
 
@@ -140,7 +146,7 @@ def _solve(
     C = recipe.C
     if C is None:
         # The ridge damps weak directions. Many rows afford a narrow view; few need them all.
-        strength = min(10, count / 1000) if recipe.first else 0.01
+        strength = min(_RIDGE["first"], count / 1000) if recipe.first else _RIDGE["later"]
         variance = float(G.trace())
         if recipe.encoder != "centred":
             variance -= count * float(moments.feature_mean.square().sum())

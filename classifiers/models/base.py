@@ -1,6 +1,5 @@
 """What every classifier of the toolbox shares."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from classifiers.data.validation import as_rows
 from classifiers.errors import InputError
 from classifiers.memory import require_memory
 from classifiers.models.calibration import fit_temperature
+from classifiers.models.registry import Preset
 from classifiers.parameters import Param, declarations
 
 Seed = Annotated[
@@ -28,13 +28,6 @@ Seed = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class Preset:
-    summary: str
-    parameters: dict[str, Any]
-    regions: tuple[str, ...] | None = None  # Replaces the classifier's default regions.
-
-
 class Classifier(ClassifierMixin, BaseEstimator):
     """A subclass learns and scores `Rows`; labels, checks and probabilities are handled here.
 
@@ -43,6 +36,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """
 
     presets: ClassVar[dict[str, Preset]]
+    kernel_: str  # The arithmetic that the fit used.
 
     def _fit(
         self, rows: Rows, truth: np.ndarray, rng: np.random.Generator

@@ -5,7 +5,8 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from classifiers.data.rows import Rows
-from classifiers.models.base import Preset, Seed
+from classifiers.models.base import Seed
+from classifiers.models.registry import Preset
 from classifiers.models.layers import ACTIVATIONS, random_layer
 from classifiers.models.network import (
     MOST_UNITS,

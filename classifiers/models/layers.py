@@ -11,6 +11,7 @@ from classifiers.data.rows import Index, Rows
 from classifiers.linalg.features import TILE_ROWS, Features
 from classifiers.linalg.kernels import affine
 
+_BIAS_SPREAD = 2.0
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "sigmoid": Tensor.sigmoid_,
     "tanh": Tensor.tanh_,
@@ -65,7 +66,7 @@ def random_layer(
     mean = sample.mean(0)
     spread = float(np.sqrt(sample.var(0, dtype=np.float64).sum())) or 1.0
     weights = normal(rng, units, sample.shape[1]).to(tensor(mean).dtype).mul_(gain / spread)
-    bias = normal(rng, units) - weights @ tensor(mean)
+    bias = _BIAS_SPREAD * normal(rng, units) - weights @ tensor(mean)
     return Layer(weights.numpy(), bias.numpy(), activation)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from math import prod
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -13,7 +12,8 @@ from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
 from classifiers.linalg.features import block_rows
 from classifiers.models.autoencoder import ENCODERS, Recipe, fit_autoencoder, is_narrowed
-from classifiers.models.base import Preset, Seed
+from classifiers.models.base import Seed
+from classifiers.models.registry import Preset
 from classifiers.models.network import (
     MOST_UNITS,
     LiteralC,
@@ -135,14 +135,11 @@ class MLELMClassifier(Network):
         scaled = self.encoder_.reconstruct(self.scaler_.transform(raw, self.dtype_))
         return self.scaler_.inverse(scaled, raw)[:, : rows.width]
 
-    def reconstruct_without_regions(self, training: Rows, shown: Rows) -> np.ndarray:
-        """As `reconstruct`, from a first layer learned on the pictures alone, all else equal.
+    def reconstruct_from(self, training: Rows, raw: np.ndarray) -> np.ndarray:
+        """As `reconstruct`, by a first layer learned on `training` instead, all else equal.
 
-        The settings, the scaling that was chosen and the seed are those of this model.
+        The settings, the seed, and the width and scaling that were chosen are this model's.
         """
-        pixels = prod(training.layout[0].shape)
-        training = training.map(lambda block: block[:, :pixels], training.layout[:1])
-        raw = shown.take(slice(None))[:, :pixels]
         _, scaler_rng, layer_rng, _ = np.random.default_rng(self.random_state).spawn(4)
         scaler = fit_scaler(self.scaler_.kind, training, scaler_rng)
         scaled = training.map(lambda block: scaler.transform(block, self.dtype_))

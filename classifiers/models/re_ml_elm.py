@@ -7,7 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from classifiers.data.rows import Rows
-from classifiers.models.base import Preset, Seed
+from classifiers.models.base import Seed
+from classifiers.models.registry import Preset
 from classifiers.models.ml_elm import (
     Encoder,
     EncoderC,

@@ -1,0 +1,100 @@
+"""What the command prints and writes."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+
+from classifiers import progress
+from classifiers.data.dataset import Dataset
+from classifiers.errors import InputError
+from classifiers.experiment import tables
+from classifiers.experiment.result import Result
+
+
+def _console(stderr: bool = False) -> Console:
+    # With markup on, a class named "[red]" would vanish.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """On standard error, and only for a terminal: a script sees just the one error message."""
+    console = _console(stderr=True)
+    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=1)
+        with progress.listen(lambda name, done: bar.update(task, description=name, completed=done)):
+            yield
+
+
+def show_data(data: Dataset, as_json: bool) -> None:
+    if as_json:
+        summary = {
+            "n_samples": len(data.X),
+            "n_features": data.X.shape[1],
+            "image_shape": data.image_shape,
+            "classes": data.class_counts,
+            "n_test_samples": len(data.test.X) if data.test else None,
+            "targets": data.targets,
+            "notices": data.notices,
+        }
+        print(json.dumps(summary))
+        return
+    print(data.describe() + (f"; labels from '{data.targets}'" if data.targets else ""))
+    _table(("Class", "Samples"), ((name, f"{n:,}") for name, n in data.class_counts.items()))
+    _notices(data.notices)
+
+
+def show_result(result: Result, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result.summary()))
+        return
+    print(f"Test accuracy: {tables.percent(result.accuracy)}")
+    print(f"Training accuracy: {tables.percent(result.train_accuracy)}")
+    for label, text in tables.facts(result).items():
+        print(f"{label}: {text}")
+    rows = tables.class_rows(result)
+    _table(tables.CLASS_COLUMNS, rows)
+    if any(tables.UNDEFINED in row[1:] for row in rows):
+        print(tables.WHY_UNDEFINED)
+    _notices(result.notices)
+
+
+def prepare_plots(folder: Path, kind: str) -> None:
+    """Find out before training, not after it, that the figures have nowhere to go."""
+    from classifiers.figures.catalogue import FORMATS
+
+    if kind not in FORMATS:
+        raise InputError(f"--plot-format takes {', '.join(FORMATS)}, not '{kind}'.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make the folder '{folder}': {error.strerror}. Give --plots another."
+        ) from error
+
+
+def write_plots(result: Result, folder: Path, kind: str) -> None:
+    from classifiers.figures.catalogue import available, save_figure
+
+    for name in available(result):
+        save_figure(result, name, folder / f"{name}.{kind}")
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    numbers = (Column(title, justify="right") for title in columns[1:])
+    table = Table(Column(columns[0], overflow="fold"), *numbers, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    print()
+    _console().print(table)
+
+
+def _notices(notices: Sequence[str]) -> None:
+    for notice in notices:
+        print(f"Note: {notice}")

@@ -1,0 +1,72 @@
+"""One training run, described as plain data."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from classifiers.data.source import DataSource
+from classifiers.errors import InputError
+from classifiers.evaluation.splits import Split
+from classifiers.regions.spec import as_specs
+
+
+@dataclass(frozen=True, init=False)
+class Job:
+    """`parameters` override the preset's. With `regions` None, the classifier uses its own.
+
+    `seed` is the classifier's `random_state`, unless `parameters` has one; the split has its own.
+    """
+
+    data: DataSource
+    model: str
+    preset: str
+    parameters: dict[str, Any] = field(hash=False)
+    regions: tuple[str, ...] | None
+    split: Split
+    seed: int
+
+    def __init__(
+        self,
+        data: DataSource | str | os.PathLike[str],
+        model: str,
+        *,
+        preset: str = "default",
+        parameters: dict[str, Any] | None = None,
+        regions: str | Sequence[str] | None = None,
+        split: Split | None = None,
+        seed: int = 0,
+    ) -> None:
+        vars(self).update(
+            data=data if isinstance(data, DataSource) else DataSource(os.fspath(data)),
+            model=model,
+            preset=preset,
+            parameters={
+                name: tuple(value) if isinstance(value, list) else value
+                for name, value in (parameters or {}).items()
+            },
+            regions=None if regions is None else as_specs(regions),
+            split=split or Split(seed=seed),
+            seed=seed,
+        )
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), indent=2, default=lambda value: value.tolist())
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Job":
+        try:
+            fields = json.loads(text)
+            if isinstance(fields["data"], dict):
+                fields["data"] = DataSource(**fields["data"])
+            if "split" in fields:
+                fields["split"] = Split(**fields["split"])
+            return cls(**fields)
+        except InputError:
+            raise
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise InputError(
+                f"This is not a job file ({type(error).__name__}: {error}). "
+                'It needs at least {"data": PATH, "model": NAME}.'
+            ) from error

@@ -1,0 +1,40 @@
+"""A result in words and rows of text, the same in the window and in the terminal."""
+
+from math import isnan
+
+from classifiers.evaluation.metrics import macro_average
+from classifiers.experiment.result import Result
+from classifiers.parameters import as_text
+
+CLASS_COLUMNS = ("Class", "Precision", "Recall", "F1", "AUC", "Samples")
+UNDEFINED = "n/a"
+WHY_UNDEFINED = "n/a: the class was never predicted, or the test part has none of it."
+
+
+def percent(share: float) -> str:
+    return UNDEFINED if isnan(share) else f"{100 * share:.2f} %"
+
+
+def class_rows(result: Result) -> list[tuple[str, ...]]:
+    """A row for each class, and last their unweighted mean."""
+    metrics = result.metrics
+    columns = (metrics.precision, metrics.recall, metrics.f1, metrics.auc)
+    rows = list(zip(result.classes, *columns, metrics.support, strict=True))
+    rows.append(("Mean of classes", *map(macro_average, columns), metrics.support.sum()))
+    return [
+        (name, *map(percent, shares), UNDEFINED if isnan(auc) else f"{auc:.4f}", f"{count:,}")
+        for name, *shares, auc, count in rows
+    ]
+
+
+def facts(result: Result) -> dict[str, str]:
+    """How the result came about."""
+    chosen = [f"{name} = {as_text(result.parameters[name], 3)}" for name in result.chosen]
+    fold = " (first fold)" if result.job.split.folds else ""
+    return {
+        "Tested on": f"{len(result.truth):,} samples: {result.split}",
+        "Regions": "  ".join(box.spec for box in result.boxes) or "none",
+        f"Chosen for you{fold}": "; ".join(chosen) or "nothing",
+        "Time": f"fit {result.fit_seconds:.2f} s in {result.kernel}, "
+        f"test {result.predict_seconds:.2f} s",
+    }

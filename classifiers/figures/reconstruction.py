@@ -1,0 +1,58 @@
+"""The paper's figure: source pictures, their regions, and what the network gives back."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from classifiers.data.display import displayable, value_range
+from classifiers.errors import InputError
+from classifiers.experiment.result import Reconstruction, Result
+from classifiers.figures.style import REGION_RED, model_title
+
+_GAP = 0.08  # Between pictures, as a share of one.
+
+
+def _pictures(result: Result) -> Reconstruction:
+    if result.reconstruction is None:
+        raise InputError(
+            "This run has no reconstructions. ML-ELM and RE-ML-ELM make them, from pictures.",
+            "results",
+        )
+    return result.reconstruction
+
+
+def reconstruction_size(result: Result) -> tuple[float, float]:
+    shown = _pictures(result)
+    count, height, width = shown.sources.shape[:3]
+    across = max(0.95, 0.085 * max(map(len, shown.labels)))
+    down = across * min(height / width, 2)
+    return max(1.3 + across * count, 5), 0.8 + down * (2 if shown.enhanced is None else 3)
+
+
+def draw_reconstruction(figure: Figure, result: Result, names: list[str]) -> None:
+    shown = _pictures(result)
+    rows = {"Source": shown.sources, "Reconstructed": shown.plain}
+    if shown.enhanced is not None:
+        rows = {"Source,\nregion in red": shown.sources, "Without\nthe region": shown.plain}
+        rows["With\nthe region"] = shown.enhanced
+    count, height, width = shown.sources.shape[:3]
+    gap = _GAP * max(height, width)
+    lefts, tops = np.arange(count) * (width + gap), np.arange(len(rows)) * (height + gap)
+    low, high = value_range(shown.sources)  # One scale, so that the rows can be compared.
+    axes = figure.subplots()
+    for top, pictures in zip(tops, rows.values(), strict=True):
+        for left, picture in zip(lefts, pictures, strict=True):
+            place = (left, left + width, top + height, top)
+            shades = displayable(picture, low, high)
+            axes.imshow(shades, "gray", vmin=0, vmax=255, extent=place, interpolation="nearest")
+    for left in lefts:
+        for box in result.boxes:
+            corner = (left + box.x, box.y)
+            outline = Rectangle(corner, box.width, box.height, fill=False, clip_on=False)
+            axes.add_patch(outline).set(edgecolor=REGION_RED, linewidth=1.2)
+    name_of = dict(zip(result.classes, names, strict=True))
+    axes.set_xticks(lefts + width / 2, [name_of[label] for label in shown.labels])
+    axes.set_yticks(tops + height / 2, list(rows))
+    axes.set(xlim=(0, lefts[-1] + width), ylim=(tops[-1] + height, 0), frame_on=False)
+    axes.tick_params(length=0)
+    axes.set_title(f"{model_title(result)}: test pictures through the first layer")

@@ -1,0 +1,54 @@
+"""ROC curves, each class against the rest, from the predicted probabilities."""
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from classifiers.evaluation.metrics import macro_average
+from classifiers.experiment.result import Result
+from classifiers.figures.style import line_style, model_title
+
+_MOST_NAMED = 12
+_WEAKEST_NAMED = 7
+
+
+def roc_size(result: Result) -> tuple[float, float]:
+    return 6.4 + 0.09 * max(map(len, result.classes)), 4.6
+
+
+def draw_roc(figure: Figure, result: Result, names: list[str]) -> None:
+    metrics, axes = result.metrics, figure.subplots()
+    curves = {c: curve for c, curve in enumerate(metrics.curves) if curve is not None}
+    named = list(curves)
+    if len(curves) > _MOST_NAMED:
+        named = sorted(curves, key=lambda c: metrics.auc[c])[:_WEAKEST_NAMED]
+    lines, labels = [], []
+    for number, c in enumerate(named):
+        lines += axes.plot(*curves[c], linewidth=1.4, zorder=3, **line_style(number))  # type: ignore[arg-type]
+        labels.append(f"{names[c]}   {metrics.auc[c]:.4f}")
+    if others := [c for c in curves if c not in named]:
+        grey = LineCollection([curves[c].T for c in others], colors="#999999", linewidths=0.5)
+        lines.append(axes.add_collection(grey))  # type: ignore[arg-type]
+        lowest = np.floor(1e4 * metrics.auc[others].min()) / 1e4
+        labels.append(f"{len(others)} others   ≥ {lowest:.4f}")
+    lines += axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8, linestyle=":")
+    labels.append("Chance   0.5")
+    if len(curves) < len(names):
+        lines += axes.plot([], [], linestyle="none")
+        labels.append(f"{len(names) - len(curves)} undefined: the test part lacks\nthe class or all others")
+    # Labels are passed by hand, or matplotlib would drop a class whose name starts with "_".
+    axes.legend(
+        lines,
+        labels,
+        title="Class and AUC" + ", weakest first" * bool(others),
+        loc="upper left",
+        bbox_to_anchor=(1.02, 1),
+        alignment="left",
+        borderaxespad=0,
+        labelspacing=0.3,
+    )
+    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+    axes.set(xlim=(-0.01, 1), ylim=(0, 1.01))
+    axes.spines[["top", "right"]].set_visible(False)
+    mean = f"mean AUC {macro_average(metrics.auc):.4f}" if curves else "AUC undefined"
+    axes.set_title(f"{model_title(result)}: {mean}")

@@ -1,0 +1,87 @@
+"""The classifiers by name. Listing them imports none of them."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from classifiers.errors import InputError, listing
+from classifiers.parameters import Param, declarations
+
+if TYPE_CHECKING:
+    from classifiers.models.base import Classifier
+
+
+@dataclass(frozen=True)
+class Preset:
+    summary: str
+    parameters: dict[str, Any]
+    regions: tuple[str, ...] | None = None  # Replaces the classifier's default regions.
+
+
+@dataclass(frozen=True)
+class Form:
+    """A classifier's declarations as plain data, for a process that cannot import it."""
+
+    parameters: dict[str, Param]
+    presets: dict[str, Preset]
+
+    def values(self, preset: str) -> dict[str, Any]:
+        defaults = {name: param.default for name, param in self.parameters.items()}
+        return defaults | self.preset(preset).parameters
+
+    def preset(self, name: str) -> Preset:
+        if name not in self.presets:
+            raise InputError(
+                f"This classifier has no preset '{name}'. It has {listing(self.presets)}.",
+                "parameters",
+            )
+        return self.presets[name]
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    group: str
+    home: str  # "module:Class"
+    about: str
+    needs_pictures: bool = False
+    regions: tuple[str, ...] = ()  # Those that it uses unless told otherwise.
+
+    def estimator(self) -> type["Classifier"]:
+        module, name = self.home.split(":")
+        return getattr(import_module(module), name)
+
+    def form(self) -> Form:
+        return Form(declarations(self.estimator()), self.estimator().presets)
+
+
+MODELS = {
+    "elm": Entry(
+        "ELM",
+        "Shallow",
+        "classifiers.models.elm:ELMClassifier",
+        "Extreme learning machine: one layer of random units, solved in closed form.",
+    ),
+    "ml-elm": Entry(
+        "ML-ELM",
+        "Deep",
+        "classifiers.models.ml_elm:MLELMClassifier",
+        "Multi-layer ELM: each layer is learned as an auto-encoder, in closed form.",
+    ),
+    "re-ml-elm": Entry(
+        "RE-ML-ELM",
+        "Deep",
+        "classifiers.models.re_ml_elm:REMLELMClassifier",
+        "Region-enhanced ML-ELM: it is shown the regions of each picture a second time.",
+        needs_pictures=True,
+        regions=("centre",),
+    ),
+}
+
+
+def find_model(name: str) -> Entry:
+    if name not in MODELS:
+        raise InputError(
+            f"There is no classifier '{name}'. There are {listing(MODELS, 20)}.", "parameters"
+        )
+    return MODELS[name]
