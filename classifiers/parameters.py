@@ -7,7 +7,6 @@ import inspect
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from numbers import Integral, Real
 from typing import Any, get_type_hints
 
@@ -92,7 +91,6 @@ def as_text(value: Any, digits: int = 12) -> str:
     return "none" if value is None else str(value)
 
 
-@cache
 def declarations(estimator: type) -> dict[str, Param]:
     """The declared parameters of an estimator class, in the constructor's order."""
     constructor = inspect.getattr_static(estimator, "__init__")

@@ -68,7 +68,9 @@ def train(
     holdout: Annotated[float | None, _option("The share tested (0.3).", "FRACTION")] = None,
     folds: Annotated[int | None, _option("Cross-validate in K folds.", "K")] = None,
     seed: Annotated[int | None, _option("For the split and the weights (0).", "N")] = None,
-    job_file: Annotated[Path | None, _option("Run a job file instead.", "JOB.json", "--job")] = None,
+    job_file: Annotated[
+        Path | None, _option("Run a job file instead.", "JOB.json", "--job")
+    ] = None,
     plots: Annotated[Path | None, _option("Write the figures into this folder.", "DIR")] = None,
     plot_format: Annotated[str, _option("png (the default), svg or pdf.", "FORMAT")] = "png",
     as_json: AsJson = False,
@@ -78,8 +80,12 @@ def train(
 
     if job_file is not None:
         beside = {"job_file", "plots", "plot_format", "as_json"}
-        if any(value not in (None, ()) for name, value in context.params.items() if name not in beside):
-            raise InputError("A job file holds the data and every setting. Give --job without them.")
+        if any(
+            value not in (None, ()) for name, value in context.params.items() if name not in beside
+        ):
+            raise InputError(
+                "A job file holds the data and every setting. Give --job without them."
+            )
         job = jobs.read_job(job_file)
     elif data is None or model is None:
         raise InputError(f"Give DATA and --model ({', '.join(MODELS)}), or --job JOB.json.")

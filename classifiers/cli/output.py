@@ -26,7 +26,9 @@ def progress_bar() -> Iterator[None]:
     """On standard error, and only for a terminal: a script sees just the one error message."""
     console = _console(stderr=True)
     columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task("Starting", total=1)
         with progress.listen(lambda name, done: bar.update(task, description=name, completed=done)):
             yield
@@ -60,8 +62,8 @@ def show_result(result: Result, as_json: bool) -> None:
         print(f"{label}: {text}")
     rows = tables.class_rows(result)
     _table(tables.CLASS_COLUMNS, rows)
-    if any(tables.UNDEFINED in row[1:] for row in rows):
-        print(tables.WHY_UNDEFINED)
+    if footnote := tables.why_undefined(rows):
+        print(footnote)
     _notices(result.notices)
 
 

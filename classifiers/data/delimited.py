@@ -83,7 +83,9 @@ def _cells(path: Path, layout: _Layout, only: str | None) -> pd.DataFrame:
     if only is not None:
         return frame
     if layout.header is not None:
-        named = [(name, cell) for name, cell in zip(layout.names, layout.header, strict=True) if cell]
+        named = [
+            (name, cell) for name, cell in zip(layout.names, layout.header, strict=True) if cell
+        ]
         repeats = frame.index
         for name, cell in named:
             repeats = repeats[frame.loc[repeats, name].astype(str).str.strip() == cell]
@@ -131,7 +133,9 @@ def _split(text: str, separator: str) -> tuple[str, list[list[str]], int]:
     rows = []
     with suppress(csv.Error):
         lines = (match[0] for match in re.finditer(r".*\n|.+", text))
-        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _HEAD_ROWS):
+        for row in islice(
+            csv.reader(lines, delimiter=separator, skipinitialspace=True), _HEAD_ROWS
+        ):
             rows.append([cell.strip() for cell in row])
     widths = Counter(len(row) for row in rows if any(row))
     return separator, rows, max(widths, key=lambda w: (widths[w], w), default=0)

@@ -1,4 +1,4 @@
-"""Pictures of any type and channel count, as 8-bit grey or colour for showing."""
+"""Samples as they are shown: in what order, and as 8-bit grey or colour."""
 
 import numpy as np
 
@@ -15,3 +15,10 @@ def displayable(picture: np.ndarray, low: float, high: float) -> np.ndarray:
         picture = picture[..., :3] if picture.shape[2] in (3, 4) else picture[..., 0]
     shades = (picture.astype(np.float64) - low) * (255 / (high - low))
     return np.ascontiguousarray(shades.round().clip(0, 255), np.uint8)
+
+
+def in_turns(classes: np.ndarray) -> np.ndarray:
+    """An order of samples: the first of each class, then the second of each, and so on."""
+    by_class, counts = classes.argsort(kind="stable"), np.bincount(classes)
+    turn = np.arange(len(classes)) - (counts.cumsum() - counts).repeat(counts)
+    return by_class[turn.argsort(kind="stable")]

@@ -45,7 +45,9 @@ def read_idx_folder(folder: Path) -> Dataset:
 def _read_part(files: dict[str, Path]) -> Dataset:
     for role, other in (("images", "labels"), ("labels", "images")):
         if role not in files:
-            raise InputError(f"'{files[other].name}' has no {role} file. Put it in the same folder.")
+            raise InputError(
+                f"'{files[other].name}' has no {role} file. Put it in the same folder."
+            )
     images, labels = files["images"], files["labels"]
     return from_arrays(read_idx(images), read_idx(labels), (images.name, labels.name))
 

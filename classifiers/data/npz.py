@@ -57,9 +57,10 @@ def array_names(path: Path) -> list[str]:
 
 def _arrays(path: Path) -> dict[str, np.ndarray]:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
-            size = sum(member.file_size for member in archive.zip.infolist())
-            require_memory(size, f"'{path.name}'", "Save fewer samples in it.")
+        with zipfile.ZipFile(path) as packed:
+            size = sum(member.file_size for member in packed.infolist())
+        require_memory(size, f"'{path.name}'", "Save fewer samples in it.")
+        with np.load(path, allow_pickle=False) as archive:
             return {name: np.asarray(archive[name]) for name in archive.files}
     except InputError:
         raise

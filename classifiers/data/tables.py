@@ -23,14 +23,18 @@ def choose_target(frame: pd.DataFrame, name: str | None, has_header: bool) -> st
         raise InputError("The table has no samples. Give it a line for each.")
     if name is not None:
         return _find(frame, name)
-    named = [c for c in frame if LABEL_NAME.fullmatch(c) and (c.lower() != "y" or _repeats(frame[c]))]
+    named = [
+        c for c in frame if LABEL_NAME.fullmatch(c) and (c.lower() != "y" or _repeats(frame[c]))
+    ]
     words = [c for c in frame if _is_text(frame[c]) and _repeats(frame[c])]
     usable = [c for c in frame if not _is_identifier(frame[c])]
     ends = [c for c in dict.fromkeys(usable[-1:] + usable[:1]) if _repeats(frame[c])]
     if len(named) == 1:
         return named[0]
     # Words in another column than a last one of codes could be the label or a mere category.
-    likely = named or list(dict.fromkeys(words + [c for c in ends if c == usable[-1] and frame[c].nunique() <= 2]))
+    likely = named or list(
+        dict.fromkeys(words + [c for c in ends if c == usable[-1] and frame[c].nunique() <= 2])
+    )
     likely = likely or ends[: 1 if has_header else 2]
     if len(likely) == 1:
         return likely[0]

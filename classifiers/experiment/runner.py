@@ -7,7 +7,7 @@ import numpy as np
 
 from classifiers import progress
 from classifiers.data.dataset import Dataset
-from classifiers.data.rows import Rows
+from classifiers.data.display import in_turns
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold
 from classifiers.experiment.job import Job
@@ -102,12 +102,8 @@ def _reconstruct(
     if not isinstance(model, MLELMClassifier) or data.image_shape is None:
         return None
     (train, _), (test, truth) = fold.parts(data, classes)
-    # The first picture of each class, then the second: never picked by how well it came out.
-    turn = np.zeros(len(truth), int)
-    for number in np.unique(truth):
-        turn[truth == number] = np.arange((truth == number).sum())
-    index = np.lexsort((truth, turn))[:_SHOWN_PICTURES]
-    shown: Rows = test.subset(index)
+    index = in_turns(truth)[:_SHOWN_PICTURES]  # Never picked by how well they came out.
+    shown = test.subset(index)
     sources = shown.take(slice(None))
 
     def pictures(rows: np.ndarray) -> np.ndarray:
@@ -119,4 +115,6 @@ def _reconstruct(
             plain, enhanced = pictures(model.reconstruct_from(train, sources)), own
         else:
             plain, enhanced = own, None
-    return Reconstruction(tuple(classes[c] for c in truth[index]), pictures(sources), plain, enhanced)
+    return Reconstruction(
+        tuple(classes[c] for c in truth[index]), pictures(sources), plain, enhanced
+    )

@@ -8,7 +8,6 @@ from classifiers.parameters import as_text
 
 CLASS_COLUMNS = ("Class", "Precision", "Recall", "F1", "AUC", "Samples")
 UNDEFINED = "n/a"
-WHY_UNDEFINED = "n/a: the class was never predicted, or the test part has none of it."
 
 
 def percent(share: float) -> str:
@@ -25,6 +24,12 @@ def class_rows(result: Result) -> list[tuple[str, ...]]:
         (name, *map(percent, shares), UNDEFINED if isnan(auc) else f"{auc:.4f}", f"{count:,}")
         for name, *shares, auc, count in rows
     ]
+
+
+def why_undefined(rows: list[tuple[str, ...]]) -> str:
+    """A footnote for `class_rows`, if they need one."""
+    needed = any(UNDEFINED in row[1:] for row in rows)
+    return "n/a: the class was never predicted, or the test part has none of it." * needed
 
 
 def facts(result: Result) -> dict[str, str]:

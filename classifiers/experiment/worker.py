@@ -37,7 +37,10 @@ class Worker:
         far_end.close()
 
     def call(
-        self, function: Callable[..., Any], *arguments: Any, listener: progress.Listener | None = None
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        listener: progress.Listener | None = None,
     ) -> Any:
         """Run `function` in the child and wait. One thread at a time may call."""
         try:
@@ -68,7 +71,9 @@ class Worker:
 
 
 def _serve(pipe: Connection, warm: Sequence[str], scratch: Path | None) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is the parent's to handle.
+    signal.signal(
+        signal.SIGINT, signal.SIG_IGN
+    )  # Ctrl+C in the terminal is the parent's to handle.
     watcher = threading.Thread(target=_leave_with_parent, args=(scratch,), daemon=True)
     watcher.start()
     for module in warm:

@@ -35,7 +35,9 @@ def draw_roc(figure: Figure, result: Result, names: list[str]) -> None:
     labels.append("Chance   0.5")
     if len(curves) < len(names):
         lines += axes.plot([], [], linestyle="none")
-        labels.append(f"{len(names) - len(curves)} undefined: the test part lacks\nthe class or all others")
+        labels.append(
+            f"{len(names) - len(curves)} undefined: the test part lacks\nthe class or all others"
+        )
     # Labels are passed by hand, or matplotlib would drop a class whose name starts with "_".
     axes.legend(
         lines,

@@ -128,7 +128,9 @@ class Gram:
     def _flush(self) -> None:
         if not self._waiting:
             return
-        block, side = (p[0] if len(p) == 1 else torch.cat(p) for p in zip(*self._waiting, strict=True))
+        block, side = (
+            p[0] if len(p) == 1 else torch.cat(p) for p in zip(*self._waiting, strict=True)
+        )
         self._waiting = []
         self._cross += product(side.T.to(block.dtype), block)
         _add_upper(self._upper, block, block)

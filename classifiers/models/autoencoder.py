@@ -26,8 +26,8 @@ _GAIN_ROWS = 1000
 _SPARSITY = 0.05
 # The automatic constants, chosen on validation parts of MNIST and on a dozen small sets.
 _INPUT_SPREAD = 2.5
-_OUTPUT_SPREAD = {"inner": 0.7, "last": 0.3}
-_BIAS_SPREAD = {"inner": 0.3, "last": 2.0}
+_OUTPUT_SPREAD = {"inner": 0.6, "last": 0.45}
+_BIAS_SPREAD = {"inner": 0.1, "last": 2.5}
 _RIDGE = {"first": 30, "later": 0.01}
 
 

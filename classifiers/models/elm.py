@@ -6,7 +6,6 @@ import numpy as np
 
 from classifiers.data.rows import Rows
 from classifiers.models.base import Seed
-from classifiers.models.registry import Preset
 from classifiers.models.layers import ACTIVATIONS, random_layer
 from classifiers.models.network import (
     MOST_UNITS,
@@ -17,6 +16,7 @@ from classifiers.models.network import (
     Scaling,
     automatic_units,
 )
+from classifiers.models.registry import Preset
 from classifiers.parameters import Param
 
 

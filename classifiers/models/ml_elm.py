@@ -13,7 +13,6 @@ from classifiers.data.validation import as_rows
 from classifiers.linalg.features import block_rows
 from classifiers.models.autoencoder import ENCODERS, Recipe, fit_autoencoder, is_narrowed
 from classifiers.models.base import Seed
-from classifiers.models.registry import Preset
 from classifiers.models.network import (
     MOST_UNITS,
     LiteralC,
@@ -24,6 +23,7 @@ from classifiers.models.network import (
     automatic_units,
     fit_scaler,
 )
+from classifiers.models.registry import Preset
 from classifiers.parameters import Param
 
 _CONSTANTS = {"encoder_C": "C", "input_gain": "input_gain", "output_gain": "output_gain"}

@@ -8,7 +8,6 @@ import numpy as np
 
 from classifiers.data.rows import Rows
 from classifiers.models.base import Seed
-from classifiers.models.registry import Preset
 from classifiers.models.ml_elm import (
     Encoder,
     EncoderC,
@@ -18,6 +17,7 @@ from classifiers.models.ml_elm import (
     OutputGain,
 )
 from classifiers.models.network import LiteralC, Precision, Ridge, Scaling
+from classifiers.models.registry import Preset
 from classifiers.regions.enhancer import RegionEnhancer
 
 _PLAIN = MLELMClassifier.presets

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from classifiers.errors import InputError
 
@@ -32,6 +32,21 @@ class Box:
             0 <= self.x < self.x + self.width <= image_shape[1]
             and 0 <= self.y < self.y + self.height <= image_shape[0]
         )
+
+    def moved(self, dx: int, dy: int, image_shape: tuple[int, ...]) -> "Box":
+        """As far as the picture's edges allow."""
+        x = min(max(self.x + dx, 0), image_shape[1] - self.width)
+        return replace(self, x=x, y=min(max(self.y + dy, 0), image_shape[0] - self.height))
+
+    def rescaled(self, old: tuple[int, ...], new: tuple[int, ...]) -> "Box":
+        """The same part of a picture of another size."""
+
+        def span(start: int, length: int, axis: int) -> tuple[int, int]:
+            first = min(round(start * new[axis] / old[axis]), new[axis] - 1)
+            return first, max(round((start + length) * new[axis] / old[axis]) - first, 1)
+
+        (x, width), (y, height) = span(self.x, self.width, 1), span(self.y, self.height, 0)
+        return replace(self, x=x, y=y, width=width, height=height)
 
 
 def as_specs(regions: str | Iterable[str] | None) -> tuple[str, ...]:

@@ -1,0 +1,27 @@
+"""The `reml-gui` command. Workers import this module again, so Qt stays out of its top level."""
+
+import argparse
+import sys
+
+from reml_gui import system_libraries
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="reml-gui", description="Open the REML Toolbox.")
+    parser.add_argument(
+        "path",
+        nargs="?",
+        default="example:digits-in-clutter",
+        metavar="PATH",
+        help="a data file or folder (by default, an example)",
+    )
+    path = parser.parse_args().path
+    if problem := system_libraries.obstacle():
+        sys.exit(problem)
+    from reml_gui.application import launch
+
+    sys.exit(launch(path))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""The window's end of a worker process."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from classifiers.experiment.worker import Worker
+from classifiers.progress import Listener
+
+
+@dataclass(frozen=True, eq=False)
+class _Request:
+    key: str
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    done: Callable[[Any], None]
+    failed: Callable[[Exception], None]
+    progress: Listener | None
+
+
+class Client(QObject):
+    """Sends requests one at a time and calls back on the window's thread.
+
+    A new request supersedes the last with the same key, whose answer is dropped.
+    """
+
+    _answered = Signal(object, object, bool)
+
+    def __init__(self, scratch: Path, warm: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._spawn = partial(Worker, warm, scratch)
+        self._queue: SimpleQueue[_Request | None] = SimpleQueue()
+        self._wanted: dict[str, _Request] = {}
+        self._lock = threading.Lock()  # Guards the three below.
+        self._running: _Request | None = None
+        self._killed = self._closed = False
+        self.worker = self._spawn()
+        self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def submit(
+        self,
+        key: str,
+        function: Callable[..., Any],
+        *arguments: Any,
+        done: Callable[[Any], None] = lambda value: None,
+        failed: Callable[[Exception], None] = lambda error: None,
+        progress: Listener | None = None,
+    ) -> None:
+        self._wanted[key] = request = _Request(key, function, arguments, done, failed, progress)
+        self._queue.put(request)
+
+    def waiting_for(self, key: str) -> bool:
+        return key in self._wanted
+
+    def drop(self, key: str) -> None:
+        """Let the request finish if it has begun, but ignore its answer."""
+        self._wanted.pop(key, None)
+
+    def cancel(self, key: str) -> None:
+        """Drop the request and, if it has begun, end the process. A fresh one takes over."""
+        with self._lock:
+            self.drop(key)
+            if self._running and self._running.key == key:
+                self._killed = True
+                self.worker.kill()
+
+    def close(self) -> None:
+        with self._lock:
+            self._wanted.clear()
+            self._closed = True
+            self.worker.kill()
+        self._queue.put(None)
+        self._thread.join()
+        self.worker.close()
+
+    def _serve(self) -> None:
+        while request := self._queue.get():
+            with self._lock:
+                if self._wanted.get(request.key) is not request:
+                    continue
+                self._revive()
+                self._running = request
+            self._answered.emit(request, self._call(request), True)
+            with self._lock:
+                self._running = None
+                self._revive()  # Now, so that it is warm by the next request.
+
+    def _call(self, request: _Request) -> Callable[[], None]:
+        def report(stage: str, done: float) -> None:
+            if request.progress:
+                self._answered.emit(request, partial(request.progress, stage, done), False)
+
+        try:
+            value = self.worker.call(request.function, *request.arguments, listener=report)
+        except Exception as error:
+            return partial(request.failed, error)
+        return partial(request.done, value)
+
+    def _revive(self) -> None:
+        if not self._closed and (self._killed or not self.worker.process.is_alive()):
+            self.worker.close()
+            self.worker, self._killed = self._spawn(), False
+
+    def _deliver(self, request: _Request, callback: Callable[[], None], last: bool) -> None:
+        if self._wanted.get(request.key) is request:
+            if last:
+                del self._wanted[request.key]
+            callback()

@@ -1,0 +1,80 @@
+"""The window's dialogs for opening data, and its ways out for figures."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QFileDialog, QMainWindow
+
+from classifiers.data.source import SUFFIXES, DataSource
+from classifiers.experiment.result import Result
+from reml_gui import tasks
+from reml_gui.state.study import Study
+
+Figure = tuple[Result, str]
+_FIGURE_KINDS = {"PNG picture (*.png)": "png", "SVG drawing (*.svg)": "svg", "PDF (*.pdf)": "pdf"}
+
+
+class Files:
+    def __init__(self, window: QMainWindow, study: Study) -> None:
+        self._window, self._study = window, study
+
+    def open_file(self) -> None:
+        dialog = self._dialog("Open data", self._open)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+        dialog.setNameFilters([f"Data ({patterns} *idx*)", "All files (*)"])
+        dialog.open()
+
+    def open_folder(self) -> None:
+        dialog = self._dialog("Open a folder of data", self._open)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.open()
+
+    def export_figure(self, figure: Figure | None) -> None:
+        assert figure
+
+        def save(path: str) -> None:
+            self._ask(tasks.save_figure, *figure, path, done=lambda _: self._say(f"Saved {path}"))
+
+        dialog = self._dialog("Export the figure", save)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilters(list(_FIGURE_KINDS))
+        # The dialog adds the ending itself, so that it asks before replacing that very file.
+        dialog.setDefaultSuffix("png")
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_FIGURE_KINDS[kind]))
+        dialog.selectFile(f"{figure[1]}-{figure[0].job.model}")
+        dialog.open()
+
+    def copy_figure(self, figure: Figure | None) -> None:
+        def copy(png: bytes) -> None:
+            QGuiApplication.clipboard().setImage(QImage.fromData(png))
+            self._say("Copied the figure.")
+
+        assert figure
+        self._ask(tasks.figure_png, *figure, done=copy)
+
+    def _open(self, path: str) -> None:
+        self._study.open(DataSource(str(Path(path))))
+
+    def _dialog(self, title: str, chosen: Callable[[str], None]) -> QFileDialog:
+        dialog = QFileDialog(self._window, title)
+        dialog.accepted.connect(lambda: chosen(dialog.selectedFiles()[0]))
+        dialog.finished.connect(dialog.deleteLater)
+        return dialog
+
+    def _ask(self, task: Callable[..., Any], *arguments: Any, done: Callable[[Any], None]) -> None:
+        problems = self._study.problems
+        problems.clear("results")
+        self._study.assistant.submit(
+            f"export {uuid4()}",  # One export never supersedes another.
+            task,
+            *arguments,
+            done=done,
+            failed=lambda error: problems.report("results", error),
+        )
+
+    def _say(self, text: str) -> None:
+        self._window.statusBar().showMessage(text, 6000)

@@ -1,0 +1,1 @@
+"""The four panels, one a file."""

@@ -1,0 +1,87 @@
+"""Panel 2: the chosen classifier's preset and parameters."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QToolButton, QVBoxLayout
+
+from classifiers.models.registry import Form
+from classifiers.parameters import as_text
+from reml_gui.state.study import Study
+from reml_gui.views.parameter_form import ParameterForm
+from reml_gui.views.parts import Card, Choice, label, problem_label, row, tip
+
+
+class NetworkParameters(Card):
+    def __init__(self, study: Study) -> None:
+        super().__init__("Network Parameters", 2)
+        self._study = study
+        self._built: Form | None = None
+        self.forms: list[ParameterForm] = []  # The basic one, then the advanced.
+        self.preset = Choice("Preset")
+        self.preset.setToolTip(tip("Choosing a preset sets every field below."))
+        self.header.addLayout(row(None, label("Preset", "muted"), self.preset))
+        self.about = label("Starting the classifiers…", "muted", wrap=True)
+        self.problem = problem_label(study.problems, "parameters")
+        self.use_regions = QCheckBox("Use regions")
+        self.advanced = QToolButton(autoRaise=True)
+        self.advanced.setText("Advanced")
+        self.advanced.setCheckable(True)
+        self.advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._places = QVBoxLayout(), QVBoxLayout()
+        self.body.addWidget(self.about)
+        self.body.addWidget(self.problem)
+        self.body.addLayout(self._places[0])
+        self.body.addLayout(row(self.use_regions, None, self.advanced))
+        self.body.addLayout(self._places[1])
+        self.body.addStretch()
+
+        self.preset.textActivated.connect(study.choose_preset)
+        self.use_regions.clicked.connect(study.use_regions)
+        self.advanced.toggled.connect(self._refresh)
+        study.settings_changed.connect(self._refresh)
+        study.runs_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        study, form, settings = self._study, self._study.form, self._study.settings
+        pictures, opened = study.regions.shape is not None, self.advanced.isChecked()
+        self.use_regions.setEnabled(pictures)
+        self.use_regions.setChecked(settings.use_regions and pictures)
+        self.use_regions.setToolTip(
+            tip(
+                "Show it each region's pixels a second time."
+                if pictures
+                else "Regions need pictures."
+            )
+        )
+        self.advanced.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
+        if form is None:
+            return
+        if form is not self._built:
+            self._build(form)
+        self.preset.offer(list(form.presets), settings.preset)
+        preset = {name: as_text(value) for name, value in form.values(settings.preset).items()}
+        texts = preset | settings.typed
+        edited = "Edited. Choose a preset to start again."
+        self.about.setText(form.preset(settings.preset).summary if texts == preset else edited)
+        run, chosen = study.latest(study.model), {}
+        if run is not None:
+            chosen = {n: as_text(run.parameters[n], 3) for n in run.chosen if texts[n] == "auto"}
+        for part in self.forms:
+            part.show_values(texts, chosen)
+        self.forms[1].setVisible(opened)
+
+    def _build(self, form: Form) -> None:
+        for old in self.forms:
+            old.hide()
+            old.deleteLater()
+        self._built, self.forms = form, []
+        for advanced, place in enumerate(self._places):
+            parameters = [p for p in form.parameters.values() if p.advanced == advanced]
+            self.forms.append(ParameterForm(parameters, self._study.type_parameter))
+            place.addWidget(self.forms[-1])
+        basic, further = (list(part.fields.values()) for part in self.forms)
+        order = [self.preset, *basic, self.use_regions, self.advanced, *further]
+        for first, second in pairwise(order):
+            self.setTabOrder(first, second)

@@ -1,0 +1,53 @@
+"""Panel 3: start, follow and stop training."""
+
+from time import monotonic
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar
+
+from classifiers.memory import readable_size
+from classifiers.models.registry import MODELS
+from reml_gui.actions import Actions
+from reml_gui.state.study import Study
+from reml_gui.views.parts import Button, Card, label, problem_label, row
+
+
+class Train(Card):
+    def __init__(self, study: Study, actions: Actions) -> None:
+        super().__init__("Train", 3)
+        self._study = study
+        self.memory = label(look="muted")
+        self.header.addLayout(row(None, self.memory))
+        self.start, self.stop = (
+            Button(actions["train"], "Train", "primary"),
+            Button(actions["stop"], "Stop"),
+        )
+        self.clock = label()
+        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setAccessibleName("Progress")
+        self.stage = label(look="muted", wrap=True)
+        self.problem = problem_label(study.problems, "train")
+        self.body.addLayout(row(self.start, self.stop, None, self.clock))
+        for part in (self.bar, self.stage, self.problem):
+            self.body.addWidget(part)
+        self._ticker = QTimer(self, interval=100)
+        self._ticker.timeout.connect(self._refresh)
+        for signal in (study.training_changed, study.settings_changed, study.data.reading):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        study, training = self._study, self._study.training
+        self.memory.setText(f"needs about {readable_size(study.memory)}" if study.memory else "")
+        self.start.setText(f"Train {MODELS[training.job.model if training else study.model].title}")
+        self.bar.setValue(round(1000 * training.done) if training else 0)
+        if training:
+            self.stage.setText(f"{training.stage}…")
+            self.clock.setText(
+                f"{100 * training.done:.0f} % · {monotonic() - training.started:.1f} s"
+            )
+            self._ticker.start()
+        else:
+            self.stage.setText(study.why_not_train() or study.outcome or "Ready.")
+            self.clock.clear()
+            self._ticker.stop()

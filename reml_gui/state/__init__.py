@@ -1,0 +1,1 @@
+"""The open study, free of widgets."""

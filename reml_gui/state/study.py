@@ -1,0 +1,234 @@
+"""Everything that the window shows: data, regions, each classifier's settings, and the runs."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from classifiers.data.source import DataSource
+from classifiers.errors import InputError
+from classifiers.experiment.job import Job
+from classifiers.experiment.result import Result
+from classifiers.models.registry import MODELS, Form
+from reml_gui import tasks
+from reml_gui.client import Client
+from reml_gui.state.data import Data
+from reml_gui.state.problems import Problems
+from reml_gui.state.regions import Regions
+
+
+@dataclass
+class Settings:
+    use_regions: bool
+    preset: str = "default"
+    typed: dict[str, str] = field(default_factory=dict)  # Over the preset, as the user wrote it.
+
+
+@dataclass
+class Training:
+    job: Job
+    started: float = field(default_factory=monotonic)
+    stage: str = "Starting"
+    done: float = 0.0
+
+
+class Study(QObject):
+    settings_changed = Signal()  # Also another classifier, and the arrival of the forms.
+    training_changed = Signal()  # Also the expected memory.
+    runs_changed = Signal()  # Also which of them are on the open data and split.
+    run_ended = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._scratch = Path(tempfile.mkdtemp(prefix="reml-"))
+        # Two processes, so that reading and drawing go on during training and survive Stop.
+        self.assistant = Client(self._scratch)
+        self.trainer = Client(self._scratch, tasks.TRAINER_IMPORTS)
+        self.problems = Problems()
+        self.data = Data(self.assistant, self._scratch, self.problems)
+        self.regions = Regions(self.problems)
+        self.model = "re-ml-elm"
+        self.all_settings = {name: Settings(bool(e.regions)) for name, e in MODELS.items()}
+        self.forms: dict[str, Form] = {}
+        self.memory: int | None = None
+        self.training: Training | None = None
+        self.outcome = ""  # How the last training ended.
+        self.runs: list[Result] = []
+        self.data.changed.connect(self._follow_data)
+        self.regions.changed.connect(self._plan)
+        self._ask_for_forms()
+
+    def close(self) -> None:
+        self.trainer.close()
+        self.assistant.close()
+        self.data.dataset = None  # Windows cannot remove a file that is still mapped.
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def open(self, source: DataSource) -> None:
+        self.data.open(source)
+
+    @property
+    def settings(self) -> Settings:
+        return self.all_settings[self.model]
+
+    @property
+    def form(self) -> Form | None:
+        return self.forms.get(self.model)
+
+    def choose_model(self, name: str) -> None:
+        self.model = name
+        self._settings_changed()
+        self.runs_changed.emit()
+
+    def choose_preset(self, name: str) -> None:
+        self.settings.preset, self.settings.typed = name, {}
+        self._settings_changed()
+
+    def type_parameter(self, name: str, text: str) -> None:
+        self.settings.typed[name] = text
+        self._settings_changed()
+
+    def use_regions(self, on: bool) -> None:
+        self.settings.use_regions = on
+        self._settings_changed()
+
+    def job(self) -> Job:
+        """The job that Train would run now. Raises `InputError` for a mistyped parameter."""
+        assert self.data.source
+        settings = self.settings
+        parameters: dict[str, Any] = {
+            name: self.forms[self.model].parameters[name].parse(text)
+            for name, text in settings.typed.items()
+        }
+        return Job(
+            self.data.source,
+            self.model,
+            preset=settings.preset,
+            parameters=parameters,
+            regions=[box.spec for box in self.regions.boxes if settings.use_regions],
+            split=self.data.split,
+        )
+
+    def why_not_train(self) -> str:
+        """Empty if Train may be pressed."""
+        if self.training:
+            return "Training is under way."
+        if self.data.progress is not None:
+            return "The data is being read."
+        if self.data.loaded is None:
+            return "Open data first."
+        return "Mend what Load Data reports first." if self.problems["split"] else ""
+
+    def train(self) -> None:
+        if self.why_not_train() or self.data.loaded is None:
+            return
+        self.problems.clear("train")
+        try:
+            self.training = Training(self.job())
+        except InputError as error:
+            self._fail(error)
+            return
+        self.trainer.submit(
+            "train",
+            tasks.train,
+            self.training.job,
+            self.data.loaded.shared,
+            done=self._finish,
+            failed=self._fail,
+            progress=self._advance,
+        )
+        self.training_changed.emit()
+
+    def stop(self) -> None:
+        if self.training:
+            self.trainer.cancel("train")
+            self._end(f"Stopped after {monotonic() - self.training.started:.1f} s.")
+
+    def is_current(self, result: Result) -> bool:
+        """Whether a run is on the open data and split, and so can be set beside new ones."""
+        source, job = self.data.source, result.job
+        return bool(source and source.digest == job.data.digest and job.split == self.data.split)
+
+    def latest(self, model: str) -> Result | None:
+        own = (run for run in reversed(self.runs) if run.job.model == model)
+        return next(filter(self.is_current, own), None)
+
+    def _ask_for_forms(self) -> None:
+        self.trainer.submit(
+            "forms",
+            tasks.forms,
+            done=self._take_forms,
+            failed=lambda error: self.problems.report("train", error),
+        )
+
+    def _take_forms(self, forms: dict[str, Form]) -> None:
+        self.forms = forms
+        self._settings_changed()
+
+    def _follow_data(self) -> None:
+        dataset = self.data.dataset
+        if dataset and dataset.image_shape is None and MODELS[self.model].needs_pictures:
+            self.model = "ml-elm"  # The same network, less the regions.
+        if not self.training:
+            self.data.remove_old_copies()
+        self._settings_changed()
+        self.runs_changed.emit()
+
+    def _settings_changed(self) -> None:
+        preset = self.form and self.form.preset(self.settings.preset).regions
+        shape = self.data.dataset.image_shape if self.data.dataset else None
+        self.regions.follow(shape, preset or MODELS[self.model].regions or ("centre",))
+        self.settings_changed.emit()
+        self._plan()
+
+    def _plan(self) -> None:
+        """Have the job checked, and its memory estimated, before Train is pressed."""
+        self.trainer.drop("plan")
+        if self.data.loaded is None or self.data.training is None:
+            self._planned(None)
+            return
+        if not self.forms and not self.trainer.waiting_for("forms"):
+            self._ask_for_forms()
+        try:
+            job, shared = self.job(), self.data.loaded.shared
+        except InputError as error:
+            self._planned(error)
+        else:
+            self.trainer.submit(
+                "plan", tasks.expected_memory, job, shared, done=self._planned, failed=self._planned
+            )
+
+    def _planned(self, answer: int | Exception | None) -> None:
+        self.memory = answer if isinstance(answer, int) else None
+        if isinstance(answer, InputError):
+            self.problems.report("parameters", answer)
+        else:
+            self.problems.clear("parameters")
+        self.training_changed.emit()
+
+    def _advance(self, stage: str, done: float) -> None:
+        assert self.training
+        self.training.stage, self.training.done = stage, max(done, self.training.done)
+        self.training_changed.emit()
+
+    def _finish(self, result: Result) -> None:
+        assert self.training
+        self.runs.append(result)
+        self.problems.clear("parameters")
+        self._end(f"Done in {monotonic() - self.training.started:.1f} s.")
+        self.runs_changed.emit()
+        self.run_ended.emit()
+
+    def _fail(self, error: Exception) -> None:
+        elsewhere = isinstance(error, InputError) and error.topic == "parameters"
+        self.problems.report("parameters" if elsewhere else "train", error)
+        self._end("Not trained: see Network Parameters." if elsewhere else "Not trained.")
+
+    def _end(self, outcome: str) -> None:
+        self.training, self.outcome = None, outcome
+        self.data.remove_old_copies()
+        self.training_changed.emit()

@@ -1,0 +1,79 @@
+"""A figure, drawn by a worker at the size and in the colours that it is shown in."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt, QTimer
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from classifiers.experiment.result import Result
+from reml_gui import tasks
+from reml_gui.client import Client
+
+_REDRAW_AFTER = (
+    QEvent.Type.Resize,
+    QEvent.Type.PaletteChange,
+    QEvent.Type.DevicePixelRatioChange,
+)
+
+
+class FigureView(QWidget):
+    def __init__(self, client: Client, name: str) -> None:
+        super().__init__()
+        self.name, self.image, self.message = name, QImage(), ""
+        self._client, self._key = client, f"figure {name}"
+        self._result: Result | None = None
+        self._asked: tuple[object, ...] = ()
+        self._timer = QTimer(self, singleShot=True, interval=60)  # Sits out a resize.
+        self._timer.timeout.connect(self._draw)
+        self.setAccessibleName(f"Figure: {name}")
+        self.setMinimumSize(360, 170)
+
+    def show_figure(self, result: Result | None, name: str) -> None:
+        if (result, name) != (self._result, self.name):
+            self._client.drop(self._key)
+            self._result, self.name, self._asked = result, name, ()
+            self._say("Drawing…")
+            self._draw()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in _REDRAW_AFTER:
+            self._timer.start()
+        elif event.type() == QEvent.Type.Show:
+            QTimer.singleShot(0, self, self._draw)  # After the layout has given it its size.
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.palette().base())
+            if self.image.isNull():
+                painter.setPen(self.palette().placeholderText().color())
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect(), flags, self.message)
+            else:
+                size = self.image.deviceIndependentSize().boundedTo(QSizeF(self.size()))
+                painter.drawImage(QRectF(0, 0, size.width(), size.height()), self.image)
+
+    def _draw(self) -> None:
+        """Only the figure in sight is drawn."""
+        colours = self.palette().base().color().name(), self.palette().text().color().name()
+        ratio = self.devicePixelRatioF()
+        wanted = (self._result, self.name, (self.width(), self.height()), ratio, *colours)
+        if self._result is not None and self.isVisible() and wanted != self._asked:
+            self._asked = wanted
+            self._client.submit(
+                self._key,
+                tasks.render,
+                *wanted,
+                done=lambda pixels: self._take(pixels, ratio),
+                failed=lambda error: self._say(str(error)),
+            )
+
+    def _take(self, pixels: np.ndarray, ratio: float) -> None:
+        height, width = pixels.shape[:2]
+        self.image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888).copy()
+        self.image.setDevicePixelRatio(ratio)
+        self.update()
+
+    def _say(self, message: str) -> None:
+        self.image, self.message = QImage(), message
+        self.update()

@@ -1,0 +1,154 @@
+"""Small pieces that every panel uses."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from reml_gui.state.problems import Problems
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text, so that a class named "<b>" is shown and not obeyed."""
+    made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setObjectName(look)
+    made.setText(text)
+    if wrap:
+        made.setMinimumWidth(40)  # Or one long word would widen the whole column.
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def tip(text: str) -> str:
+    """A tooltip that wraps, and takes none of `text` for markup."""
+    return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
+
+
+def problem_label(problems: Problems, *topics: str) -> QLabel:
+    made = label(look="problem", wrap=True)
+    made.hide()
+    problems.changed.connect(
+        lambda: show_text(made, "\n".join(filter(None, (problems[topic] for topic in topics))))
+    )
+    return made
+
+
+def row(*items: QWidget | QLayout | None) -> QHBoxLayout:
+    """Side by side. None is the space that stretches."""
+    layout = QHBoxLayout()
+    for item in items:
+        if item is None:
+            layout.addStretch()
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setWidget(widget)
+    widget.setAutoFillBackground(False)
+    area.viewport().setAutoFillBackground(False)
+    return area
+
+
+class Card(QFrame):
+    """A titled panel. Controls go in `header`, after the title, or in `body`."""
+
+    def __init__(self, title: str, step: int | None = None) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setAccessibleName(title)
+        self.header = row(label(title, "heading"))
+        if step is not None:
+            badge = label(str(step), "step")
+            badge.setFixedSize(18, 18)
+            badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self.header.insertWidget(0, badge)
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(10, 8, 10, 8)
+        self.body.setSpacing(5)
+        self.body.addLayout(self.header)
+
+
+class Button(QPushButton):
+    """Follows an action's state and tooltip, which says why when it is disabled."""
+
+    def __init__(self, action: QAction, text: str, look: str = "") -> None:
+        super().__init__(text)
+        self.setObjectName(look)
+        self._action = action
+        self.setCheckable(action.isCheckable())
+        if not look:
+            self.setFixedWidth(self.fontMetrics().horizontalAdvance(text) + 22)
+        self.clicked.connect(action.trigger)
+        action.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self.setEnabled(self._action.isEnabled())
+        self.setChecked(self._action.isChecked())
+        self.setToolTip(self._action.toolTip())
+
+
+class Choice(QComboBox):
+    """Scrolling past it does not change it, and long items do not widen it."""
+
+    def __init__(self, name: str, letters: int = 6) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def offer(self, items: list[str], current: str | None) -> None:
+        if items != [self.itemText(number) for number in range(self.count())]:
+            self.clear()
+            self.addItems(items)
+        self.setCurrentIndex(items.index(current) if current in items else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Number(QSpinBox):
+    """Reports a typed number when it is complete, not at each digit."""
+
+    def __init__(self, name: str, low: int, high: int, help: str, width: int = 58) -> None:
+        super().__init__(minimum=low, maximum=high)
+        self.setKeyboardTracking(False)
+        self.setAccessibleName(name)
+        self.setToolTip(tip(help))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFixedWidth(width)
+
+    def show_value(self, value: int) -> None:
+        """Set it without reporting a change."""
+        self.blockSignals(True)
+        self.setValue(value)
+        self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

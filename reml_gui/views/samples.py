@@ -1,0 +1,138 @@
+"""The training samples: class counts, and a gallery with the region editor or else a table."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from classifiers.data.display import value_range
+from classifiers.models.registry import MODELS
+from reml_gui.actions import Actions
+from reml_gui.state.study import Study
+from reml_gui.views.gallery import Gallery
+from reml_gui.views.painting import as_image
+from reml_gui.views.parts import Button, Card, label, problem_label, row, tip
+from reml_gui.views.region_controls import RegionControls
+from reml_gui.views.region_editor import RegionEditor
+from reml_gui.views.table import Table
+
+
+class Samples(Card):
+    def __init__(self, study: Study, actions: Actions) -> None:
+        super().__init__("Samples and region")
+        self._study, self._rows = study, np.arange(0)
+        self.hint = label(look="muted", wrap=True)
+        self.mean = QCheckBox("Mean picture")
+        self.mean.setToolTip(tip("Draw on the mean of the training part."))
+        self.header.addWidget(self.hint, 1)
+        self.header.addLayout(row(self.mean, Button(actions["enlarge_samples"], "Enlarge")))
+        self.editor, self.gallery = RegionEditor(study.regions), Gallery(study.regions)
+        self.table = Table("Training samples", 130, stretch_names=False)
+        self.classes = Table("Classes", 62)
+        self.classes.setFixedWidth(160)
+        self.classes.setToolTip(tip("Click a class to see only its training samples."))
+        self.empty = label(look="muted")
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.controls = RegionControls(study.regions, actions)
+        self.problem = problem_label(study.problems, "region")
+        middle = row()
+        views: tuple[QWidget, ...] = (self.editor, self.gallery, self.table, self.empty)
+        for view, stretch in zip(views, (2, 3, 5, 5), strict=True):
+            middle.addWidget(view, stretch)
+        middle.addWidget(self.classes)
+        self.body.addLayout(middle, 1)
+        self.body.addWidget(self.controls)
+        self.body.addWidget(self.problem)
+
+        study.data.changed.connect(self._show_data)
+        study.regions.changed.connect(self._show_hint)
+        study.settings_changed.connect(self._show_hint)
+        self.classes.selectionModel().selectionChanged.connect(self._show_samples)
+        self.gallery.picked.connect(self._pick)
+        self.mean.toggled.connect(self._show_picture)
+        self._show_data()
+
+    def _show_data(self) -> None:
+        data = self._study.data
+        pictures = bool(data.dataset and data.dataset.image_shape)
+        refused = bool(self._study.problems["split"])
+        shown = data.loaded is not None and not refused
+        for widget in (self.editor, self.gallery, self.controls, self.mean):
+            widget.setVisible(shown and pictures)
+        self.table.setVisible(shown and not pictures)
+        self.empty.setVisible(not shown)
+        self.empty.setText(
+            "The training samples show here once the data can be split."
+            if refused
+            else "Open a file, a folder or an example to see its samples."
+        )
+        self.classes.setVisible(data.loaded is not None)
+        if data.loaded:
+            counts = data.loaded.class_counts
+            rows = [("All classes", sum(counts.values())), *counts.items()]
+            self.classes.show_rows(("Class", "Samples"), [(name, f"{n:,}") for name, n in rows])
+            self.classes.selectRow(0)
+        self._show_hint()
+
+    def _show_samples(self) -> None:
+        data, training = self._study.data, self._study.data.training
+        if data.dataset is None or data.loaded is None:
+            return
+        dataset, shades, wanted = (
+            data.dataset,
+            data.loaded.shades,
+            self.classes.currentIndex().row(),
+        )
+        rows = np.arange(0) if training is None else training.rows
+        if training is not None and wanted > 0:
+            rows = rows[training.classes == wanted - 1]
+        elif training is not None and dataset.image_shape:
+            rows = rows[training.mixed]
+        self._rows = rows
+        shape = dataset.image_shape
+
+        def picture(number: int) -> tuple[QImage, str]:
+            sample = dataset.X[rows[number]].reshape(shape or (1, -1))
+            return as_image(sample, shades), str(dataset.y[rows[number]])
+
+        def cell(number: int, column: int) -> str:
+            sample = rows[number]
+            return f"{dataset.X[sample, column - 1]:.6g}" if column else str(dataset.y[sample])
+
+        self._picture = picture
+        self.gallery.show_samples(len(rows) if shape else 0, picture)
+        names = () if shape else dataset.columns or map(str, range(1, dataset.X.shape[1] + 1))
+        self.table.show_cells([dataset.targets or "Class", *names], 0 if shape else len(rows), cell)
+        self._show_picture()
+
+    def _pick(self) -> None:
+        self.mean.setChecked(False)
+        self._show_picture()
+
+    def _show_picture(self) -> None:
+        training = self._study.data.training
+        if training is None or training.mean is None:
+            self.editor.show_image(QImage())
+        elif self.mean.isChecked():
+            self.editor.show_image(as_image(training.mean, value_range(training.mean)))
+        else:
+            self.editor.show_image(self._picture(self.gallery.current)[0])
+
+    def _show_hint(self) -> None:
+        study, regions = self._study, self._study.regions
+        if study.data.training is None:
+            text = ""
+        elif regions.shape is None:
+            text = "The training part. Regions are for pictures."
+        elif not study.settings.use_regions:
+            text = f"{MODELS[study.model].title} uses regions only if you tick Use regions."
+        elif regions.is_default:
+            text = "Drag to replace the dashed default."
+        else:
+            count = len(regions.boxes)
+            text = (
+                f"Region {(regions.selected or 0) + 1} of {count}."
+                if count
+                else "Drag to draw a region."
+            )
+        self.hint.setText(text)

@@ -1,0 +1,145 @@
+"""The main window: it lays the panels out and holds the menus."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QActionGroup, QCloseEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from classifiers.data.examples import EXAMPLES, PREFIX
+from classifiers.data.source import DataSource
+from reml_gui import theme
+from reml_gui.actions import COMMANDS, Actions
+from reml_gui.files import Files
+from reml_gui.panels.load_data import LoadData
+from reml_gui.panels.network_parameters import NetworkParameters
+from reml_gui.panels.results import Results
+from reml_gui.panels.train import Train
+from reml_gui.state.study import Study
+from reml_gui.views import region_editor
+from reml_gui.views.model_list import ModelList
+from reml_gui.views.parts import Number, row, scrolling
+from reml_gui.views.samples import Samples
+
+_GAP = 8
+
+
+class MainWindow(QMainWindow):
+    study: Study
+    files: Files
+    samples: Samples
+    results: Results
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.setWindowTitle("REML Toolbox")
+        self.study, self.files, self.commands = study, Files(self, study), Actions(self)
+        self.models = ModelList(study)
+        self.load_data = LoadData(study, self.commands, self._examples_menu())
+        self.parameters = NetworkParameters(study)
+        self.training = Train(study, self.commands)
+        self.samples = Samples(study, self.commands)
+        self.results = Results(study, self.commands)
+        self._theme_menu()
+        self._lay_out()
+        for signal in (
+            study.training_changed,
+            study.regions.changed,
+            study.data.reading,
+            self.results.shown_changed,
+        ):
+            signal.connect(self.commands.refresh)
+        study.run_ended.connect(self._reveal_results)
+        study.problems.changed.connect(lambda: QTimer.singleShot(0, self, self._reveal_problem))
+        self.commands.refresh()
+
+    def train(self) -> None:
+        # A shortcut leaves the focus in a number that is typed but not yet entered.
+        if isinstance(focused := self.focusWidget(), Number):
+            focused.interpretText()
+        self.study.train()
+
+    def enlarge(self, command: str) -> None:
+        """Follow one of the two Enlarge switches, and turn the other off."""
+        for name in ("enlarge_samples", "enlarge_results"):
+            self.commands[name].setChecked(self.commands[name].isChecked() and name == command)
+        self.results.setHidden(self.commands["enlarge_samples"].isChecked())
+        self.samples.setHidden(self.commands["enlarge_results"].isChecked())
+
+    def show_keys(self) -> None:
+        keys = (
+            f"{self.commands.keys_of(name)}: {command.help}"
+            for name, command in COMMANDS.items()
+            if self.commands.keys_of(name)
+        )
+        box = QMessageBox(self, text="\n".join([region_editor.HELP, "", *keys]))
+        box.setWindowTitle("Mouse and keys")
+        box.finished.connect(box.deleteLater)
+        box.open()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.study.close()
+
+    def _lay_out(self) -> None:
+        settings, middle, centre = QWidget(), QWidget(), QWidget()
+        self._settings = scrolling(settings)
+        self._settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # Train stays in sight however long the forms above it grow.
+        for column, parts, growing in (
+            (settings, (self.load_data, self.parameters), 1),
+            (middle, (self._settings, self.training), 0),
+        ):
+            layout = QVBoxLayout(column)
+            layout.setSpacing(_GAP)
+            layout.setContentsMargins(0, 0, 0, 0)
+            for number, part in enumerate(parts):
+                layout.addWidget(part, number == growing)
+        middle.setFixedWidth(max(350, 22 * self.fontMetrics().height()))
+        right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=_GAP)
+        right.addWidget(self.samples)
+        right.addWidget(self.results)
+        right.setSizes([430, 570])
+        whole = row(self.models, middle, right)
+        whole.setSpacing(_GAP)
+        whole.setContentsMargins(_GAP, _GAP, _GAP, 0)
+        centre.setLayout(whole)
+        self.setCentralWidget(centre)
+        self.statusBar().setSizeGripEnabled(False)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+
+    def _examples_menu(self) -> QMenu:
+        menu = QMenu("E&xamples", self)
+        for name, example in EXAMPLES.items():
+            menu.addAction(example.title, partial(self.study.open, DataSource(PREFIX + name)))
+        self.commands.menus["&File"].insertMenu(self.commands["export"], menu)
+        return menu
+
+    def _theme_menu(self) -> None:
+        menu, group = self.commands.menus["&View"].addMenu("&Theme"), QActionGroup(self)
+        for choice in ("System", "Light", "Dark"):
+            group.addAction(menu.addAction(choice)).setCheckable(True)
+        group.actions()[0].setChecked(True)
+        self._themes = group
+        group.triggered.connect(self._apply_theme)
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+
+    def _apply_theme(self) -> None:
+        theme.apply(self._themes.checkedAction().text().lower())
+
+    def _reveal_results(self) -> None:
+        if self.commands["enlarge_samples"].isChecked():
+            self.commands["enlarge_samples"].trigger()
+
+    def _reveal_problem(self) -> None:
+        if self.load_data.problem.isVisible() and not self.parameters.isAncestorOf(
+            self.focusWidget()
+        ):
+            self._settings.ensureWidgetVisible(self.load_data.problem)
