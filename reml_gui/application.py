@@ -12,6 +12,8 @@ from reml_gui import theme
 from reml_gui.state.study import Study
 from reml_gui.window import MainWindow
 
+_TITLE_BAR = 40
+
 
 def launch(path: str) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or Qt's loop would swallow Ctrl+C.
@@ -23,7 +25,12 @@ def launch(path: str) -> int:
     theme.apply("system")
     study = Study()
     window = MainWindow(study)
-    window.show()
+    room = window.screen().availableSize()
+    if window.width() < room.width() and window.height() + _TITLE_BAR < room.height():
+        window.show()
+    else:
+        window.resize(room * 0.9)
+        window.showMaximized()
     study.open(DataSource(path))
     return app.exec()
 

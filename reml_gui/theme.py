@@ -21,7 +21,7 @@ QFrame#card {{ background: {card}; border: 1px solid {line}; border-radius: 8px;
 QLabel#heading {{ font-weight: 600; }}
 QLabel#step {{ background: {accent}; color: white; border-radius: 9px; font-weight: 600; }}
 QLabel#muted {{ color: {muted}; }}
-QLabel#figure {{ font-size: 20pt; font-weight: 600; }}
+QLabel#figure {{ font-size: 18pt; font-weight: 600; }}
 QLabel#problem {{ background: {error_paper}; color: {error}; border-radius: 5px; padding: 5px; }}
 QPushButton#primary {{
     background: {accent}; color: white; border: 2px solid {accent}; border-radius: 5px;
@@ -42,7 +42,9 @@ QHeaderView::section {{
     background: {card}; color: {muted}; border: none; border-bottom: 1px solid {line};
     padding: 2px 4px;
 }}
-QTreeWidget#models {{ background: transparent; border: none; }}
+QTreeWidget#models {{ background: transparent; border: none; outline: none; }}
+QTreeWidget#models::item:disabled {{ color: {muted}; }}
+QTreeWidget#models::item:selected:focus {{ background: #1558ab; }}
 QTreeWidget#models::item {{ padding: 5px 2px; }}
 QTreeWidget#models::item:selected {{ background: {accent}; color: white; }}
 """

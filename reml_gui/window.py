@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -113,7 +113,7 @@ class MainWindow(QMainWindow):
         centre.setLayout(whole)
         self.setCentralWidget(centre)
         self.statusBar().setSizeGripEnabled(False)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        self.resize(1400, 840)
 
     def _examples_menu(self) -> QMenu:
         menu = QMenu("E&xamples", self)

@@ -48,6 +48,8 @@ def read_delimited(
     if pd.api.types.is_numeric_dtype(frame[target]) or frame[target].dtype == object:
         frame[target] = _cells(path, layout, target)[target]  # As spelled: 007 is not 7.
     notices = []
+    if targets is None and not LABEL_NAME.fullmatch(target):
+        notices.append(f"Took the labels from '{target}'.")
     if layout.titles:
         notices.append(f"Skipped {counted(layout.titles, 'line')} above the table.")
     if layout.header is None:
@@ -111,7 +113,7 @@ def _layout(path: Path) -> _Layout:
         raise InputError(f"'{path.name}' has no column of numbers to learn from.")
 
     def is_sample(row: list[str]) -> bool:
-        return 2 * sum(c < len(row) and _is_number(row[c]) for c in numeric) > len(numeric)
+        return 2 * sum(c < len(row) and _is_number(row[c]) for c in numeric) >= len(numeric)
 
     start = next((number for number, row in enumerate(rows) if is_sample(row)), len(rows))
     above = [n for n in range(start) if len(rows[n]) >= width - 1 and _filled(rows[n]) > 1]
@@ -161,12 +163,14 @@ def _names_by_number(first: list[str], rest: list[list[str]]) -> bool:
     numbers = [cell for cell in first if _is_number(cell)]
     if len(numbers) > 2 and numbers == [str(n) for n in range(len(numbers))]:
         return True
-    for column, cell in enumerate(first):
-        below = [row[column] for row in rest if column < len(row)]
-        lone_word = cell and not _is_number(cell) and cell not in below
-        if lone_word and (LABEL_NAME.fullmatch(cell) or all(map(_is_number, below))):
-            return True
-    return False
+    words = [
+        cell
+        for column, cell in enumerate(first)
+        if cell not in numbers and all(cell not in row[column : column + 1] for row in rest)
+    ]
+    values = pd.to_numeric(pd.Series(numbers).str.replace(",", "."), errors="coerce")
+    rising = len(numbers) > 4 and bool((values.diff()[1:] > 0).all())
+    return any(rising or LABEL_NAME.fullmatch(word) for word in words)
 
 
 def _fit_header(header: list[str], head: list[list[str]], width: int) -> list[str]:

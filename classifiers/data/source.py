@@ -51,14 +51,16 @@ class DataSource:
 
     def choices(self) -> tuple[list[str], list[str]]:
         """The names that `inputs` and `targets` can take, one at a time, in this file."""
-        from classifiers.data import delimited, npz
-
         path = Path(self.path).expanduser()
         with suppress(OSError, InputError, BadZipFile):  # `load` says what is wrong.
             if path.suffix.lower() == ".npz":
-                return npz.array_names(path), npz.array_names(path)
+                from classifiers.data.npz import array_names
+
+                return array_names(path), array_names(path)
             if path.suffix.lower() in SUFFIXES:
-                return [], delimited.column_names(path)
+                from classifiers.data.delimited import column_names
+
+                return [], column_names(path)
         return [], []
 
     def _read(self, path: str, columns: tuple[str, ...] | None = None) -> Dataset:

@@ -14,6 +14,7 @@ LABEL_NAME = re.compile(
     r"y|(class|label|target)(e?s|[ _]?(name|label|id))?|species|category|diagnosis|outcome",
     re.IGNORECASE,
 )
+_MOST_CODES = 20
 _ID_NAME = re.compile(r"(?i:(.*[ _.])?id|id[ _.].*|index|row|no\.?|#|unnamed: \d+)|.*[a-z]I[Dd]")
 
 
@@ -26,16 +27,13 @@ def choose_target(frame: pd.DataFrame, name: str | None, has_header: bool) -> st
     named = [
         c for c in frame if LABEL_NAME.fullmatch(c) and (c.lower() != "y" or _repeats(frame[c]))
     ]
-    words = [c for c in frame if _is_text(frame[c]) and _repeats(frame[c])]
     usable = [c for c in frame if not _is_identifier(frame[c])]
-    ends = [c for c in dict.fromkeys(usable[-1:] + usable[:1]) if _repeats(frame[c])]
-    if len(named) == 1:
-        return named[0]
-    # Words in another column than a last one of codes could be the label or a mere category.
-    likely = named or list(
-        dict.fromkeys(words + [c for c in ends if c == usable[-1] and frame[c].nunique() <= 2])
-    )
-    likely = likely or ends[: 1 if has_header else 2]
+    words = [c for c in usable if _is_text(frame[c]) and _repeats(frame[c])]
+    words = [c for c in words if frame[c].nunique() > 1] or words
+    ends = [c for c in usable[-1:] + usable[:1] if not _is_text(frame[c]) and _repeats(frame[c])]
+    # Beside a last column of a few codes, words could be the labels or a mere category.
+    codes = [c for c in ends if c == usable[-1] and frame[c].nunique() <= _MOST_CODES]
+    likely = named or (words + codes if words else ends[: 1 if has_header else 2])
     if len(likely) == 1:
         return likely[0]
     raise InputError(
@@ -53,7 +51,7 @@ def from_table(
     notices: list[str],
 ) -> Dataset:
     """`frame` is indexed by line, and its `target` column is text. `inputs` lists columns."""
-    labels = frame[target].str.strip().fillna("")
+    labels = frame[target].fillna("").str.strip().str.normalize("NFC")
     if (missing := labels == "").any():
         lines = listing(frame.index[missing]).replace("'", "")
         notices.append(f"Left out {counted(missing.sum(), 'row')} with no label: line {lines}.")
@@ -72,9 +70,6 @@ def from_table(
     if not columns or frame.empty:
         raise InputError(f"Besides '{target}', the table has no numbers to learn from.")
     y = _labels(labels, target, decimal)
-    spellings = pd.Series(np.unique(y).astype(str))
-    if len(alike := spellings[spellings.str.casefold().duplicated(keep=False)]):
-        notices.append(f"The classes {listing(alike)} differ only in case, and were kept apart.")
     X = np.column_stack([_numbers(frame[c], decimal) for c in columns])
     return Dataset(X, y, notices=tuple(notices), columns=tuple(columns), targets=target)
 
@@ -111,12 +106,27 @@ def _numbers(cells: pd.Series, decimal: str) -> np.ndarray:
 def _labels(text: pd.Series, name: str, decimal: str) -> np.ndarray:
     numbers = _parse(text, decimal)
     if numbers.isna().any() or text.str.match(r"0\d|\d{16}|.*[eE]").any():
+        _refuse_strays(text)
         return text.to_numpy(str)
     if (numbers % 1 == 0).all():
         return numbers.to_numpy(np.int64)
     if numbers.nunique() > min(10, len(numbers) / 2):
         raise not_classes(name, text[numbers % 1 != 0].iloc[0])
     return text.to_numpy(str)
+
+
+def _refuse_strays(labels: pd.Series) -> None:
+    """A rare 'Setosa' among 'setosa' is a slip; 'A' and 'a' in like numbers are two classes."""
+    counts = labels.value_counts()
+    plain = counts.index.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    for _, alike in counts.groupby(plain):
+        if 5 * alike.iloc[-1] <= alike.iloc[0]:
+            usual, stray = alike.index[0], alike.index[-1]
+            raise InputError(
+                f"Line {(labels == stray).idxmax()} has the label '{stray}', where "
+                f"{alike.iloc[0]:,} others have '{usual}'. Spell them alike or, if they are two "
+                "classes, name them more differently."
+            )
 
 
 def _is_text(cells: pd.Series) -> bool:

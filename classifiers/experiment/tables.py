@@ -34,12 +34,14 @@ def why_undefined(rows: list[tuple[str, ...]]) -> str:
 
 def facts(result: Result) -> dict[str, str]:
     """How the result came about."""
-    chosen = [f"{name} = {as_text(result.parameters[name], 3)}" for name in result.chosen]
-    fold = " (first fold)" if result.job.split.folds else ""
+    # No-break spaces keep a name with its value when the line wraps.
+    chosen = [f"{name} {as_text(result.parameters[name], 3)}" for name in result.chosen]
+    chosen = [text.replace(" ", "\N{NO-BREAK SPACE}") for text in chosen]
+    fold = " (in the first fold)" if result.job.split.folds else ""
     return {
-        "Tested on": f"{len(result.truth):,} samples: {result.split}",
+        "Test": f"{len(result.truth):,} samples: {result.split}",
         "Regions": "  ".join(box.spec for box in result.boxes) or "none",
-        f"Chosen for you{fold}": "; ".join(chosen) or "nothing",
-        "Time": f"fit {result.fit_seconds:.2f} s in {result.kernel}, "
+        "Time": f"fit {result.fit_seconds:.2f} s ({result.kernel}), "
         f"test {result.predict_seconds:.2f} s",
+        "Chosen": "; ".join(chosen) + fold if chosen else "nothing",
     }

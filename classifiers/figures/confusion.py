@@ -47,6 +47,10 @@ def draw_confusion(figure: Figure, result: Result, names: list[str], percent: bo
     axes.set(xlabel="Predicted class", ylabel="True class")
     axes.set_title(f"{model_title(result)}: test accuracy {100 * result.accuracy:.2f} %")
     axes.tick_params(length=0)
+    if 12 < n_classes <= 100:  # Leads the eye from a lone cell to its names.
+        edges, faint = np.arange(1, n_classes) - 0.5, {"linewidth": 0.4, "alpha": 0.3}
+        for lines in (axes.hlines, axes.vlines):
+            lines(edges, -0.5, n_classes - 0.5, colors="#999999", **faint)  # type: ignore[arg-type]
 
     longest = max(map(len, names))
     width, height = 72 * figure.get_size_inches()

@@ -1,6 +1,9 @@
 """ROC curves, each class against the rest, from the predicted probabilities."""
 
+from typing import Any
+
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
@@ -10,6 +13,7 @@ from classifiers.figures.style import line_style, model_title
 
 _MOST_NAMED = 12
 _WEAKEST_NAMED = 7
+_CORNER = 0.1
 
 
 def roc_size(result: Result) -> tuple[float, float]:
@@ -27,12 +31,14 @@ def draw_roc(figure: Figure, result: Result, names: list[str]) -> None:
         lines += axes.plot(*curves[c], linewidth=1.4, zorder=3, **line_style(number))  # type: ignore[arg-type]
         labels.append(f"{names[c]}   {metrics.auc[c]:.4f}")
     if others := [c for c in curves if c not in named]:
-        grey = LineCollection([curves[c].T for c in others], colors="#999999", linewidths=0.5)
+        grey = _grey([curves[c].T for c in others])
         lines.append(axes.add_collection(grey))  # type: ignore[arg-type]
         lowest = np.floor(1e4 * metrics.auc[others].min()) / 1e4
         labels.append(f"{len(others)} others   ≥ {lowest:.4f}")
     lines += axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8, linestyle=":")
     labels.append("Chance   0.5")
+    if curves and min(np.interp(_CORNER, *curve) for curve in curves.values()) > 0.8:
+        _enlarge_corner(axes)
     if len(curves) < len(names):
         lines += axes.plot([], [], linestyle="none")
         labels.append(
@@ -54,3 +60,20 @@ def draw_roc(figure: Figure, result: Result, names: list[str]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     mean = f"mean AUC {macro_average(metrics.auc):.4f}" if curves else "AUC undefined"
     axes.set_title(f"{model_title(result)}: {mean}")
+
+
+def _enlarge_corner(axes: Axes) -> None:
+    """Good curves all hug the top left corner, so show it again where they leave room."""
+    inset = axes.inset_axes((0.3, 0.14, 0.66, 0.62), xlim=(-0.001, _CORNER), ylim=(0.8, 1.003))
+    for line in axes.lines:
+        style = {"color": line.get_color(), "linestyle": line.get_linestyle()}
+        inset.plot(*line.get_data(), linewidth=1.2, zorder=3, **style)  # type: ignore[arg-type]
+    for grey in axes.collections:
+        inset.add_collection(_grey([path.vertices for path in grey.get_paths()]))
+    inset.set(xticks=[0, _CORNER / 2, _CORNER], yticks=[0.8, 0.9, 1])
+    inset.tick_params(labelsize=8)
+    inset.set_title("Top left corner, enlarged", fontsize=8, loc="left", pad=3)
+
+
+def _grey(curves: list[Any]) -> LineCollection:
+    return LineCollection(curves, colors="#999999", linewidths=0.5)

@@ -175,8 +175,6 @@ class _Primal(_Problem):
 class _Dual(_Problem):
     """No more rows than units: A = HHᵀ, the Gram matrix of Hᵀ, always in float64."""
 
-    kernel = "float64"
-
     def __init__(
         self,
         features: Features,
@@ -189,6 +187,7 @@ class _Dual(_Problem):
         super().__init__(features, targets, centred, rng)
         count = features.count
         self._inputs = features.inputs(slice(None))
+        self.kernel = "float64" + " with float32 features" * (self._inputs.dtype == torch.float32)
         self._panels = slices(features.width, TILE_COLUMNS)
         gram = Gram(Frame.plain(count), 0, centred=False)
         for columns in progress.track(self._panels):

@@ -21,7 +21,7 @@ from classifiers.linalg.systems import CholeskySystem
 from classifiers.models.layers import Layer, as_features, forward, normal, tensor
 
 ENCODERS = ("centred", "sparse", "plain")
-SAMPLE_ROWS = 10_000  # Enough to learn a layer from, unless it is to be exact.
+SAMPLE_ROWS = 10_000  # Enough to learn a layer from, though the plain encoder takes all.
 _GAIN_ROWS = 1000
 _SPARSITY = 0.05
 # The automatic constants, chosen on validation parts of MNIST and on a dozen small sets.
@@ -39,7 +39,6 @@ class Recipe:
     encoder: str
     first: bool
     last: bool
-    exact: bool  # Use every row and the whole L×L system.
     C: float | None = None
     input_gain: float | None = None
     output_gain: float | None = None
@@ -58,16 +57,16 @@ class AutoEncoder:
         return self.projection(tensor(x)).numpy() @ self.beta + self.offset
 
 
-def is_narrowed(inputs: int, units: int, exact: bool) -> bool:
+def is_narrowed(inputs: int, units: int, encoder: str) -> bool:
     """A widening layer's β lies almost wholly in the span of W, which spares the L×L solve."""
-    return not exact and units > 2 * inputs
+    return encoder != "plain" and units > 2 * inputs
 
 
 def fit_autoencoder(
     scaled: Rows, before: Sequence[Layer], recipe: Recipe, rng: np.random.Generator
 ) -> tuple[AutoEncoder, Layer]:
     """Learn the layer that follows the layers `before`."""
-    rows = scaled if recipe.exact else scaled.sample(SAMPLE_ROWS, rng)
+    rows = scaled if recipe.encoder == "plain" else scaled.sample(SAMPLE_ROWS, rng)
     sample = forward(rows.sample(_GAIN_ROWS, rng).take(slice(None)), before)
     centred, units, dtype = recipe.encoder == "centred", recipe.units, sample.dtype
     centre = sample.mean(0) * centred
@@ -79,7 +78,7 @@ def fit_autoencoder(
 
     hidden = projection(sample)
     basis = None
-    if is_narrowed(sample.shape[1], units, recipe.exact):
+    if is_narrowed(sample.shape[1], units, recipe.encoder):
         basis = _extend(W, hidden.mean(0))
     moments = _moments(rows, before, projection, basis, sample, centred)
     rotation = units == sample.shape[1] and not centred

@@ -49,9 +49,9 @@ Encoder = Annotated[
     str,
     Param(
         "Auto-encoder",
-        "How a layer is learned. 'plain' is the published equation. 'sparse' adds the penalty "
-        "of the authors' program. 'centred' removes means and adds random biases, which suits "
-        "any data.",
+        "How a layer is learned. 'plain' is the published equation, with no shortcut. "
+        "'sparse' adds the penalty of the authors' program. 'centred' removes means and adds "
+        "random biases, which suits any data.",
         words=ENCODERS,
         advanced=True,
     ),
@@ -154,9 +154,8 @@ class MLELMClassifier(Network):
 
     def _recipes(self, widths: tuple[int, ...]) -> list[Recipe]:
         given = self.checked_parameters()
-        exact = self.precision == "float64"
         recipes = [
-            Recipe(units, self.encoder, depth == 0, depth == len(widths) - 1, exact)
+            Recipe(units, self.encoder, depth == 0, depth == len(widths) - 1)
             for depth, units in enumerate(widths)
         ]
         for name, field in _CONSTANTS.items():
@@ -179,8 +178,7 @@ class MLELMClassifier(Network):
 
     def _building_memory(self, count: int, sizes: tuple[int, ...], item: int) -> int:
         def layer(inputs: int, units: int) -> int:
-            exact = self.precision == "float64"
-            solved = inputs if is_narrowed(inputs, units, exact) else units
+            solved = inputs if is_narrowed(inputs, units, self.encoder) else units
             rows = min(count, block_rows(inputs))
             blocks = rows * inputs * (16 + item) + 2 * item * min(count, 4096) * solved
             return 8 * (3 * solved**2 + 5 * inputs * units) + blocks

@@ -56,8 +56,7 @@ Precision = Annotated[
     Param(
         "Precision",
         "The arithmetic of the large products. 'auto' takes float64 for small problems, and "
-        "otherwise int8 where the processor is fast at it, or float32. 'float64' also turns "
-        "off every shortcut.",
+        "otherwise int8 where the processor is fast at it, or float32.",
         words=("auto", "int8", "float32", "float64"),
         advanced=True,
     ),
@@ -93,7 +92,9 @@ class Network(Classifier):
         given = self.checked_parameters()
         sizes = (width, *self._widths(given["hidden"], count))
         work = count * (_weight_count(sizes) + sizes[-1] * min(count, sizes[-1]) / 2)
-        return sizes, choose_kernel(given["precision"], work)
+        kernel = choose_kernel(given["precision"], work)
+        # The dual form has no int8 sums.
+        return sizes, "float32" if kernel == "int8" and count <= sizes[-1] else kernel
 
     def expected_memory(self, count: int, width: int, n_classes: int) -> int:
         sizes, kernel = self._plan(count, width)
@@ -130,8 +131,7 @@ class Network(Classifier):
             )
         self.coef_, self.intercept_ = readout.weights, readout.intercept
         self.kernel_, chosen["ridge"] = readout.kernel, readout.ridge
-        if chosen["precision"] == "auto" and kernel != "float64":
-            chosen["precision"] = kernel
+        chosen["precision"] = kernel
         return readout.probe_scores, truth[readout.probe_rows]
 
     def _scaled(self, rows: Rows) -> Rows:

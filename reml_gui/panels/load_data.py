@@ -61,6 +61,7 @@ class LoadData(Card):
         self._form.addRow("Targets", self.targets)
         self._form.addRow("Picture size", self.shape)
         self._split_row = row(self.kind, self.share, self.folds, self._seed_title, self.seed)
+        self._split_row.setSpacing(5)
         self._form.addRow("Test on", self._split_row)
         self.body.addLayout(row(self.open_file, self.open_folder, self.examples, None))
         for part in (

@@ -1,6 +1,7 @@
 """The study's regions, with selection and undo."""
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -17,8 +18,17 @@ class _Drawing:
     shape: tuple[int, ...]
 
 
+@dataclass
+class _History:
+    drawings: list[_Drawing | None] = field(default_factory=lambda: [None])
+    place: int = 0
+
+
 class Regions(QObject):
-    """Until the user edits them, the regions are the classifier's default ones."""
+    """Until the user edits them, the regions are the classifier's default ones.
+
+    Each file or folder has its own, which come back when it is opened again.
+    """
 
     changed = Signal()
 
@@ -29,8 +39,8 @@ class Regions(QObject):
         self.selected: int | None = None
         self._default: tuple[str, ...] = ()
         self._drawing: _Drawing | None = None
-        self._history: list[_Drawing | None] = [None]
-        self._place = 0
+        self._histories: defaultdict[str, _History] = defaultdict(_History)
+        self._history = self._histories[""]
 
     @property
     def is_default(self) -> bool:
@@ -48,11 +58,12 @@ class Regions(QObject):
     def current(self) -> Box | None:
         return None if self.selected is None else self.boxes[self.selected]
 
-    def follow(self, shape: tuple[int, ...] | None, default: tuple[str, ...]) -> None:
-        """Take up the data's picture size and the classifier's default regions."""
-        if (shape, default) != (self.shape, self._default):
-            self.shape, self._default = shape, default
-            self._announce(self.selected)
+    def follow(self, path: str, shape: tuple[int, ...] | None, default: tuple[str, ...]) -> None:
+        """Take up the open data, its picture size and the classifier's default regions."""
+        history = self._histories[path]
+        if history is not self._history or (shape, default) != (self.shape, self._default):
+            self._history, self.shape, self._default = history, shape, default
+            self.step(0)
 
     def select(self, number: int | None) -> None:
         self._announce(number)
@@ -98,19 +109,20 @@ class Regions(QObject):
 
     def settle(self) -> None:
         """Make what has changed one step of the undo history."""
-        if self._drawing != self._history[self._place]:
-            self._place += 1
-            self._history[self._place :] = [self._drawing]
+        history = self._history
+        if self._drawing != history.drawings[history.place]:
+            history.place += 1
+            history.drawings[history.place :] = [self._drawing]
             self.changed.emit()
 
     def can_step(self, steps: int) -> bool:
-        return 0 <= self._place + steps < len(self._history)
+        return 0 <= self._history.place + steps < len(self._history.drawings)
 
     def step(self, steps: int) -> None:
         """Undo (-1), redo (1), or abandon a drag (0)."""
         if self.can_step(steps):
-            self._place += steps
-            self._drawing = self._history[self._place]
+            self._history.place += steps
+            self._drawing = self._history.drawings[self._history.place]
             self._announce(self.selected)
 
     def _set(self, boxes: tuple[Box, ...], selected: int, settle: bool) -> None:

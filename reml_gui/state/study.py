@@ -181,7 +181,8 @@ class Study(QObject):
     def _settings_changed(self) -> None:
         preset = self.form and self.form.preset(self.settings.preset).regions
         shape = self.data.dataset.image_shape if self.data.dataset else None
-        self.regions.follow(shape, preset or MODELS[self.model].regions or ("centre",))
+        path = self.data.source.path if self.data.source else ""
+        self.regions.follow(path, shape, preset or MODELS[self.model].regions or ("centre",))
         self.settings_changed.emit()
         self._plan()
 

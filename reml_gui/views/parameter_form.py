@@ -20,7 +20,7 @@ class ParameterForm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnMinimumWidth(0, 90)
-        grid.setColumnMinimumWidth(2, 96)
+        grid.setColumnMinimumWidth(2, 112)
         grid.setColumnStretch(1, 1)
         for number, param in enumerate(parameters):
             field: QLineEdit | Choice

@@ -18,6 +18,8 @@ from reml_gui.views.table import Table
 
 
 class Samples(Card):
+    editor: RegionEditor
+
     def __init__(self, study: Study, actions: Actions) -> None:
         super().__init__("Samples and region")
         self._study, self._rows = study, np.arange(0)
