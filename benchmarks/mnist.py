@@ -30,7 +30,11 @@ Maker = Callable[[int], Any]  # From a seed to something with `fit` and `predict
 
 
 class Hpelm:
-    """In single precision. Its default batch of 1,000 rows is slower, so it gets 5,000."""
+    """In single precision, and set to be at its fastest.
+
+    Its default batch of 1,000 rows is slower than 5,000. At its default ridge, 15,000 units can
+    fail to factor, and it then spends many minutes in an SVD.
+    """
 
     kernel_ = "float32"
 
@@ -41,7 +45,7 @@ class Hpelm:
         import hpelm
 
         np.random.seed(self.seed)
-        self.elm = hpelm.ELM(784, 10, classification="c", precision="single", batch=5000)
+        self.elm = hpelm.ELM(784, 10, classification="c", precision="single", batch=5000, norm=1.0)
         self.elm.add_neurons(self.units, "sigm")
         self.elm.train(X / np.float32(255), np.eye(10, dtype=np.float32)[y], "c")
 

@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -62,9 +61,9 @@ def _arrays(path: Path) -> dict[str, np.ndarray]:
         require_memory(size, f"'{path.name}'", "Save fewer samples in it.")
         with np.load(path, allow_pickle=False) as archive:
             return {name: np.asarray(archive[name]) for name in archive.files}
-    except InputError:
+    except (InputError, PermissionError):
         raise
-    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:  # Damage surfaces as errors of zipfile, zlib, ast and NumPy.
         if "allow_pickle" in str(error):
             raise InputError(
                 f"'{path.name}' holds Python objects, which are never read because they can run "

@@ -29,7 +29,7 @@ class Fold:
 @dataclass(frozen=True)
 class Split:
     """With neither `holdout` (the share tested) nor `folds`, the data's own test part is used
-    if it has one, and otherwise 30 % is held out."""
+    if it has one, and otherwise 30 % is held out. With either, that test part stays unused."""
 
     holdout: float | None = None
     folds: int | None = None

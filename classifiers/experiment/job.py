@@ -62,7 +62,14 @@ class Job:
                 fields["data"] = DataSource(**fields["data"])
             if "split" in fields:
                 fields["split"] = Split(**fields["split"])
-            return cls(**fields)
+            job = cls(**fields)
+            for text in (job.model, job.preset, job.data.inputs or "", job.data.targets or ""):
+                if not isinstance(text, str):
+                    raise TypeError(f"{text} should be text")
+            for number in (job.split.seed, job.split.folds or 0):
+                if not isinstance(number, int):
+                    raise TypeError(f"{number} should be a whole number")
+            return job
         except InputError:
             raise
         except (ValueError, TypeError, KeyError, AttributeError) as error:

@@ -8,6 +8,7 @@ import numpy as np
 
 from classifiers import progress
 from classifiers.data.rows import Rows, sample_index
+from classifiers.errors import InputError
 from classifiers.linalg.kernels import choose_kernel
 from classifiers.linalg.ridge import fit_ridge, ridge_memory
 from classifiers.models.base import Classifier
@@ -117,6 +118,7 @@ class Network(Classifier):
             if chosen["scaling"] == "auto":
                 chosen["scaling"] = _best_scaling(rows, targets, pilot_rng)
             self.scaler_ = fit_scaler(chosen["scaling"], rows, scaler_rng)
+            _require_variety(self._scaled(rows), chosen["scaling"])
         self.layers_: list[Layer] = []
         with progress.stage("Building the hidden layers", 0.16):
             self._build(self._scaled(rows), sizes[1:], layer_rng)
@@ -147,6 +149,17 @@ class Network(Classifier):
 def fit_scaler(kind: str, rows: Rows, rng: np.random.Generator) -> Scaler:
     # A rare value matters to its column's own spread, but not to the overall one.
     return Scaler.fit(kind, rows if kind == "column" else rows.sample(_SCALER_ROWS, rng))
+
+
+def _require_variety(scaled: Rows, scaling: str) -> None:
+    """Or the ridge would be relative to rounding noise, and that noise would be fitted."""
+    first = scaled.take(slice(1))
+    if all((scaled.take(part) == first).all() for part in scaled.blocks()):
+        raise InputError(
+            f"All {len(scaled):,} training samples are alike under the scaling '{scaling}', so "
+            "nothing tells the classes apart. Choose other inputs, or another scaling.",
+            "parameters",
+        )
 
 
 def _weight_count(sizes: tuple[int, ...]) -> int:

@@ -1,0 +1,91 @@
+import io
+from dataclasses import replace
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from classifiers import Dataset, InputError, Job, run, save_figure
+from classifiers.figures.catalogue import FIGURES, available, build, figure_bytes
+from classifiers.figures.confusion import _number
+from classifiers.figures.style import Colours, styled
+
+AWKWARD = ("$5 to $\\frac", "_hidden", "<b>&", "Жизнь", "a very long name " * 4)
+
+
+def result_with(names):
+    rng = np.random.default_rng(0)
+    truth = np.arange(len(names)).repeat(10)
+    X = 0.4 * rng.random((len(names), 48))[truth] + rng.random((len(truth), 48))
+    data = Dataset(X, np.array(names)[truth], (4, 4, 3))
+    return run(Job("x", "re-ml-elm", parameters={"hidden": (30, 100)}), data)
+
+
+@pytest.fixture(scope="module", params=[("no", "yes"), AWKWARD, [f"s{n}" for n in range(40)]])
+def result(request):
+    return result_with(request.param)
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_nothing_is_cut_off_or_overlaps(result, name):
+    pixels = np.array(Image.open(io.BytesIO(figure_bytes(result, name, "png"))).convert("L"))
+    assert pixels.min() < 60
+    assert (pixels[[0, -1]] == 255).all() and (pixels[:, [0, -1]] == 255).all()
+    with styled(Colours()):
+        figure = build(result, name)
+        FigureCanvasAgg(figure).draw()
+        for labels in (figure.axes[0].get_xticklabels(), figure.axes[0].get_yticklabels()):
+            boxes = [label.get_window_extent() for label in labels]
+            assert not any(a.overlaps(b) for a, b in pairwise(boxes))
+            assert min(label.get_fontsize() for label in labels) >= 8
+
+
+def test_names_stay_whole_and_literal():
+    result = result_with(AWKWARD)
+    with styled(Colours()):
+        ticks = build(result, "confusion").axes[0].get_yticklabels()
+        legend = build(result, "roc").axes[0].get_legend().get_texts()
+    assert {tick.get_text() for tick in ticks} == set(AWKWARD)
+    assert all(any(text.get_text().startswith(n) for text in legend) for n in AWKWARD)
+    assert not any(text.get_parse_math() for text in [*ticks, *legend])
+
+
+def test_figures_show_the_results_numbers(clutter_result):
+    counts = clutter_result.confusion
+    with styled(Colours()):
+        axes = {name: build(clutter_result, name).axes[0] for name in FIGURES}
+    assert np.array_equal(axes["confusion"].images[0].get_array(), counts)
+    shares = axes["confusion-percent"].images[0].get_array()
+    np.testing.assert_allclose(shares, 100 * counts / counts.sum(1, keepdims=True))
+    assert np.array_equal(axes["roc"].lines[3].get_data(), clutter_result.metrics.curves[3])
+    assert len(axes["reconstruction"].images) == 24
+    region = axes["reconstruction"].patches[0]
+    assert (region.get_xy(), region.get_width(), region.get_height()) == ((8, 8), 8, 8)
+
+
+def test_rounding_never_hides_a_mistake():
+    assert [_number(v, 0) for v in (0, 0.2, 99.8, 100)] == ["0", "<1", ">99", "100"]
+
+
+def test_files(clutter_result, tmp_path):
+    for kind in ("PNG", "svg", "pdf"):
+        save_figure(clutter_result, "roc", tmp_path / f"roc.{kind}")
+    assert Image.open(tmp_path / "roc.PNG").format == "PNG"
+    assert ElementTree.parse(tmp_path / "roc.svg").getroot().tag.endswith("svg")
+    assert (tmp_path / "roc.pdf").read_bytes().startswith(b"%PDF")
+    (tmp_path / "taken.png").mkdir()
+    for name, message in (
+        ("a.gif", "End the name"),
+        ("no/a.png", "Cannot"),
+        ("taken.png", "Cannot"),
+    ):
+        with pytest.raises(InputError, match=message):
+            save_figure(clutter_result, "roc", tmp_path / name)
+    assert len(list(tmp_path.iterdir())) == 4
+    plain = replace(clutter_result, reconstruction=None)
+    assert "reconstruction" not in available(plain)
+    with pytest.raises(InputError, match="no reconstructions"):
+        save_figure(plain, "reconstruction", tmp_path / "a.png")

@@ -1,0 +1,115 @@
+import multiprocessing
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from classifiers import DataSource
+from reml_gui import theme
+from reml_gui.state.study import Study
+from reml_gui.window import MainWindow
+
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+def drag(editor, start, end, modifier=NONE):
+    """Between two points of the picture, in its own pixels."""
+    first, last = (editor.to_screen(*point).toPoint() for point in (start, end))
+    QTest.mousePress(editor, LEFT, modifier, first)
+    QTest.mouseMove(editor, (first + last) / 2)
+    QTest.mouseMove(editor, last)
+    QTest.mouseRelease(editor, LEFT, modifier, last)
+
+
+class User:
+    """Works the window by mouse and keyboard alone."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.study = qtbot, window, window.study
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
+
+    def click(self, widget, position=None):
+        self.qtbot.waitUntil(widget.isVisible)
+        assert widget.isEnabled()
+        QTest.mouseClick(widget, LEFT, NONE, position or widget.rect().center())
+
+    def type(self, field, text):
+        self.click(field)
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def choose(self, combo, text):
+        self.click(combo)
+        view = combo.view()
+        self.until(view.isVisible)
+        view.setCurrentIndex(view.model().index(combo.findText(text), 0))
+        QTest.keyClick(view, Qt.Key.Key_Return)
+        assert combo.currentText() == text
+
+    def pick_model(self, name):
+        models = self.window.models
+        self.click(models.viewport(), models.visualItemRect(models.entries[name]).center())
+
+    def open_tab(self, number):
+        bar = self.window.results.tabs.tabBar()
+        self.click(bar, bar.tabRect(number).center())
+
+    def through_dialog(self, button, path):
+        self.click(button)
+        (dialog,) = (d for d in self.window.findChildren(QFileDialog) if d.isVisible())
+        field = dialog.findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.until(lambda: not self.window.findChildren(QFileDialog))
+        self.window.activateWindow()
+
+    def open(self, path):
+        panel = self.window.load_data
+        self.through_dialog(panel.open_folder if path.is_dir() else panel.open_file, path)
+        self.settle()
+
+    def settle(self):
+        study = self.study
+        self.until(
+            lambda: (
+                study.forms
+                and not any(map(study.assistant.waiting_for, ("load", "choices", "split")))
+                and not study.trainer.waiting_for("plan")
+            )
+        )
+
+    def train(self):
+        count = len(self.study.runs)
+        self.click(self.window.training.start)
+        self.until(lambda: self.study.training is None)
+        return self.study.runs[-1] if len(self.study.runs) > count else None
+
+
+@pytest.fixture
+def mouse_drag():
+    return drag
+
+
+@pytest.fixture
+def user(qtbot, qapp):
+    threads = threading.active_count()
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    theme.apply("light")
+    window = MainWindow(Study())
+    qtbot.addWidget(window)
+    window.resize(1280, 720)
+    window.show()
+    window.activateWindow()
+    window.study.open(DataSource("example:digits-in-clutter"))
+    user = User(qtbot, window)
+    user.settle()
+    scratch = window.study.data.loaded.shared.folder.parent
+    yield user
+    window.close()
+    assert not multiprocessing.active_children() and not scratch.exists()
+    assert threading.active_count() == threads

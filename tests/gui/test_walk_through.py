@@ -1,0 +1,153 @@
+"""The main job, with real mouse events and the real workers."""
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+
+from classifiers import load
+from classifiers.regions.spec import Box
+from reml_gui.theme import REGION
+
+
+def cells(table):
+    model = table.model()
+    rows, columns = range(model.rowCount()), range(model.columnCount())
+    return [[model.index(row, column).data() for column in columns] for row in rows]
+
+
+def has_red(gallery, number):
+    image = gallery.viewport().grab(gallery.cell(number).toRect()).toImage()
+    places = np.ndindex(image.width(), image.height())
+    return any(image.pixelColor(x, y) == REGION for x, y in places)
+
+
+def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
+    window, regions = user.window, user.study.regions
+    samples, results = window.samples, window.results
+    assert window.size().toTuple() == (1280, 720)
+
+    # The example is open, and the default region is the centre.
+    assert "constructed" in window.load_data.title.text()
+    assert window.load_data.description.text() == "1,797 pictures of 24×24, 10 classes"
+    assert cells(samples.classes)[:2] == [["All classes", "1,797"], ["0", "178"]]
+    assert samples.gallery.count == 1258 and regions.boxes == (Box(6, 6, 12, 12),)
+    assert "needs about" in window.training.memory.text()
+    assert "Train, then open" in results.export.toolTip() and not results.export.isEnabled()
+    first = user.train()
+
+    # Regions show on the whole gallery at once, and can be drawn on the mean picture.
+    user.click(samples.controls.buttons["delete"])
+    assert not has_red(samples.gallery, 4)
+    user.click(samples.controls.buttons["centre"])
+    assert regions.boxes == (Box(6, 6, 12, 12),) and has_red(samples.gallery, 4)
+    for _ in range(2):
+        user.click(samples.controls.buttons["undo"])
+    on_sample = samples.editor.grab().toImage()
+    user.click(samples.mean)
+    assert samples.editor.grab().toImage() != on_sample
+    mouse_drag(samples.editor, (8.2, 7.8), (15.7, 16.3))
+    user.type(samples.controls.fields["rate"], "2")
+    assert regions.boxes == (Box(8, 8, 8, 8, 2),)
+
+    # The window's numbers are Python's.
+    stages = set()
+    user.study.training_changed.connect(lambda: stages.add(window.training.stage.text()))
+    second = user.train()
+    assert {"Learning layer 1 of 2…", "Summing the Gram matrix…"} <= stages
+    assert np.array_equal(second.probabilities, clutter_result.probabilities)
+    assert results.summary.test.text() == f"{100 * clutter_result.accuracy:.2f} %"
+    assert results.summary.training.text() == f"{100 * clutter_result.train_accuracy:.2f} %"
+    assert results.summary.earlier.text().startswith(
+        f"+{100 * (second.accuracy - first.accuracy):.2f}"
+    )
+    assert cells(results.summary.table)[4][2] == f"{100 * second.metrics.recall[3]:.2f} %"
+    assert window.parameters.forms[0].chosen["hidden"].text() == "→ 400, 1500"
+
+    # Each figure is drawn, exported and copied.
+    for tab, (name, view) in enumerate(results.figures.items(), 1):
+        user.open_tab(tab)
+        user.until(lambda view=view: not view.image.isNull())
+        assert abs(view.image.width() - view.width()) <= 1
+        path = tmp_path / f"{name}.{('pdf', 'svg', 'png')[tab - 1]}"
+        user.through_dialog(results.export, path)
+        user.until(path.exists)
+    user.click(results.copy)
+    user.until(lambda: not QGuiApplication.clipboard().image().isNull())
+    assert QGuiApplication.clipboard().image().size().toTuple() == Image.open(path).size
+    QGuiApplication.clipboard().clear()
+    user.open_tab(1)
+    user.click(results.percent)
+    assert results.figure() == (second, "confusion-percent")
+
+    # Another classifier has its own form and presets, and leaves regions out until told.
+    user.pick_model("elm")
+    assert results.result is None and "activation" in window.parameters.forms[0].fields
+    user.choose(window.parameters.preset, "textbook")
+    user.type(window.parameters.forms[0].fields["hidden"], "300")
+    third = user.train()
+    assert (third.parameters["hidden"], third.parameters["C"], third.boxes) == (300, 1.0, ())
+    user.click(window.parameters.use_regions)
+    assert user.train().boxes == regions.boxes
+    user.open_tab(3)
+    user.until(lambda: "no reconstructions" in results.figures["reconstruction"].message)
+    assert not results.export.isEnabled()
+    user.pick_model("re-ml-elm")
+    assert results.result is second
+
+
+def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
+    window, panel, digits = user.window, user.window.load_data, load("example:digits")
+    mouse_drag(window.samples.editor, (1, 2), (5, 9))
+
+    pictures = digits.X[:60].reshape(-1, 8, 8)
+    for number, (picture, label) in enumerate(zip(pictures, digits.y, strict=False)):
+        (tmp_path / "faces" / f"s{label}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(tmp_path / "faces" / f"s{label}" / f"{number}.png")
+    user.open(tmp_path / "faces")
+    assert panel.description.text() == "60 pictures of 8×8, 10 classes"
+    assert user.study.regions.boxes == (Box(2, 2, 4, 4),)  # Not those drawn for other data.
+    user.choose(panel.kind, "Folds")
+    user.type(panel.folds, "50")
+    user.settle()
+    assert "too few for 50 folds" in panel.problem.text() and not window.training.start.isEnabled()
+    user.type(panel.folds, "3")
+    user.settle()
+    assert panel.problem.isHidden() and user.train().confusion.sum() == 60
+
+    np.savez(tmp_path / "two.npz", a=digits.X, b=digits.X[:, :9], y=digits.y)
+    user.open(tmp_path / "two.npz")
+    assert "which array holds the inputs" in panel.problem.text()
+    user.choose(panel.inputs, "a")
+    user.settle()
+    assert window.samples.table.isVisible() and user.study.model == "ml-elm"
+    user.type(panel.shape, "8x8")
+    user.settle()
+    assert panel.description.text() == "1,797 pictures of 8×8, 10 classes"
+
+    lines = (f"{n % 7 / 2},{n % 2 + 0.5},{('<b>', 'b')[n % 2]}" for n in range(30))
+    (tmp_path / "a.csv").write_text("\n".join(["u,v,label", *lines]))
+    user.open(tmp_path / "a.csv")
+    assert cells(window.samples.classes)[1:] == [["<b>", "15"], ["b", "15"]]
+    assert user.train().accuracy == 1
+
+    menu = panel.examples.menu()
+    menu.popup(window.pos())
+    QTest.mouseClick(
+        menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[0]).center()
+    )
+    user.settle()
+    assert user.study.regions.boxes == (Box(1, 2, 4, 7),)
+    user.choose(window.results.runs, window.results.runs.itemText(0))
+    assert "other data or another split" in window.results.stale.text()
+
+
+def test_mnist_and_orl_open(user, real_data):
+    panel = user.window.load_data
+    user.open(real_data / "mnist")
+    assert panel.description.text() == "60,000 + 10,000 test pictures of 28×28, 10 classes"
+    assert panel.kind.currentText() == "Its own test part"
+    user.open(real_data / "orl")
+    assert panel.description.text() == "400 pictures of 112×92, 40 classes"
+    assert user.train().confusion.shape == (40, 40)

@@ -1,0 +1,167 @@
+"""The solver against the plain float64 formulas."""
+
+import numpy as np
+import pytest
+import torch
+from scipy.special import expit
+from sklearn.linear_model import Ridge, RidgeCV
+
+from classifiers import InputError
+from classifiers.linalg import kernels, ridge
+from classifiers.linalg.features import Features, same_columns
+from classifiers.linalg.frame import Frame
+from classifiers.linalg.gram import Gram
+from classifiers.linalg.ridge import LADDER, fit_ridge
+from classifiers.linalg.systems import CholeskySystem
+
+needs_int8 = pytest.mark.skipif(not kernels.int8_is_exact(), reason="No exact int8 product here.")
+KERNELS = ["float64", "float32", pytest.param("int8", marks=needs_int8)]
+
+
+def problem(kind, seed=0):
+    """H, T and a relative ridge."""
+    rng = np.random.default_rng(seed)
+    if kind == "ill-conditioned":
+        # As ML-ELM's last layer: almost linear, with the answer in the faint rest.
+        X = rng.standard_normal((6000, 20))
+        H = expit(0.004 * X @ rng.standard_normal((20, 600)) + rng.standard_normal(600))
+        return H.astype(np.float32), X[:, :3] * X[:, 3:6], 1e-9
+    count, width = (150, 700) if kind == "wide" else (5000, 600)
+    H = rng.standard_normal((count, width)) + 3
+    if kind == "rank-deficient":
+        H = np.hstack([H[:, :40] @ rng.standard_normal((40, 590)), np.ones((count, 10))])
+    if kind == "outliers":
+        H[rng.integers(count, size=20), rng.integers(width, size=20)] = 500
+    if kind == "sorted":
+        H[count // 2 :] *= 6
+    T = H[:, :30] @ rng.standard_normal((30, 3))
+    return H.astype(np.float32), T / T.std() + 0.3 * rng.standard_normal(T.shape), 1e-3
+
+
+def solve(H, T, kernel="float64", **options):
+    H = H.astype(np.float64 if kernel == "float64" else np.float32)
+    return fit_ridge(Features.of(H), T, kernel=kernel, rng=np.random.default_rng(0), **options)
+
+
+def unit(H):
+    return H.astype(float).var(0).mean() * len(H)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize(
+    "kind", ["tall", "wide", "rank-deficient", "ill-conditioned", "outliers", "sorted"]
+)
+def test_scores_match_the_plain_formula(kind, kernel):
+    H, T, relative = problem(kind)
+    fit = solve(H, T, kernel, ridge=relative)
+    oracle = Ridge(relative * unit(H), solver="svd").fit(H.astype(float), T)
+    expected = oracle.predict(H.astype(float))
+    error = np.abs(H @ fit.weights + fit.intercept - expected).mean() / expected.std()
+    assert error < {"float64": 1e-6, "float32": 2e-3, "int8": 2e-2}[kernel]
+    if kind != "wide":
+        assert fit.kernel.startswith(kernel), "it fell back to float64"
+
+
+def test_the_ill_conditioned_problem_defeats_plain_float32():
+    H, _, relative = problem("ill-conditioned")
+    centred = H - H.mean(0)
+    with pytest.raises(np.linalg.LinAlgError):
+        np.linalg.cholesky(centred.T @ centred + relative * unit(H) * np.eye(600))
+
+
+@pytest.mark.parametrize("kind", ["tall", "wide", "rank-deficient"])
+def test_literal_c_is_the_published_equation(kind):
+    H, T, _ = problem(kind)
+    fit, H = solve(H, T, C=0.5), H.astype(float)
+    expected = np.linalg.solve(np.eye(H.shape[1]) / 0.5 + H.T @ H, H.T @ T)
+    np.testing.assert_allclose(fit.weights, expected, atol=1e-7)
+    assert not fit.intercept.any()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_left_out_scores_are_those_of_refitting_without_the_row(seed):
+    rng = np.random.default_rng(seed)
+    count, width = rng.integers(5, 30, 2)
+    H, T = rng.standard_normal((count, width)) + 1, rng.standard_normal((count, 2))
+    fit = solve(H, T, ridge=0.05)
+    for row in range(count):
+        rest = np.arange(count) != row
+        expected = Ridge(0.05 * unit(H)).fit(H[rest], T[rest]).predict(H[[row]])[0]
+        np.testing.assert_allclose(fit.probe_scores[row], expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("shape", [(400, 100), (100, 400), (200, 200)])
+def test_the_chosen_ridge_is_scikit_learns(shape):
+    rng = np.random.default_rng(1)
+    H = rng.standard_normal(shape) / np.arange(1, shape[1] + 1) ** 0.5
+    T = H[:, :2] + 0.5 * rng.standard_normal((shape[0], 2))
+    oracle = RidgeCV(LADDER[8:] * unit(H)).fit(H, T)
+    fit = solve(H, T)
+    assert fit.ridge * unit(H) == pytest.approx(oracle.alpha_)
+    np.testing.assert_allclose(fit.weights.T, oracle.coef_, atol=1e-8)
+
+
+@pytest.mark.parametrize("count", [300, 590, 610, 900, 4000])
+def test_the_search_for_large_problems_comes_near_the_best_ridge(count, monkeypatch):
+    rng = np.random.default_rng(2)
+    X = rng.standard_normal((count, 10))
+    H = expit(X @ rng.standard_normal((10, 600)) / 3 + rng.standard_normal(600))
+    T = np.sign(X[:, :2] * X[:, 2:4] + 0.5 * rng.standard_normal((count, 2)))
+    monkeypatch.setattr(ridge, "_PROBES", ridge.EIGEN_SIZE)
+    best = solve(H, T).probe_error
+    monkeypatch.setattr(ridge, "EIGEN_SIZE", 100)
+    monkeypatch.setattr(ridge, "_PILOT_SIZE", 100)
+    assert solve(H, T).probe_error < 1.05 * best
+
+
+def test_a_singular_system_is_refused_with_the_remedy():
+    H, T, _ = problem("rank-deficient")
+    with pytest.raises(InputError, match="smaller C"):
+        solve(np.ones_like(H) * 1e4, T, C=1e14)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_two_grams_add_up_to_that_of_all_rows(kernel):
+    H, T, _ = problem("outliers")
+    rows, targets = torch.tensor(H), torch.tensor(T)
+    frame = Frame.fit(kernel, rows[:1000], same_columns)
+    first, second = Gram(frame, 3), Gram(frame, 3)
+    first.add(rows[:1234], targets[:1234])
+    second.add(rows[1234:3000], targets[1234:3000])
+    second.add(rows[3000:], targets[3000:])
+    first += second
+    moments = first.finish()
+    summed = frame.as_summed(rows, same_columns).numpy()
+    assert np.abs(summed - H).max() <= max(frame.step.max() * (kernel == "int8"), 1e-4)
+    summed -= summed.mean(0)
+    tolerance = 1e-6 if kernel == "float64" else 0.3
+    np.testing.assert_allclose(moments.full(), summed.T @ summed, atol=tolerance)
+    np.testing.assert_allclose(moments.cross, summed.T @ (T - T.mean(0)), atol=tolerance)
+    with pytest.raises(ValueError, match="same frame"):
+        second += Gram(Frame.fit(kernel, rows[1000:2000], same_columns), 3)
+
+
+@needs_int8
+def test_int8_sums_do_not_overflow_on_many_rows():
+    rng = np.random.default_rng(0)
+    H = rng.choice(np.float32([-1, 1]), (400_000, 4))
+    weights = np.array([[1.0], [2], [3], [4]])
+    np.testing.assert_allclose(solve(H, H @ weights, "int8", ridge=1e-9).weights, weights, 0.01)
+
+
+def test_a_processor_without_int8_gets_float32(monkeypatch):
+    monkeypatch.setattr(kernels, "int8_is_exact", lambda: False)
+    assert kernels.choose_kernel("auto", 1e12) == "float32"
+    assert kernels.choose_kernel("auto", 1e6) == "float64"
+    with pytest.raises(InputError, match="no exact int8"):
+        kernels.choose_kernel("int8", 1e12)
+
+
+def test_past_the_size_at_which_one_blas_call_has_crashed():
+    size, rng = 16_500, np.random.default_rng(0)
+    H = torch.tensor(rng.standard_normal((40, size)))
+    gram = Gram(Frame.plain(size), 1, centred=False)
+    gram.add(H, H[:, :1])
+    moments = gram.finish()
+    x = CholeskySystem(moments.upper, moments.cross, H[:0]).solve(100.0).x
+    np.testing.assert_allclose(H.T @ (H @ x) + 100 * x, H.T @ H[:, :1], atol=1e-8)
