@@ -12,6 +12,7 @@ from time import perf_counter
 import psutil
 
 import classifiers
+from classifiers.threads import share_cores
 
 
 def through_python(path: str) -> float:
@@ -69,6 +70,7 @@ def main(paths: list[str]) -> None:
 
     from reml_gui import theme
 
+    share_cores()
     app = QApplication([])
     theme.apply("light")
     print("| Data | Python | Command | Window | Start to samples | Longest stall | Stop |")

@@ -5,12 +5,10 @@ Validation, the window's form, `--set` and the reference page all read these dec
 
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, get_type_hints
-
-import numpy as np
 
 from classifiers.errors import InputError, listing
 
@@ -52,7 +50,7 @@ class Param:
             if word in self.words:
                 return None if word == "none" else word
         elif self.bounds:
-            many = self.per_layer and isinstance(value, list | tuple | np.ndarray)
+            many = self.per_layer and isinstance(value, Iterable)
             numbers = list(value) if many else [value]
             if numbers and all(self._fits(number, *self.bounds) for number in numbers):
                 plain = tuple((int if self._whole else float)(number) for number in numbers)

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from classifiers.threads import share_cores
 from reml_gui import system_libraries
 
 
@@ -18,6 +19,7 @@ def main() -> None:
     path = parser.parse_args().path
     if problem := system_libraries.obstacle():
         sys.exit(problem)
+    share_cores()
     from reml_gui.application import launch
 
     sys.exit(launch(path))

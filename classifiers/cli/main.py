@@ -8,6 +8,7 @@ import typer
 
 from classifiers.errors import InputError
 from classifiers.models.registry import MODELS
+from classifiers.threads import share_cores
 
 app = typer.Typer(
     help="Train classifiers on tables and pictures, as the REML Toolbox's window does.",
@@ -104,6 +105,7 @@ def train(
 
 
 def main() -> None:
+    share_cores()
     # A class name that the terminal cannot show must not cost the result.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

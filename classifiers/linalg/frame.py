@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from classifiers.linalg.features import TILE_COLUMNS, Units
-from classifiers.linalg.kernels import affine, bfloat16_is_fast, float_type
+from classifiers.linalg.features import TILE_COLUMNS, Units, tiles
+from classifiers.linalg.kernels import affine, bfloat16_is_fast, float_type, zeros
 
 INT8_LIMIT = 127
 ANCHORS = slice(TILE_COLUMNS)  # Scores are read off these columns alone.
@@ -40,7 +40,9 @@ class Frame:
     @classmethod
     def fit(cls, kernel: str, inputs: Tensor, units: Units, ridge: float = 0.0) -> "Frame":
         """Choose a frame on a sample of rows. `ridge` is relative to the mean variance."""
-        sample = units(inputs, slice(None)).to(float_type(kernel))
+        sample = zeros(len(inputs), units(inputs[:1], slice(None)).shape[1], float_type(kernel))
+        for rows, columns in tiles(*sample.shape):
+            sample[rows, columns] = units(inputs[rows], columns)
         shift = sample.mean(0)
         frame = replace(cls.plain(len(shift), shift.dtype), kernel=kernel, shift=shift)
         if kernel == "float64":
@@ -98,12 +100,20 @@ class Frame:
         """Rows of H in float64, with the rounding that they have inside the Gram matrix."""
         inputs = self.prepare(inputs)
         scores = self.scores(inputs, units)
-        residual = self.residual(inputs, units, scores, slice(None))
+        rows = zeros(len(inputs), len(self.shift), torch.float64)
+        for part, columns in tiles(*rows.shape):
+            rows[part, columns] = self.residual(inputs[part], units, scores[part], columns)
         if self.kernel == "int8":
-            tame = residual.abs().amax(1, keepdim=True) <= INT8_LIMIT
-            residual = torch.where(tame, residual.round(), residual)
-        rows = residual.double().mul_(self.step).add_(self.shift)
+            wild = out_of_range(rows)
+            unrounded = rows[wild]
+            rows.round_()[wild] = unrounded
+        rows.mul_(self.step.double()).add_(self.shift.double())
         return rows.addmm_(scores.double(), self.loadings.double().T)
+
+
+def out_of_range(residual: Tensor) -> Tensor:
+    """The rows that int8 cannot hold."""
+    return (residual.amax(1) > INT8_LIMIT) | (residual.amin(1) < -INT8_LIMIT)
 
 
 def _is_flat(correlation: Tensor, lift: Tensor, noise: float) -> bool:
@@ -126,7 +136,7 @@ def _strong_directions(correlation: Tensor, noise: float, ridge: float, most: in
 
 def _int8_steps(residual: Tensor, slack: float) -> Tensor:
     """A step for each column, as fine as lets nearly every row fit in int8."""
-    spread = residual.square().mean(0).sqrt()
+    spread = torch.cat([part.square().mean(0) for part in residual.split(512, 1)]).sqrt()
     spread = spread.clamp(min=max(1e-6 * float(spread.mean()), 1e-20))
     reach = residual.div_(spread).abs_().amax(1).quantile(_TAME_SHARE).clamp(min=1)
     return spread * (slack * reach / INT8_LIMIT)

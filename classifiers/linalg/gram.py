@@ -9,7 +9,7 @@ from torch import Tensor
 from classifiers import progress
 from classifiers.data.rows import slices
 from classifiers.linalg.features import TILE_ROWS, Features, Units, same_columns, tiles
-from classifiers.linalg.frame import INT8_LIMIT, Frame
+from classifiers.linalg.frame import INT8_LIMIT, Frame, out_of_range
 from classifiers.linalg.kernels import int8_product, is_large, product, zeros
 
 PANEL = 512
@@ -143,7 +143,7 @@ class Gram:
         wild = torch.zeros(len(inputs), dtype=torch.bool)
         for rows, columns in tiles(*block.shape):
             tile = self.frame.residual(inputs[rows], units, scores[rows], columns)
-            wild[rows] |= (tile.amax(1) > INT8_LIMIT) | (tile.amin(1) < -INT8_LIMIT)
+            wild[rows] |= out_of_range(tile)
             block[rows, columns] = tile.round_().to(torch.int8)
         block[wild] = 0
         worth = side.abs().amax(0).clamp(min=1e-300) / INT8_LIMIT

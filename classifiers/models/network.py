@@ -19,7 +19,7 @@ from classifiers.preprocessing.scaling import SCALINGS, Scaler
 MOST_UNITS = 1_000_000
 _PILOT_ROWS, _PILOT_UNITS = 1000, 300
 _SCALER_ROWS = 4000
-_FEWEST_PIXELS = 16  # Standardising a shorter row over itself throws too much away.
+_FEWEST_PIXELS = 64  # Standardising a shorter row over itself throws too much away.
 
 Scaling = Annotated[
     str,
