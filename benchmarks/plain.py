@@ -16,13 +16,17 @@ def standardise(X: np.ndarray) -> np.ndarray:
     return (X - X.mean(1, keepdims=True)) / X.std(1, keepdims=True)
 
 
-def _sums(X: np.ndarray, W: np.ndarray, b: np.ndarray, T: np.ndarray) -> tuple[np.ndarray, ...]:
-    """HᵀH (upper triangle), HᵀT and the mean of H, for H = σ(XWᵀ + b)."""
+def _sums(
+    X: np.ndarray, W: np.ndarray, b: np.ndarray, T: np.ndarray, shift: np.ndarray | None = None
+) -> tuple[np.ndarray, ...]:
+    """HᵀH (upper triangle), HᵀT and the mean of H, for H = σ(XWᵀ + b) − shift."""
     G = np.zeros((len(W), len(W)), order="F")
     cross, total = np.zeros((len(W), T.shape[1])), np.zeros(len(W))
     for start in range(0, len(X), BLOCK):
         H = X[start : start + BLOCK] @ W.T + b
         expit(H, out=H)
+        if shift is not None:
+            H -= shift
         G = blas.dsyrk(1.0, H.T, beta=1.0, c=G, overwrite_c=True)
         cross += H.T @ T[start : start + BLOCK]
         total += H.sum(0)
@@ -60,10 +64,11 @@ class PlainMLELM:
             self.weights.append(g * sparse_autoencoder(X, a * W, a * b / np.linalg.norm(b), C))
         T = np.eye(y.max() + 1)[y]
         last = self.weights[-1]
-        G, cross, mean = _sums(X, last, np.zeros(len(last)), T - T.mean(0))
+        shift = expit(X[:200] @ last.T).mean(0)  # Or centring afterwards would cancel too much.
+        G, cross, mean = _sums(X, last, np.zeros(len(last)), T - T.mean(0), shift)
         G = blas.dsyr(-len(X), mean, a=G, overwrite_a=True)
         self.beta = _solve(G, self.ridge * G.diagonal().mean(), cross)
-        self.intercept = T.mean(0) - mean @ self.beta
+        self.intercept = T.mean(0) - (shift + mean) @ self.beta
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
