@@ -16,9 +16,11 @@ from classifiers.linalg.kernels import affine, bfloat16_is_fast, float_type, zer
 INT8_LIMIT = 127
 ANCHORS = slice(TILE_COLUMNS)  # Scores are read off these columns alone.
 _NOISE = {"int8": 1e-4, "float32": 1e-6}  # What rounding adds, as a share of a column's variance.
-_MARGIN = 300  # How far rounding must stay below the weak directions.
+_MARGIN = 1000  # How far rounding must stay below the weak directions.
 _MOST_SCORES = 704
-_TAME_SHARE = 0.99  # Of rows that fit the int8 range. The others are summed in float32.
+# The share of rows that fit the int8 range; the others are summed in float32. Residuals under
+# strong directions have long tails, and sparing those makes the steps several times finer.
+_TAME_SHARE = {"flat": 0.99, "split": 0.88}
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class Frame:
             return frame
         # New rows leave larger residuals than those that the directions were fitted on.
         fitted = len(frame.reader) / len(sample)
-        frame = replace(frame, step=_int8_steps(sample, 1.1 * (1 + fitted) / (1 - fitted)))
+        tame = _TAME_SHARE["split" if fitted else "flat"]
+        frame = replace(frame, step=_int8_steps(sample, tame, 1.1 / (1 - fitted)))
         if not (frame.well_conditioned and bfloat16_is_fast()):
             return frame
         few = inputs[:256]
@@ -134,9 +137,9 @@ def _strong_directions(correlation: Tensor, noise: float, ridge: float, most: in
     return (axes[:, :keep] / variances[:keep].sqrt()).T
 
 
-def _int8_steps(residual: Tensor, slack: float) -> Tensor:
+def _int8_steps(residual: Tensor, tame: float, slack: float) -> Tensor:
     """A step for each column, as fine as lets nearly every row fit in int8."""
     spread = torch.cat([part.square().mean(0) for part in residual.split(512, 1)]).sqrt()
     spread = spread.clamp(min=max(1e-6 * float(spread.mean()), 1e-20))
-    reach = residual.div_(spread).abs_().amax(1).quantile(_TAME_SHARE).clamp(min=1)
+    reach = residual.div_(spread).abs_().amax(1).quantile(tame).clamp(min=1)
     return spread * (slack * reach / INT8_LIMIT)

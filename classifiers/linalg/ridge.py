@@ -142,7 +142,9 @@ class _Primal(_Problem):
         rng: np.random.Generator,
     ) -> None:
         super().__init__(features, targets, centred, rng)
-        sample = features.inputs(sample_index(features.count, _FRAME_ROWS, rng))
+        # A better frame is cheap beside a very wide Gram matrix.
+        frame_rows = _FRAME_ROWS * (2 if features.width > 8192 else 1)
+        sample = features.inputs(sample_index(features.count, frame_rows, rng))
         frame = Frame.fit(kernel, sample, features.units, ridge or 0.0)
         gram = Gram(frame, targets.shape[1], centred)
         gram.add_all(features, targets)
