@@ -1,7 +1,7 @@
-"""The ML-ELM of the authors' program in plain float64, sharing no code with the toolbox.
+"""ML-ELM and H-ELM in plain float64, sharing no code with the toolbox.
 
-It is the yardstick for speed, and the tests' oracle. It is not slowed on purpose: it works in
-blocks, sums one triangle with BLAS, and factors by Cholesky.
+They are the yardstick for speed, and the tests' oracle. They are not slowed on purpose: they
+work in blocks, sum one triangle with BLAS, and factor by Cholesky.
 """
 
 import numpy as np
@@ -38,6 +38,16 @@ def _solve(G: np.ndarray, penalty: np.ndarray | float, right: np.ndarray) -> np.
     return cho_solve(cho_factor(G, overwrite_a=True, check_finite=False), right, check_finite=False)
 
 
+def _readout(X: np.ndarray, W: np.ndarray, y: np.ndarray, ridge: float) -> tuple[np.ndarray, ...]:
+    """The centred ridge weights and intercept for H = σ(XWᵀ)."""
+    T = np.eye(y.max() + 1)[y]
+    shift = expit(X[:200] @ W.T).mean(0)  # Or centring afterwards would cancel too much.
+    G, cross, mean = _sums(X, W, np.zeros(len(W)), T - T.mean(0), shift)
+    G = blas.dsyr(-len(X), mean, a=G, overwrite_a=True)
+    beta = _solve(G, ridge * G.diagonal().mean(), cross)
+    return beta, T.mean(0) - (shift + mean) @ beta
+
+
 def sparse_autoencoder(X: np.ndarray, W: np.ndarray, b: np.ndarray, C: float) -> np.ndarray:
     """β = (G + (κI + D)/C)⁻¹HᵀX."""
     G, cross, mean = _sums(X, W, b, X)
@@ -62,13 +72,7 @@ class PlainMLELM:
             Q = np.linalg.qr(rng.standard_normal(sorted((units, X.shape[1]), reverse=True)))[0]
             W, b = Q if units >= X.shape[1] else Q.T, rng.standard_normal(units)
             self.weights.append(g * sparse_autoencoder(X, a * W, a * b / np.linalg.norm(b), C))
-        T = np.eye(y.max() + 1)[y]
-        last = self.weights[-1]
-        shift = expit(X[:200] @ last.T).mean(0)  # Or centring afterwards would cancel too much.
-        G, cross, mean = _sums(X, last, np.zeros(len(last)), T - T.mean(0), shift)
-        G = blas.dsyr(-len(X), mean, a=G, overwrite_a=True)
-        self.beta = _solve(G, self.ridge * G.diagonal().mean(), cross)
-        self.intercept = T.mean(0) - (shift + mean) @ self.beta
+        self.beta, self.intercept = _readout(X, self.weights[-1], y, self.ridge)
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -76,3 +80,47 @@ class PlainMLELM:
         for weights in self.weights:
             X = expit(X @ weights.T)
         return (X @ self.beta + self.intercept).argmax(1)
+
+
+def sparse_layer(X: np.ndarray, R: np.ndarray, penalty: float, steps: int) -> np.ndarray:
+    """H-ELM's β, by textbook FISTA, for X with its constant appended."""
+    A = X @ R.T
+    A = 2 * (A - A.min(1, keepdims=True)) / np.ptp(A, axis=1, keepdims=True) - 1
+    gram, cross = A.T @ A, A.T @ X
+    lipschitz, t = 2 * np.linalg.eigvalsh(gram)[-1], 1.0
+    beta = ahead = np.zeros_like(cross)
+    for _ in range(steps):
+        moved = ahead - 2 * (gram @ ahead - cross) / lipschitz
+        new = np.sign(moved) * np.maximum(np.abs(moved) - penalty / lipschitz, 0)
+        next_t = (1 + np.sqrt(1 + 4 * t * t)) / 2
+        beta, ahead, t = new, new + (t - 1) / next_t * (new - beta), next_t
+    return beta
+
+
+class PlainHELM:
+    def __init__(self, widths: tuple[int, ...], seed: int) -> None:
+        self.widths, self.seed = widths, seed
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "PlainHELM":
+        rng, self.layers = np.random.default_rng(self.seed), []
+        X = _with_constant(standardise(X))
+        for units in self.widths[:-1]:
+            beta = sparse_layer(X, rng.uniform(-1, 1, (units, X.shape[1])), 1e-3, 20)
+            X = X @ beta.T
+            self.layers.append((beta, X.min(0), np.ptp(X, axis=0)))
+            X = _with_constant((X - X.min(0)) / np.ptp(X, axis=0))
+        W = np.linalg.qr(rng.standard_normal((self.widths[-1], X.shape[1])))[0]
+        # tanh(z) is 2σ(2z) − 1, which is the same to a centred readout with a relative ridge.
+        self.last = W * (2 * 0.8 / np.abs(X[:BLOCK] @ W.T).max())
+        self.beta, self.intercept = _readout(X, self.last, y, 1e-11)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        X = _with_constant(standardise(X))
+        for beta, low, span in self.layers:
+            X = _with_constant((X @ beta.T - low) / span)
+        return (expit(X @ self.last.T) @ self.beta + self.intercept).argmax(1)
+
+
+def _with_constant(X: np.ndarray) -> np.ndarray:
+    return np.c_[X, np.full(len(X), 0.1)]

@@ -1,4 +1,4 @@
-"""Parameters, declared once on an estimator's constructor with `typing.Annotated`.
+"""Parameters, declared once on an estimator's fields with `typing.Annotated`.
 
 Validation, the window's form, `--set` and the reference page all read these declarations.
 """
@@ -26,6 +26,7 @@ class Param:
     bounds: tuple[float, float] | None = None
     per_layer: bool = False
     advanced: bool = False
+    by_class: bool = False  # Whether Python may also give a dict from class to number.
     name: str = ""  # Name and default come from the constructor's signature.
     default: Any = None
 
@@ -49,6 +50,8 @@ class Param:
             word = "none" if value is None else value
             if word in self.words:
                 return None if word == "none" else word
+        elif self.by_class and isinstance(value, dict):
+            return value
         elif self.bounds:
             many = self.per_layer and isinstance(value, Iterable)
             numbers = list(value) if many else [value]
@@ -90,12 +93,14 @@ def as_text(value: Any, digits: int = 12) -> str:
 
 
 def declarations(estimator: type) -> dict[str, Param]:
-    """The declared parameters of an estimator class, in the constructor's order."""
+    """The declared parameters of an estimator class, its own before those it inherits."""
     constructor = inspect.getattr_static(estimator, "__init__")
     hints = get_type_hints(constructor, include_extras=True)
+    parameters = inspect.signature(constructor).parameters
+    owned = [name for owner in estimator.__mro__ for name in vars(owner) if name in parameters]
     return {
-        name: replace(note, name=name, default=parameter.default)
-        for name, parameter in inspect.signature(constructor).parameters.items()
+        name: replace(note, name=name, default=parameters[name].default)
+        for name in dict.fromkeys([*owned, *parameters])
         for note in getattr(hints.get(name), "__metadata__", ())
         if isinstance(note, Param)
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Listener = Callable[[str, float], None]
 Item = TypeVar("Item")
@@ -17,12 +17,14 @@ class _Span:
     position: float
     length: float
     prefix: str = ""
+    end: float = 1.0
 
     def report(self, done: float) -> None:
         if self.listener and self.name:
             self.listener(self.prefix + self.name, min(self.position + self.length * done, 1.0))
 
 
+_watcher: ContextVar[Callable[[Any], None] | None] = ContextVar("watcher", default=None)
 _current: ContextVar[_Span | None] = ContextVar("progress", default=None)
 
 
@@ -49,7 +51,9 @@ def stage(name: str = "", share: float = 1.0, prefix: str = "") -> Iterator[None
     outer = _current.get() or _Span(None, "", 0.0, 1.0)
     length = share * outer.length
     name, prefix = name or outer.name, outer.prefix + prefix
-    with _enter(_Span(outer.listener, name, outer.position, length, prefix)):
+    with _enter(
+        _Span(outer.listener, name, outer.position, length, prefix, outer.position + length)
+    ):
         yield
     outer.position += length
 
@@ -61,3 +65,25 @@ def track(items: Sequence[Item]) -> Iterator[Item]:
         if span:
             span.report(done / len(items))
         yield item
+
+
+def remaining() -> float:
+    """The share of the current stage that stages inside it have not yet taken."""
+    span = _current.get()
+    return (span.end - span.position) / span.length if span and span.length else 1.0
+
+
+@contextmanager
+def watch(watcher: Callable[[Any], None]) -> Iterator[None]:
+    """Send `watcher` whatever the work inside publishes."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def publish(interim: Any) -> None:
+    """Offer an interim result, such as the training curves so far."""
+    if watcher := _watcher.get():
+        watcher(interim)

@@ -22,6 +22,7 @@ class _Request:
     done: Callable[[Any], None]
     failed: Callable[[Exception], None]
     progress: Listener | None
+    interim: Callable[[Any], None] | None
 
 
 class Client(QObject):
@@ -53,8 +54,11 @@ class Client(QObject):
         done: Callable[[Any], None] = lambda value: None,
         failed: Callable[[Exception], None] = lambda error: None,
         progress: Listener | None = None,
+        interim: Callable[[Any], None] | None = None,
     ) -> None:
-        self._wanted[key] = request = _Request(key, function, arguments, done, failed, progress)
+        self._wanted[key] = request = _Request(
+            key, function, arguments, done, failed, progress, interim
+        )
         self._queue.put(request)
 
     def waiting_for(self, key: str) -> bool:
@@ -94,12 +98,17 @@ class Client(QObject):
                 self._revive()  # Now, so that it is warm by the next request.
 
     def _call(self, request: _Request) -> Callable[[], None]:
-        def report(stage: str, done: float) -> None:
-            if request.progress:
-                self._answered.emit(request, partial(request.progress, stage, done), False)
+        def relay(callback: Callable[..., None] | None, *values: Any) -> None:
+            if callback:
+                self._answered.emit(request, partial(callback, *values), False)
 
         try:
-            value = self.worker.call(request.function, *request.arguments, listener=report)
+            value = self.worker.call(
+                request.function,
+                *request.arguments,
+                listener=partial(relay, request.progress),
+                watcher=partial(relay, request.interim),
+            )
         except Exception as error:
             return partial(request.failed, error)
         return partial(request.done, value)

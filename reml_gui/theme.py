@@ -31,6 +31,9 @@ QPushButton#primary:hover, QPushButton#primary:focus {{ border-color: #86b7f5; }
 QPushButton#primary:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
 QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
+QCheckBox::indicator:unchecked:enabled {{
+    background: {card}; border: 1px solid {faint}; border-radius: 2px;
+}}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{
     background: transparent; color: {muted}; padding: 4px 12px;
@@ -44,7 +47,6 @@ QHeaderView::section {{
 }}
 QTreeWidget#models {{ background: transparent; border: none; outline: none; }}
 QTreeWidget#models::item:disabled {{ color: {muted}; }}
-QTreeWidget#models::item:selected:focus {{ background: #1558ab; }}
 QTreeWidget#models::item {{ padding: 5px 2px; }}
 QTreeWidget#models::item:selected {{ background: {accent}; color: white; }}
 """

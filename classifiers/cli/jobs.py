@@ -18,6 +18,7 @@ def make_job(
     preset: str | None,
     settings: list[str] | None,
     regions: list[str] | None,
+    pca: int | None,
     holdout: float | None,
     folds: int | None,
     seed: int,
@@ -36,6 +37,7 @@ def make_job(
         preset=preset or "default",
         parameters=parameters,
         regions=regions or None,
+        pca=pca,
         split=split,
         seed=seed,
     )

@@ -55,13 +55,14 @@ def train(
     context: typer.Context,
     data: Annotated[str | None, _DATA] = None,
     model: Annotated[str | None, _option(f"One of {', '.join(MODELS)}.", "NAME")] = None,
-    preset: Annotated[str | None, _option("default, fast, paper or textbook.", "NAME")] = None,
+    preset: Annotated[str | None, _option("default, fast, or one of its own.", "NAME")] = None,
     settings: Annotated[
         list[str] | None, _option("A parameter, such as hidden=700,5000.", "KEY=VALUE", "--set")
     ] = None,
     region: Annotated[
         list[str] | None, _option("rect:X,Y,W,H, centre[:HxW] or none; @2 sets a rate.", "SPEC")
     ] = None,
+    pca: Annotated[int | None, _option("Keep N principal components first.", "N")] = None,
     inputs: Inputs = None,
     targets: Targets = None,
     image_shape: ImageShape = None,
@@ -92,7 +93,7 @@ def train(
         raise InputError(f"Give DATA and --model ({', '.join(MODELS)}), or --job JOB.json.")
     else:
         source = jobs.DataSource(data, inputs, targets, image_shape, test)
-        job = jobs.make_job(source, model, preset, settings, region, holdout, folds, seed or 0)
+        job = jobs.make_job(source, model, preset, settings, region, pca, holdout, folds, seed or 0)
     if plots is not None:
         output.prepare_plots(plots, plot_format)
     from classifiers.experiment.runner import run

@@ -82,9 +82,9 @@ def prepare_plots(folder: Path, kind: str) -> None:
 
 
 def write_plots(result: Result, folder: Path, kind: str) -> None:
-    from classifiers.figures.catalogue import available, save_figure
+    from classifiers.figures.catalogue import save_figure
 
-    for name in available(result):
+    for name in result.figures:
         save_figure(result, name, folder / f"{name}.{kind}")
 
 

@@ -34,6 +34,8 @@ class Rows:
     @classmethod
     def of(cls, array: Any, image_shape: tuple[int, ...] | None = None) -> "Rows":
         view = View("picture", image_shape) if image_shape else View("table", (array.shape[1],))
+        if hasattr(array, "toarray"):  # Sparse, and made dense a block at a time.
+            return cls(array.shape[0], (view,), lambda part: array[part].toarray())
         return cls(len(array), (view,), array.__getitem__)
 
     def __len__(self) -> int:

@@ -17,5 +17,5 @@ def as_rows(estimator: Any, X: Any, *, reset: bool) -> Rows:
         if reset:
             estimator.n_features_in_ = X.width
         return X
-    X = validate_data(estimator, X, reset=reset, dtype=_KEPT)
+    X = validate_data(estimator, X, reset=reset, dtype=_KEPT, accept_sparse="csr")
     return Rows.of(X, checked_shape(getattr(estimator, "image_shape", None), X.shape[1]))

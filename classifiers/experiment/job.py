@@ -24,6 +24,7 @@ class Job:
     preset: str
     parameters: dict[str, Any] = field(hash=False)
     regions: tuple[str, ...] | None
+    pca: int | None  # The number of components to keep before the classifier.
     split: Split
     seed: int
 
@@ -35,6 +36,7 @@ class Job:
         preset: str = "default",
         parameters: dict[str, Any] | None = None,
         regions: str | Sequence[str] | None = None,
+        pca: int | None = None,
         split: Split | None = None,
         seed: int = 0,
     ) -> None:
@@ -47,6 +49,7 @@ class Job:
                 for name, value in (parameters or {}).items()
             },
             regions=None if regions is None else as_specs(regions),
+            pca=pca,
             split=split or Split(seed=seed),
             seed=seed,
         )

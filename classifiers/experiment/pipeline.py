@@ -1,22 +1,27 @@
 """A job's steps, built but not yet fitted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from classifiers import progress
 from classifiers.data.dataset import Dataset
-from classifiers.data.rows import Rows
+from classifiers.data.rows import Rows, View
 from classifiers.errors import InputError
 from classifiers.experiment.job import Job
 from classifiers.models.base import Classifier
 from classifiers.models.registry import find_model
 from classifiers.parameters import find
+from classifiers.preprocessing.pca import PCAStep
 from classifiers.regions.enhancer import RegionEnhancer
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Regions, then the classifier. Both steps are the ones that Python users call."""
+    """Regions, PCA, then the classifier. The steps are the ones that Python users call."""
 
     enhancer: RegionEnhancer
+    pca: PCAStep | None
     classifier: Classifier
 
     @classmethod
@@ -26,23 +31,50 @@ class Pipeline:
         form = entry.form()
         given = form.values(job.preset) | {"random_state": job.seed} | job.parameters
         values = {name: find(form.parameters, name).check(value) for name, value in given.items()}
+        if isinstance(values["class_weight"], dict):
+            raise InputError("In a job, class_weight is 'balanced' or none.", "parameters")
         regions = job.regions
         if regions is None:
             regions = form.preset(job.preset).regions or entry.regions
         if data.image_shape is None and (entry.needs_pictures or regions):
             raise InputError(
                 f"{entry.title if entry.needs_pictures else 'A region'} needs pictures, and this "
-                "data is a table. Use ELM or ML-ELM without a region or, if the columns are "
+                "data is a table. Use another classifier, without a region, or, if the columns are "
                 "pixels, give the picture size (--image-shape HxW).",
+                "parameters",
+            )
+        if job.pca is not None and entry.needs_pictures:
+            raise InputError(
+                f"{entry.title} needs pictures, and PCA turns them into a table. Turn PCA off, or "
+                "use another classifier.",
                 "parameters",
             )
         enhancer = RegionEnhancer(regions).fit(Rows.of(data.X, data.image_shape))
         classifier = entry.estimator()(**values)
         if "regions" in classifier.get_params():
             classifier.set_params(regions=None)  # Its rows come with them already.
-        return cls(enhancer, classifier)
+        return cls(enhancer, None if job.pca is None else PCAStep(job.pca), classifier)
 
     def check_memory(self, rows: Rows, n_classes: int) -> int:
         """The bytes that fitting on `rows` will take, or an error if they are not free."""
-        width = self.enhancer.transform(rows).width
-        return self.classifier.check_memory(len(rows), width, n_classes)
+        rows = self.enhancer.transform(rows)
+        if self.pca is None:
+            return self.classifier.check_memory(rows, n_classes)
+        finding = self.pca.check_memory(rows)
+        reduced = replace(rows, layout=(View("components", (self.pca.n_components,)),))
+        return max(finding, self.classifier.check_memory(reduced, n_classes))
+
+    def fit(self, rows: Rows, truth: np.ndarray) -> None:
+        if self.pca is not None:
+            with progress.stage(share=0.2):
+                self.pca.fit(self.enhancer.transform(rows))
+        with progress.stage(share=progress.remaining()):
+            self.classifier.fit(self.inputs(rows), truth)
+
+    def inputs(self, rows: Rows) -> Rows:
+        """The rows as the classifier takes them."""
+        rows = self.enhancer.transform(rows)
+        if self.pca is None:
+            return rows
+        reduced = self.pca.transform(rows)  # Small, and read many times, so it is kept.
+        return Rows.of(np.concatenate([reduced.take(part) for part in rows.blocks()]))

@@ -8,16 +8,18 @@ import numpy as np
 
 from classifiers.evaluation.metrics import Metrics
 from classifiers.experiment.job import Job
+from classifiers.models.learned import Learned
 from classifiers.regions.spec import Box
 
 
 @dataclass(frozen=True, eq=False)
 class Reconstruction:
-    """Some test pictures, and what the first layer's auto-encoder gives back for them."""
+    """Some test pictures, and what the first layer, or PCA, gives back for them."""
 
     labels: tuple[str, ...]
     sources: np.ndarray
-    plain: np.ndarray
+    through: str
+    plain: np.ndarray | None  # Without regions. A run with some has it only if it can compare.
     enhanced: np.ndarray | None  # With the regions, if the run had any.
 
 
@@ -40,8 +42,12 @@ class Result:
     probabilities: np.ndarray
     metrics: Metrics
     reconstruction: Reconstruction | None
+    learned: Learned
+    shown_truth: np.ndarray  # Class numbers of the samples in `learned.projection`.
+    explained_variance: np.ndarray | None  # Each principal component's share.
     fit_seconds: float
     predict_seconds: float
+    columns: tuple[str, ...] | None  # The names of the classifier's inputs, if they have any.
     notices: tuple[str, ...]
 
     @property
@@ -51,6 +57,19 @@ class Result:
     @property
     def confusion(self) -> np.ndarray:
         return self.metrics.confusion
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the figures that this run has."""
+        further = {
+            "reconstruction": self.reconstruction,
+            "weights": self.learned.weights,
+            "projection": self.learned.projection,
+            "training": self.learned.history or None,
+            "variance": self.explained_variance,
+        }
+        present = (name for name, content in further.items() if content is not None)
+        return ["confusion", "confusion-percent", "roc", *present]
 
     def summary(self) -> dict[str, Any]:
         """For JSON. An undefined value is None."""
@@ -67,6 +86,7 @@ class Result:
             **by_class,
             "parameters": self.parameters,
             "regions": [box.spec for box in self.boxes],
+            "pca": self.job.pca,
             "split": self.split,
             "kernel": self.kernel,
             "fit_seconds": self.fit_seconds,

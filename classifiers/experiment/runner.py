@@ -1,21 +1,20 @@
 """`run`: the one way from a job to a result."""
 
-from dataclasses import dataclass, replace
+import warnings
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from classifiers import progress
 from classifiers.data.dataset import Dataset
-from classifiers.data.display import in_turns
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold
+from classifiers.experiment.insight import reconstruct, what_was_learned
 from classifiers.experiment.job import Job
 from classifiers.experiment.pipeline import Pipeline
-from classifiers.experiment.result import Reconstruction, Result
-from classifiers.models.ml_elm import MLELMClassifier
-
-_SHOWN_PICTURES = 8
+from classifiers.experiment.result import Result
 
 
 @dataclass
@@ -26,6 +25,7 @@ class _Tally:
     predict_seconds: float = 0.0
     train_hits: int = 0
     train_count: int = 0
+    warnings: dict[str, None] = field(default_factory=dict)
 
 
 def expected_memory(job: Job, data: Dataset) -> int:
@@ -49,8 +49,13 @@ def run(job: Job, data: Dataset | None = None) -> Result:
         with progress.stage(share=0.98 / len(folds), prefix=prefix):
             scored.append(_fit_and_score(pipeline, fold, data, classes, tally))
             if number == 0:
-                parameters, kernel = pipeline.classifier.parameters_, pipeline.classifier.kernel_
-                reconstruction = _reconstruct(pipeline, fold, data, classes)
+                parameters, kernel = (
+                    pipeline.classifier.parameters_,
+                    pipeline.classifier.arithmetic_,
+                )
+                reconstruction = reconstruct(pipeline, fold, data, classes)
+                learned, shown_truth = what_was_learned(pipeline, fold, data, classes)
+                variance = pipeline.pca and pipeline.pca.explained_variance_ratio_
     test_rows, truth, probabilities = map(np.concatenate, zip(*scored, strict=True))
     return Result(
         job=job,
@@ -67,9 +72,13 @@ def run(job: Job, data: Dataset | None = None) -> Result:
         probabilities=probabilities,
         metrics=measure(truth, probabilities),
         reconstruction=reconstruction,
+        learned=learned,
+        shown_truth=shown_truth,
+        explained_variance=variance,
+        columns=None if pipeline.pca else data.columns,
         fit_seconds=tally.fit_seconds,
         predict_seconds=tally.predict_seconds,
-        notices=data.notices,
+        notices=data.notices + tuple(tally.warnings),
     )
 
 
@@ -78,43 +87,19 @@ def _fit_and_score(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The test part's row numbers, class numbers and probabilities."""
     (train, train_truth), (test, test_truth) = fold.parts(data, classes)
-    train, test = map(pipeline.enhancer.transform, (train, test))
     classifier = pipeline.classifier
     start = perf_counter()
-    with progress.stage(share=0.8):
-        classifier.fit(train, train_truth)
+    with progress.stage(share=0.8), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        pipeline.fit(train, train_truth)
+    tally.warnings |= {str(w.message): None for w in caught if w.category is ConvergenceWarning}
     fitted = perf_counter()
     with progress.stage("Scoring the test part", 0.03):
         probabilities = np.zeros((len(test), len(classes)))  # A class that training lacks gets 0.
-        probabilities[:, classifier.classes_] = classifier.predict_proba(test)
+        probabilities[:, classifier.classes_] = classifier.predict_proba(pipeline.inputs(test))
     tally.fit_seconds += fitted - start
     tally.predict_seconds += perf_counter() - fitted
     with progress.stage("Scoring the training part", 0.12):
-        tally.train_hits += int((classifier.predict(train) == train_truth).sum())
+        tally.train_hits += int((classifier.predict(pipeline.inputs(train)) == train_truth).sum())
     tally.train_count += len(train)
     return np.arange(len(test)) if fold.test is None else fold.test, test_truth, probabilities
-
-
-def _reconstruct(
-    pipeline: Pipeline, fold: Fold, data: Dataset, classes: list[str]
-) -> Reconstruction | None:
-    model = pipeline.classifier
-    if not isinstance(model, MLELMClassifier) or data.image_shape is None:
-        return None
-    (train, _), (test, truth) = fold.parts(data, classes)
-    index = in_turns(truth)[:_SHOWN_PICTURES]  # Never picked by how well they came out.
-    shown = test.subset(index)
-    sources = shown.take(slice(None))
-
-    def pictures(rows: np.ndarray) -> np.ndarray:
-        return rows[:, : test.width].reshape(-1, *test.layout[0].shape).astype(np.float32)
-
-    with progress.stage("Reconstructing pictures", 0.05):
-        own = pictures(model.reconstruct(pipeline.enhancer.transform(shown)))
-        if pipeline.enhancer.boxes_:
-            plain, enhanced = pictures(model.reconstruct_from(train, sources)), own
-        else:
-            plain, enhanced = own, None
-    return Reconstruction(
-        tuple(classes[c] for c in truth[index]), pictures(sources), plain, enhanced
-    )

@@ -19,7 +19,7 @@ def class_rows(result: Result) -> list[tuple[str, ...]]:
     metrics = result.metrics
     columns = (metrics.precision, metrics.recall, metrics.f1, metrics.auc)
     rows = list(zip(result.classes, *columns, metrics.support, strict=True))
-    rows.append(("Mean of classes", *map(macro_average, columns), metrics.support.sum()))
+    rows.append(("Class mean", *map(macro_average, columns), metrics.support.sum()))
     return [
         (name, *map(percent, shares), UNDEFINED if isnan(auc) else f"{auc:.4f}", f"{count:,}")
         for name, *shares, auc, count in rows
@@ -37,10 +37,16 @@ def facts(result: Result) -> dict[str, str]:
     # No-break spaces keep a name with its value when the line wraps.
     chosen = [f"{name} {as_text(result.parameters[name], 3)}" for name in result.chosen]
     chosen = [text.replace(" ", "\N{NO-BREAK SPACE}") for text in chosen]
+    kept = result.explained_variance
     fold = " (in the first fold)" if result.job.split.folds else ""
     return {
         "Test": f"{len(result.truth):,} samples: {result.split}",
         "Regions": "  ".join(box.spec for box in result.boxes) or "none",
+        **(
+            {}
+            if kept is None
+            else {"PCA": f"{len(kept)} components, {percent(kept.sum())} of the variance"}
+        ),
         "Time": f"fit {result.fit_seconds:.2f} s ({result.kernel}), "
         f"test {result.predict_seconds:.2f} s",
         "Chosen": "; ".join(chosen) + fold if chosen else "nothing",

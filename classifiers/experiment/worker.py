@@ -41,13 +41,14 @@ class Worker:
         function: Callable[..., Any],
         *arguments: Any,
         listener: progress.Listener | None = None,
+        watcher: Callable[[Any], None] | None = None,
     ) -> Any:
         """Run `function` in the child and wait. One thread at a time may call."""
         try:
             self._pipe.send((function, arguments))
-            while (message := self._pipe.recv())[0] == "progress":
-                if listener:
-                    listener(*message[1:])
+            while (message := self._pipe.recv())[0] in ("progress", "interim"):
+                if receiver := listener if message[0] == "progress" else watcher:
+                    receiver(*message[1:])
         except (EOFError, OSError):
             self.process.join(1)
             raise WorkerFailure(
@@ -94,7 +95,7 @@ def _answer(pipe: Connection, function: Callable[..., Any], arguments: Any) -> t
             pipe.send(("progress", *last))
 
     try:
-        with progress.listen(report):
+        with progress.listen(report), progress.watch(lambda value: pipe.send(("interim", value))):
             return "value", function(*arguments)
     except InputError as error:
         return "error", error

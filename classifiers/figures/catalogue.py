@@ -14,9 +14,11 @@ from matplotlib.figure import Figure
 from classifiers.errors import InputError, listing
 from classifiers.experiment.result import Result
 from classifiers.figures.confusion import confusion_size, draw_confusion
+from classifiers.figures.curves import draw_training, draw_variance
+from classifiers.figures.learned import draw_projection, draw_weights, weights_size
 from classifiers.figures.reconstruction import draw_reconstruction, reconstruction_size
-from classifiers.figures.roc import draw_roc, roc_size
-from classifiers.figures.style import Colours, shortened, styled
+from classifiers.figures.roc import draw_roc
+from classifiers.figures.style import Colours, legend_size, shortened, styled
 
 FORMATS = ("png", "svg", "pdf")
 _SCREEN_DPI, _FILE_DPI = 96, 200
@@ -25,24 +27,26 @@ Draw = Callable[[Figure, Result, list[str]], None]
 FIGURES: dict[str, tuple[Draw, Callable[[Result], tuple[float, float]]]] = {
     "confusion": (draw_confusion, confusion_size),
     "confusion-percent": (partial(draw_confusion, percent=True), confusion_size),
-    "roc": (draw_roc, roc_size),
+    "roc": (draw_roc, legend_size),
     "reconstruction": (draw_reconstruction, reconstruction_size),
+    "weights": (draw_weights, weights_size),
+    "projection": (draw_projection, legend_size),
+    "training": (draw_training, lambda result: (7.5, 3.4)),
+    "variance": (draw_variance, lambda result: (6.0, 3.8)),
 }
-
-
-def available(result: Result) -> list[str]:
-    return [name for name in FIGURES if name != "reconstruction" or result.reconstruction]
 
 
 def build(
     result: Result, name: str, inches: tuple[float, float] | None = None, dpi: float = _FILE_DPI
 ) -> Figure:
     """Call inside `styled`. Without `inches`, the figure is as large as its text needs."""
-    if name not in FIGURES:
-        raise InputError(f"There is no figure '{name}'. There are {listing(FIGURES)}.", "results")
+    if name not in result.figures:
+        raise InputError(
+            f"This run has no figure '{name}'. It has {listing(result.figures)}.", "results"
+        )
     draw, own_size = FIGURES[name]
     figure = Figure(inches or own_size(result), dpi, layout="constrained")
-    most = None if inches is None else 8 if name == "reconstruction" else 16
+    most = None if inches is None else 8 if name in ("reconstruction", "weights") else 16
     draw(figure, result, shortened(result.classes, most))
     return figure
 

@@ -5,36 +5,34 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from classifiers.data.display import displayable, value_range
-from classifiers.errors import InputError
 from classifiers.experiment.result import Reconstruction, Result
 from classifiers.figures.style import REGION_RED, model_title
 
 _GAP = 0.08  # Between pictures, as a share of one.
 
 
-def _pictures(result: Result) -> Reconstruction:
-    if result.reconstruction is None:
-        raise InputError(
-            "This run has no reconstructions. ML-ELM and RE-ML-ELM make them, from pictures.",
-            "results",
-        )
-    return result.reconstruction
+def _rows(shown: Reconstruction) -> dict[str, np.ndarray]:
+    if shown.enhanced is None:
+        rows = {"Source": shown.sources, "Reconstructed": shown.plain}
+    else:
+        rows = {"Source,\nregion in red": shown.sources, "Without\nthe region": shown.plain}
+        rows["With\nthe region"] = shown.enhanced
+    return {title: pictures for title, pictures in rows.items() if pictures is not None}
 
 
 def reconstruction_size(result: Result) -> tuple[float, float]:
-    shown = _pictures(result)
+    shown = result.reconstruction
+    assert shown
     count, height, width = shown.sources.shape[:3]
     across = max(0.95, 0.085 * max(map(len, shown.labels)))
     down = across * min(height / width, 2)
-    return max(1.3 + across * count, 5), 0.8 + down * (2 if shown.enhanced is None else 3)
+    return max(1.3 + across * count, 5), 0.8 + down * len(_rows(shown))
 
 
 def draw_reconstruction(figure: Figure, result: Result, names: list[str]) -> None:
-    shown = _pictures(result)
-    rows = {"Source": shown.sources, "Reconstructed": shown.plain}
-    if shown.enhanced is not None:
-        rows = {"Source,\nregion in red": shown.sources, "Without\nthe region": shown.plain}
-        rows["With\nthe region"] = shown.enhanced
+    shown = result.reconstruction
+    assert shown
+    rows = _rows(shown)
     count, height, width = shown.sources.shape[:3]
     gap = _GAP * max(height, width)
     lefts, tops = np.arange(count) * (width + gap), np.arange(len(rows)) * (height + gap)
@@ -55,4 +53,4 @@ def draw_reconstruction(figure: Figure, result: Result, names: list[str]) -> Non
     axes.set_yticks(tops + height / 2, list(rows))
     axes.set(xlim=(0, lefts[-1] + width), ylim=(tops[-1] + height, 0), frame_on=False)
     axes.tick_params(length=0)
-    axes.set_title(f"{model_title(result)}: test pictures through the first layer")
+    axes.set_title(f"{model_title(result)}: test pictures through {shown.through}")

@@ -13,11 +13,7 @@ from classifiers.figures.style import line_style, model_title
 
 _MOST_NAMED = 12
 _WEAKEST_NAMED = 7
-_CORNER = 0.1
-
-
-def roc_size(result: Result) -> tuple[float, float]:
-    return 6.4 + 0.09 * max(map(len, result.classes)), 4.6
+_CORNERS = (0.02, 0.05, 0.1, 0.2)
 
 
 def draw_roc(figure: Figure, result: Result, names: list[str]) -> None:
@@ -37,8 +33,10 @@ def draw_roc(figure: Figure, result: Result, names: list[str]) -> None:
         labels.append(f"{len(others)} others   ≥ {lowest:.4f}")
     lines += axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8, linestyle=":")
     labels.append("Chance   0.5")
-    if curves and min(np.interp(_CORNER, *curve) for curve in curves.values()) > 0.8:
-        _enlarge_corner(axes)
+    for side in _CORNERS if curves else ():
+        if min(np.interp(side / 2, *curve) for curve in curves.values()) > 1 - side:
+            _enlarge_corner(axes, side)
+            break
     if len(curves) < len(names):
         lines += axes.plot([], [], linestyle="none")
         labels.append(
@@ -62,15 +60,17 @@ def draw_roc(figure: Figure, result: Result, names: list[str]) -> None:
     axes.set_title(f"{model_title(result)}: {mean}")
 
 
-def _enlarge_corner(axes: Axes) -> None:
+def _enlarge_corner(axes: Axes, side: float) -> None:
     """Good curves all hug the top left corner, so show it again where they leave room."""
-    inset = axes.inset_axes((0.3, 0.14, 0.66, 0.62), xlim=(-0.001, _CORNER), ylim=(0.8, 1.003))
+    inset = axes.inset_axes(
+        (0.3, 0.14, 0.66, 0.62), xlim=(-side / 100, side), ylim=(1 - side, 1 + side / 50)
+    )
     for line in axes.lines:
         style = {"color": line.get_color(), "linestyle": line.get_linestyle()}
         inset.plot(*line.get_data(), linewidth=1.2, zorder=3, **style)  # type: ignore[arg-type]
     for grey in axes.collections:
         inset.add_collection(_grey([path.vertices for path in grey.get_paths()]))
-    inset.set(xticks=[0, _CORNER / 2, _CORNER], yticks=[0.8, 0.9, 1])
+    inset.set(xticks=[0, side / 2, side], yticks=[1 - side, 1 - side / 2, 1])
     inset.tick_params(labelsize=8)
     inset.set_title("Top left corner, enlarged", fontsize=8, loc="left", pad=3)
 

@@ -64,6 +64,11 @@ def line_style(number: int) -> dict[str, str]:
     return {"color": _COLOURS[place], "linestyle": _DASHES[turn % len(_DASHES)]}
 
 
+def legend_size(result: Result) -> tuple[float, float]:
+    """Inches for a plot with the class names beside it."""
+    return 6.4 + 0.09 * max(map(len, result.classes)), 4.6
+
+
 def model_title(result: Result) -> str:
     return find_model(result.job.model).title
 

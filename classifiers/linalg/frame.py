@@ -55,9 +55,10 @@ class Frame:
         variances = anchors.square().mean(0)
         variances += 1e-14 * (float(variances.mean()) or 1.0)
         anchors /= variances.sqrt()
-        correlation = anchors.T @ anchors / len(sample)
         lift = ridge * variances.mean() / variances
-        if _is_flat(correlation, lift, _NOISE["int8"]):
+        safe = bool(lift.min() > 2 * _NOISE["int8"])  # The ridge alone stands above the noise.
+        correlation = torch.empty(0) if safe else anchors.T @ anchors / len(sample)
+        if safe or _is_flat(correlation, lift, _NOISE["int8"]):
             frame = replace(frame, well_conditioned=True)
         elif not _is_flat(correlation, lift, _NOISE[kernel]):
             most = min(_MOST_SCORES, len(sample) // 3)

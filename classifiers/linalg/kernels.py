@@ -1,6 +1,7 @@
 """Matrix products, each sent to the fastest routine that this machine has for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from timeit import repeat
 
@@ -93,9 +94,15 @@ def _beats_float32(routine: Callable[[Tensor, Tensor], Tensor], dtype: torch.dty
         a = torch.ones(384, 384, dtype=dtype)
         return min(repeat(lambda: routine(a, a), number=1, repeat=7))
 
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
+    with single_threaded():
         return seconds(routine, dtype) < seconds(affine, torch.float32)
+
+
+@contextmanager
+def single_threaded(on: bool = True) -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if on else threads)
+    try:
+        yield
     finally:
         torch.set_num_threads(threads)

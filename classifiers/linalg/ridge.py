@@ -5,21 +5,18 @@ from math import inf
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from classifiers import progress
-from classifiers.data.rows import sample_index, slices
+from classifiers.data.rows import sample_index
 from classifiers.errors import InputError
 from classifiers.linalg.features import TILE_COLUMNS, Features, block_rows
-from classifiers.linalg.frame import Frame
-from classifiers.linalg.gram import FLOAT_ROWS, Gram
+from classifiers.linalg.forms import LADDER, Dual, Primal, Problem
+from classifiers.linalg.gram import FLOAT_ROWS
+from classifiers.linalg.kernels import choose_kernel
 from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution
 
-LADDER = 10.0 ** np.arange(-10, 3.1, 0.5)  # Relative to the mean diagonal of HᵀH.
 EIGEN_SIZE = 2000  # Up to here, trying every λ costs under a second.
-_PILOT_SIZE = 768
 _PROBES = 1000
-_FRAME_ROWS = 2048
 _AMPLE_ROWS = 3  # With this many rows a unit, the error is flat around the best λ.
 
 
@@ -32,6 +29,7 @@ class RidgeFit:
     probe_rows: np.ndarray
     probe_scores: np.ndarray  # Each probe row's scores from the fit that leaves it out.
     probe_error: float
+    explained: np.ndarray  # TᵀHβ, for the centred T and H.
 
 
 def fit_ridge(
@@ -40,23 +38,32 @@ def fit_ridge(
     *,
     ridge: float | None = None,
     C: float | None = None,
+    least: float = 0.0,
     kernel: str = "float64",
     rng: np.random.Generator,
+    probe_rows: np.ndarray | None = None,
 ) -> RidgeFit:
-    """Fit with an intercept at a relative `ridge`, which is chosen if None.
+    """Fit with an intercept at a relative `ridge`, or else one chosen, of at least `least`.
 
+    Left-out scores are found for `probe_rows`, or for a sample of rows.
     Given `C`, solve the published form instead: no centring, no intercept, and λ = 1/C.
     """
-    form = _Dual if features.count <= features.width else _Primal
+    form = Dual if features.count <= features.width else Primal
+    if probe_rows is None:
+        small = min(features.count, features.width) <= EIGEN_SIZE
+        probe_rows = sample_index(features.count, EIGEN_SIZE if small else _PROBES, rng)
     with progress.stage("Summing the Gram matrix", 0.65):
-        problem = form(features, torch.tensor(targets).double(), C is None, kernel, ridge, rng)
+        problem = form(features, torch.tensor(targets).double(), C is None, probe_rows)
+        problem.sum_up(kernel, ridge or least, rng)
     if C is not None:
         ridge = 1 / C / problem.unit
     with progress.stage("Solving for the output weights", 0.35):
-        best = _search(problem) if ridge is None else _try(problem, problem.cholesky(), ridge)
+        best = (
+            _search(problem, least) if ridge is None else _try(problem, problem.cholesky(), ridge)
+        )
     if best.solution is None:
-        if kernel != "float64" and form is _Primal:
-            return fit_ridge(features, targets, ridge=ridge, C=C, rng=rng)
+        if kernel != "float64" and form is Primal:
+            return fit_ridge(features, targets, ridge=ridge, C=C, rng=rng, probe_rows=probe_rows)
         raise InputError(
             f"The equations have no stable solution at a ridge of {best.ridge:.1e}, even in "
             "float64. Use a larger ridge, or a smaller C.",
@@ -73,7 +80,14 @@ def fit_ridge(
         problem.probe_rows,
         scores.numpy(),
         best.error,
+        problem.explained(best.solution.x, best.ridge * problem.unit).numpy(),
     )
+
+
+def readout_kernel(precision: str, count: int, width: int, each: int) -> str:
+    """The kernel for `count` rows of `width` features, which take `each` multiplications a row."""
+    kernel = choose_kernel(precision, count * (each + width * min(count, width) / 2))
+    return "float32" if kernel == "int8" and count <= width else kernel  # The dual has no int8.
 
 
 def ridge_memory(count: int, width: int, input_width: int, n_targets: int, kernel: str) -> int:
@@ -88,138 +102,6 @@ def ridge_memory(count: int, width: int, input_width: int, n_targets: int, kerne
     return square + sides + block + 3 * item * rows * input_width
 
 
-class _Problem:
-    """A square system (A + λI)x = B, and probe rows whose leave-one-out error judges λ."""
-
-    upper: Tensor
-    right: Tensor
-    probes: Tensor
-    unit: float  # The mean diagonal of HᵀH.
-    kernel: str
-
-    def __init__(
-        self, features: Features, targets: Tensor, centred: bool, rng: np.random.Generator
-    ) -> None:
-        self.features = features
-        self.centred = centred
-        self.target_mean = targets.mean(0) * centred
-        small = min(features.count, features.width) <= EIGEN_SIZE
-        self.probe_rows = sample_index(features.count, EIGEN_SIZE if small else _PROBES, rng)
-        self.probe_targets = targets[self.probe_rows]
-
-    def cholesky(self) -> CholeskySystem:
-        return CholeskySystem(self.upper, self.right, self.probes)
-
-    def _set_unit(self) -> None:
-        self.unit = float(self.upper.diagonal().sum()) / self.features.width or 1.0
-
-    def left_out_residuals(self, solution: Solution) -> Tensor:
-        raise NotImplementedError
-
-    def weights(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        """The output weights, and the mean of H."""
-        raise NotImplementedError
-
-    def first_guess(self) -> float:
-        """A relative ridge from a corner of A, which is a smaller problem of the same kind."""
-        raise NotImplementedError
-
-    def _corner(self, probes: Tensor) -> EigenSystem:
-        part = slice(_PILOT_SIZE)
-        return EigenSystem(self.upper[part, part], self.right[part], probes[:, part])
-
-
-class _Primal(_Problem):
-    """More rows than units: A = HᵀH."""
-
-    def __init__(
-        self,
-        features: Features,
-        targets: Tensor,
-        centred: bool,
-        kernel: str,
-        ridge: float | None,
-        rng: np.random.Generator,
-    ) -> None:
-        super().__init__(features, targets, centred, rng)
-        # A better frame is cheap beside a very wide Gram matrix.
-        frame_rows = _FRAME_ROWS * (2 if features.width > 8192 else 1)
-        sample = features.inputs(sample_index(features.count, frame_rows, rng))
-        frame = Frame.fit(kernel, sample, features.units, ridge or 0.0)
-        gram = Gram(frame, targets.shape[1], centred)
-        gram.add_all(features, targets)
-        moments = gram.finish()
-        self.kernel, self.upper, self.right = frame.name, moments.upper, moments.cross
-        self._mean = moments.feature_mean * centred
-        self._energy = float((targets - self.target_mean).square().sum())
-        self.probes = frame.as_summed(features.inputs(self.probe_rows), features.units)
-        self.probes -= self._mean
-        self._set_unit()
-
-    def left_out_residuals(self, solution: Solution) -> Tensor:
-        leverage = solution.probe_form + self.centred / self.features.count
-        residuals = self.probe_targets - self.target_mean - solution.probe_fit
-        return residuals / (1 - leverage).clamp(min=1e-12)[:, None]
-
-    def weights(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        return x, self._mean
-
-    def first_guess(self) -> float:
-        """Generalised cross-validation on the first units, which needs no further pass."""
-        corner = self._corner(self.probes[:0])
-        ridges = torch.from_numpy(LADDER * self.unit)[:, None]
-        inverse = 1 / (corner.values + ridges)
-        explained = ((corner.values + 2 * ridges) * inverse.square()) @ corner.right.square().sum(1)
-        freedom = self.features.count - inverse @ corner.values
-        return float(LADDER[((self._energy - explained) / freedom.square()).argmin()])
-
-
-class _Dual(_Problem):
-    """No more rows than units: A = HHᵀ, the Gram matrix of Hᵀ, always in float64."""
-
-    def __init__(
-        self,
-        features: Features,
-        targets: Tensor,
-        centred: bool,
-        kernel: str,
-        ridge: float | None,
-        rng: np.random.Generator,
-    ) -> None:
-        super().__init__(features, targets, centred, rng)
-        count = features.count
-        self._inputs = features.inputs(slice(None))
-        self.kernel = "float64" + " with float32 features" * (self._inputs.dtype == torch.float32)
-        self._panels = slices(features.width, TILE_COLUMNS)
-        gram = Gram(Frame.plain(count), 0, centred=False)
-        for columns in progress.track(self._panels):
-            panel, _ = self._panel(columns)
-            gram.add(panel.T, torch.zeros(panel.shape[1], 0))
-        self.upper, self.right = gram.finish().upper, targets - self.target_mean
-        # Centred rows of the identity: that is how the intercept's leverage, 1/N, comes in.
-        self.probes = torch.zeros(len(self.probe_rows), count, dtype=torch.float64)
-        self.probes[np.arange(len(self.probe_rows)), self.probe_rows] = 1
-        self.probes -= centred / count
-        self._set_unit()
-
-    def _panel(self, columns: slice) -> tuple[Tensor, Tensor]:
-        panel = self.features.units(self._inputs, columns).double()
-        mean = panel.mean(0) * self.centred
-        return panel.sub_(mean), mean
-
-    def left_out_residuals(self, solution: Solution) -> Tensor:
-        return solution.probe_fit / solution.probe_form[:, None]
-
-    def weights(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        parts = [(panel.T @ x, mean) for panel, mean in map(self._panel, self._panels)]
-        return torch.cat([part for part, _ in parts]), torch.cat([mean for _, mean in parts])
-
-    def first_guess(self) -> float:
-        """The weakest direction among the first rows: a ridge far below it changes nothing."""
-        weakest = float(self._corner(self.probes[:0]).values[0]) / self.unit
-        return float(np.clip(weakest, LADDER[0], LADDER[-1]))
-
-
 @dataclass(frozen=True)
 class _Attempt:
     ridge: float
@@ -227,7 +109,7 @@ class _Attempt:
     solution: Solution | None
 
 
-def _try(problem: _Problem, system: EigenSystem | CholeskySystem, ridge: float) -> _Attempt:
+def _try(problem: Problem, system: EigenSystem | CholeskySystem, ridge: float) -> _Attempt:
     try:
         solution = system.solve(ridge * problem.unit)
     except np.linalg.LinAlgError:
@@ -236,19 +118,21 @@ def _try(problem: _Problem, system: EigenSystem | CholeskySystem, ridge: float) 
     return _Attempt(float(ridge), float(error), solution)
 
 
-def _search(problem: _Problem) -> _Attempt:
+def _search(problem: Problem, least: float) -> _Attempt:
     if len(problem.upper) <= EIGEN_SIZE:
         spectrum = EigenSystem(problem.upper, problem.right, problem.probes)
-        return min((_try(problem, spectrum, r) for r in LADDER[::-1]), key=lambda a: a.error)
+        return min(
+            (_try(problem, spectrum, r) for r in LADDER[::-1] if r >= least), key=lambda a: a.error
+        )
     system = problem.cholesky()
-    best = _try(problem, system, problem.first_guess())
+    best = _try(problem, system, max(problem.first_guess(), least))
     if best.solution and problem.features.count >= _AMPLE_ROWS * problem.features.width:
         return best
     # Near N = L the error has a peak at small λ that no corner foresees, so walk downhill.
     with progress.listen(None):
         for factor in (10, 0.1):
             start = best
-            while LADDER[0] <= best.ridge * factor <= LADDER[-1]:
+            while max(LADDER[0], least) <= best.ridge * factor <= LADDER[-1]:
                 step = _try(problem, system, best.ridge * factor)
                 if best.solution and step.error >= best.error:
                     break

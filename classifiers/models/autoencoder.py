@@ -70,7 +70,7 @@ def fit_autoencoder(
     sample = forward(rows.sample(_GAIN_ROWS, rng).take(slice(None)), before)
     centred, units, dtype = recipe.encoder == "centred", recipe.units, sample.dtype
     centre = sample.mean(0) * centred
-    W = _orthonormal(units, sample.shape[1], rng).to(dtype)
+    W = orthonormal(units, sample.shape[1], rng).to(dtype)
     b = normal(rng, units).to(dtype)
     a = recipe.input_gain or _INPUT_SPREAD / _spread(sample, W)
     bias = a * (b / b.norm() - W @ centre)
@@ -178,7 +178,7 @@ def _spread(sample: Tensor, weights: Tensor) -> float:
     return spread if spread > 1e-30 else 1.0
 
 
-def _orthonormal(units: int, inputs: int, rng: np.random.Generator) -> Tensor:
+def orthonormal(units: int, inputs: int, rng: np.random.Generator) -> Tensor:
     """A random (units, inputs) matrix with orthonormal rows or columns."""
     tall = normal(rng, max(units, inputs), min(units, inputs)).double()
     if len(tall) > 2 * tall.shape[1]:  # Well-conditioned, so the faster Cholesky QR is as exact.

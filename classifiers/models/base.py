@@ -1,10 +1,13 @@
 """What every classifier of the toolbox shares."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
@@ -13,58 +16,77 @@ from classifiers.data.validation import as_rows
 from classifiers.errors import InputError
 from classifiers.memory import require_memory
 from classifiers.models.calibration import fit_temperature
+from classifiers.models.learned import Learned
 from classifiers.models.registry import Preset
 from classifiers.parameters import Param, declarations
 
-Seed = Annotated[
-    int | None,
-    Param(
-        "Seed",
-        "Sets the random weights. The same seed gives the same model on the same machine.",
-        words=("none",),
-        bounds=(0, 2**32 - 1),
-        advanced=True,
-    ),
-]
+MOST_UNITS = 1_000_000
+OutOfFold = tuple[np.ndarray, np.ndarray]  # Scores of rows by fits without them; their classes.
 
 
+@dataclass(eq=False, repr=False)
 class Classifier(ClassifierMixin, BaseEstimator):
     """A subclass learns and scores `Rows`; labels, checks and probabilities are handled here.
 
-    After `fit`, `parameters_` holds every declared parameter, with "auto" replaced by the
-    value that was chosen.
+    It is a dataclass whose annotated fields are its parameters. After `fit`, `parameters_` holds
+    them with each "auto" replaced by the value chosen, and `arithmetic_` names the kernel used.
     """
 
     presets: ClassVar[dict[str, Preset]]
-    kernel_: str  # The arithmetic that the fit used.
+    to_shrink: ClassVar[str] = "Use fewer hidden units."  # The remedy when memory is short.
 
-    def _fit(
-        self, rows: Rows, truth: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Learn from class numbers. Return some out-of-fold scores, and their class numbers."""
+    _: KW_ONLY
+    class_weight: Annotated[
+        str | dict[Any, float] | None,
+        Param(
+            "Class weights",
+            "'balanced' makes a rare class count as much as a common one: each class's "
+            "probability is weighted before the prediction is made. Python also takes a dict.",
+            words=("none", "balanced"),
+            by_class=True,
+            advanced=True,
+        ),
+    ] = None
+    random_state: Annotated[
+        int | None,
+        Param(
+            "Seed",
+            "Sets every random choice. The same seed gives the same model on the same machine.",
+            words=("none",),
+            bounds=(0, 2**32 - 1),
+            advanced=True,
+        ),
+    ] = 0
+
+    def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+        """Learn from class numbers."""
         raise NotImplementedError
 
     def _scores(self, rows: Rows) -> np.ndarray:
         """One column a class."""
         raise NotImplementedError
 
-    def expected_memory(self, count: int, width: int, n_classes: int) -> int:
+    def expected_memory(self, rows: Rows, n_classes: int) -> int:
         """About how many bytes a fit takes, beyond the data itself."""
         raise NotImplementedError
+
+    def learned(self, shown: Rows) -> Learned:
+        """What the fitted model can show, with some samples to show it on."""
+        return Learned()
 
     def checked_parameters(self) -> dict[str, Any]:
         declared = declarations(type(self))
         return {name: param.check(getattr(self, name)) for name, param in declared.items()}
 
-    def check_memory(self, count: int, width: int, n_classes: int) -> int:
+    def check_memory(self, rows: Rows, n_classes: int) -> int:
         """`expected_memory`, or an error if that much is not free."""
-        size = self.expected_memory(count, width, n_classes)
-        subject = f"Training this network on {count:,} samples of {width:,} values"
-        require_memory(size, subject, "Use fewer hidden units.", "parameters")
+        size = self.expected_memory(rows, n_classes)
+        subject = f"Training this model on {len(rows):,} samples of {rows.width:,} values"
+        require_memory(size, subject, self.to_shrink, "parameters")
         return size
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.parameters_ = self.checked_parameters()
+        self.parameters_, self.arithmetic_ = self.checked_parameters(), "float64"
         rows = as_rows(self, X, reset=True)
         if y is None:
             raise InputError("This classifier requires y to be passed, but the target y is None.")
@@ -77,16 +99,24 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 f"The training data has only one class, '{self.classes_[0]}'. "
                 "Add samples of at least one more."
             )
+        weights = compute_class_weight(self.parameters_["class_weight"], classes=self.classes_, y=y)
+        self.check_memory(rows, len(self.classes_))
         rng = np.random.default_rng(self.parameters_["random_state"])
         self.temperature_ = fit_temperature(*self._fit(rows, truth, rng))
+        self.offsets_ = self.temperature_ * np.log(np.maximum(weights, 1e-300))
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "temperature_")
+        return hasattr(self, "offsets_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def _class_scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self._scores(as_rows(self, X, reset=False))
+        return self._scores(as_rows(self, X, reset=False)) + self.offsets_
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One column a class or, for two classes, the second's lead over the first."""
@@ -99,3 +129,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         best = self._class_scores(X).argmax(1)
         return self.classes_[best]
+
+
+def signed_targets(truth: np.ndarray) -> np.ndarray:
+    """A column a class: +1 for a sample's own, −1 for the others."""
+    return np.where(truth[:, None] == np.arange(truth.max() + 1), 1.0, -1.0)

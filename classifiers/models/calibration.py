@@ -2,19 +2,41 @@
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import logsumexp
+
+_MOST_HELD, _ENOUGH_HELD = 2000, 600
 
 
 def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """The T at which softmax(scores / T) has the least log loss."""
+    return _minimise(scores, truth)[0]
+
+
+def calibrated_loss(scores: np.ndarray, truth: np.ndarray) -> float:
+    """The log loss at that temperature."""
+    return _minimise(scores, truth)[1]
+
+
+def held_out_parts(truth: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Row numbers to leave out in turn: five stratified folds of few rows, one part of many."""
+    order = rng.permutation(len(truth))
+    order = order[truth[order].argsort(kind="stable")]
+    every = min(len(truth), max(5, len(truth) // _MOST_HELD))
+    wanted = min(every, -(-_ENOUGH_HELD * every // len(truth)))
+    return [np.sort(order[start::every]) for start in range(wanted)]
+
+
+def _minimise(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     count = len(truth)
     scores = scores - scores.max(1, keepdims=True)
     # One imagined coin toss among the rows keeps T above zero when none of them is wrong.
-    doubt = 1 / (count + 1)
-    aim = (1 - doubt) * scores[np.arange(count), truth].mean() + doubt * scores.mean()
+    doubt, own = 1 / (count + 1), scores[np.arange(count), truth]
+    # A few wild scores, as a Gaussian gives far from its mean, must not set T for all the rest.
+    size = float(np.median(-scores.mean(1))) or 1.0
+    aim = (1 - doubt) * own.clip(-10 * size).mean() - doubt * size
 
     def loss(log_t: float) -> float:
-        return float(logsumexp(scores / np.exp(log_t), axis=1).mean() - aim / np.exp(log_t))
+        t = size * np.exp(log_t)
+        return float(np.log(np.exp(scores / t).sum(1)).mean() - aim / t)
 
-    found = minimize_scalar(loss, bounds=(-9, 9), method="bounded", options={"xatol": 1e-3})
-    return float(np.exp(found.x))
+    found = minimize_scalar(loss, bounds=(-12, 8), method="bounded", options={"xatol": 1e-2})
+    return size * float(np.exp(found.x)), float(found.fun)

@@ -1,25 +1,19 @@
 """The extreme learning machine (Huang, Zhu and Siew, 2006)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
 from classifiers.data.rows import Rows
-from classifiers.models.base import Seed
+from classifiers.models.base import MOST_UNITS
 from classifiers.models.layers import ACTIVATIONS, random_layer
-from classifiers.models.network import (
-    MOST_UNITS,
-    LiteralC,
-    Network,
-    Precision,
-    Ridge,
-    Scaling,
-    automatic_units,
-)
+from classifiers.models.network import Network, automatic_units
 from classifiers.models.registry import Preset
 from classifiers.parameters import Param
 
 
+@dataclass(eq=False, repr=False)
 class ELMClassifier(Network):
     """One layer of random units, and output weights solved in closed form."""
 
@@ -33,46 +27,29 @@ class ELMClassifier(Network):
         ),
     }
 
-    def __init__(
-        self,
-        hidden: Annotated[
-            int | str,
-            Param(
-                "Hidden units",
-                "The number of random units. More are usually more accurate; time and memory "
-                "grow with their square. 'auto' takes 1,500 to 5,000, by the number of samples.",
-                words=("auto",),
-                bounds=(1, MOST_UNITS),
-            ),
-        ] = "auto",
-        *,
-        activation: Annotated[
-            str,
-            Param("Activation", "The function g in H = g(XW + b).", words=tuple(ACTIVATIONS)),
-        ] = "sigmoid",
-        scaling: Scaling = "auto",
-        ridge: Ridge = "auto",
-        C: LiteralC = None,
-        gain: Annotated[
-            float,
-            Param(
-                "Gain",
-                "The spread of a unit's input, XW. Larger makes the units less linear.",
-                bounds=(1e-6, 1e6),
-                advanced=True,
-            ),
-        ] = 1.0,
-        precision: Precision = "auto",
-        random_state: Seed = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.activation = activation
-        self.scaling = scaling
-        self.ridge = ridge
-        self.C = C
-        self.gain = gain
-        self.precision = precision
-        self.random_state = random_state
+    hidden: Annotated[
+        int | str,
+        Param(
+            "Hidden units",
+            "The number of random units. More are usually more accurate; time and memory grow "
+            "with their square. 'auto' takes 1,500 to 5,000, by the number of samples.",
+            words=("auto",),
+            bounds=(1, MOST_UNITS),
+        ),
+    ] = "auto"
+    _: KW_ONLY
+    activation: Annotated[
+        str, Param("Activation", "The function g in H = g(XW + b).", words=tuple(ACTIVATIONS))
+    ] = "sigmoid"
+    gain: Annotated[
+        float,
+        Param(
+            "Gain",
+            "The spread of a unit's input, XW. Larger makes the units less linear.",
+            bounds=(1e-6, 1e6),
+            advanced=True,
+        ),
+    ] = 1.0
 
     def _widths(self, hidden: Any, count: int) -> tuple[int, ...]:
         return (automatic_units(count) if hidden == "auto" else hidden,)

@@ -1,6 +1,6 @@
 """The multi-layer extreme learning machine (Kasun, Zhou, Huang and Vong, 2013)."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar
 
@@ -12,18 +12,10 @@ from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
 from classifiers.linalg.features import block_rows
 from classifiers.models.autoencoder import ENCODERS, Recipe, fit_autoencoder, is_narrowed
-from classifiers.models.base import Seed
-from classifiers.models.network import (
-    MOST_UNITS,
-    LiteralC,
-    Network,
-    Precision,
-    Ridge,
-    Scaling,
-    automatic_units,
-    fit_scaler,
-)
+from classifiers.models.base import MOST_UNITS
+from classifiers.models.network import Network
 from classifiers.models.registry import Preset
+from classifiers.models.scaled import fit_scaler
 from classifiers.parameters import Param
 
 _CONSTANTS = {"encoder_C": "C", "input_gain": "input_gain", "output_gain": "output_gain"}
@@ -67,6 +59,7 @@ InputGain = Annotated[
 OutputGain = Annotated[LayerConstant, _constant("Output gain", "The g in a layer's σ(g·Xβᵀ).")]
 
 
+@dataclass(eq=False, repr=False)
 class MLELMClassifier(Network):
     """Layers learned one by one as ELM auto-encoders, and a closed-form readout.
 
@@ -102,30 +95,12 @@ class MLELMClassifier(Network):
         ),
     }
 
-    def __init__(
-        self,
-        hidden: Hidden = "auto",
-        *,
-        scaling: Scaling = "auto",
-        ridge: Ridge = "auto",
-        C: LiteralC = None,
-        encoder: Encoder = "centred",
-        encoder_C: EncoderC = "auto",
-        input_gain: InputGain = "auto",
-        output_gain: OutputGain = "auto",
-        precision: Precision = "auto",
-        random_state: Seed = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.scaling = scaling
-        self.ridge = ridge
-        self.C = C
-        self.encoder = encoder
-        self.encoder_C = encoder_C
-        self.input_gain = input_gain
-        self.output_gain = output_gain
-        self.precision = precision
-        self.random_state = random_state
+    hidden: Hidden = "auto"
+    _: KW_ONLY
+    encoder: Encoder = "centred"
+    encoder_C: EncoderC = "auto"
+    input_gain: InputGain = "auto"
+    output_gain: OutputGain = "auto"
 
     def reconstruct(self, X: Any) -> np.ndarray:
         """The rows as the first layer's auto-encoder gives them back (Hβ), in their own units."""
@@ -146,11 +121,6 @@ class MLELMClassifier(Network):
         recipe = self._recipes(self.parameters_["hidden"])[0]
         encoder, _ = fit_autoencoder(scaled, [], recipe, layer_rng)
         return scaler.inverse(encoder.reconstruct(scaler.transform(raw, self.dtype_)), raw)
-
-    def _widths(self, hidden: Any, count: int) -> tuple[int, ...]:
-        if hidden == "auto":
-            return (700 if count >= 10_000 else 400, automatic_units(count))
-        return hidden
 
     def _recipes(self, widths: tuple[int, ...]) -> list[Recipe]:
         given = self.checked_parameters()

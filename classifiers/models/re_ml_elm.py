@@ -1,28 +1,21 @@
 """The region-enhanced multi-layer extreme learning machine (Jia et al., 2019)."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
 from classifiers.data.rows import Rows
-from classifiers.models.base import Seed
-from classifiers.models.ml_elm import (
-    Encoder,
-    EncoderC,
-    Hidden,
-    InputGain,
-    MLELMClassifier,
-    OutputGain,
-)
-from classifiers.models.network import LiteralC, Precision, Ridge, Scaling
+from classifiers.models.base import OutOfFold
+from classifiers.models.ml_elm import MLELMClassifier
 from classifiers.models.registry import Preset
 from classifiers.regions.enhancer import RegionEnhancer
 
 _PLAIN = MLELMClassifier.presets
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class REMLELMClassifier(MLELMClassifier):
     """An ML-ELM that is shown each picture's regions a second time.
 
@@ -42,40 +35,13 @@ class REMLELMClassifier(MLELMClassifier):
         ),
     }
 
-    def __init__(
-        self,
-        hidden: Hidden = "auto",
-        *,
-        regions: str | Sequence[str] | None = "centre",
-        image_shape: tuple[int, ...] | None = None,
-        scaling: Scaling = "auto",
-        ridge: Ridge = "auto",
-        C: LiteralC = None,
-        encoder: Encoder = "centred",
-        encoder_C: EncoderC = "auto",
-        input_gain: InputGain = "auto",
-        output_gain: OutputGain = "auto",
-        precision: Precision = "auto",
-        random_state: Seed = 0,
-    ) -> None:
-        super().__init__(
-            hidden,
-            scaling=scaling,
-            ridge=ridge,
-            C=C,
-            encoder=encoder,
-            encoder_C=encoder_C,
-            input_gain=input_gain,
-            output_gain=output_gain,
-            precision=precision,
-            random_state=random_state,
-        )
-        self.regions = regions
-        self.image_shape = image_shape
+    regions: str | Sequence[str] | None = "centre"
+    image_shape: tuple[int, ...] | None = None
 
-    def _fit(
-        self, rows: Rows, truth: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def expected_memory(self, rows: Rows, n_classes: int) -> int:
+        return super().expected_memory(RegionEnhancer(self.regions).fit_transform(rows), n_classes)
+
+    def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         self.enhancer_ = RegionEnhancer(self.regions).fit(rows)
         return super()._fit(rows, truth, rng)
 

@@ -56,6 +56,30 @@ class Entry:
 
 
 MODELS = {
+    "fisher": Entry(
+        "Fisher",
+        "Linear",
+        "classifiers.models.fisher:FisherClassifier",
+        "Fisher's linear discriminant: the flat boundaries that best part the class means.",
+    ),
+    "least-squares": Entry(
+        "Least squares",
+        "Linear",
+        "classifiers.models.least_squares:LeastSquaresClassifier",
+        "Linear regression on the classes, with a ridge.",
+    ),
+    "svm": Entry(
+        "SVM",
+        "Linear",
+        "classifiers.models.svm:SVMClassifier",
+        "Support vector machine: the widest margin, straight or bent by a kernel.",
+    ),
+    "naive-bayes": Entry(
+        "Naive Bayes",
+        "Probabilistic",
+        "classifiers.models.naive_bayes:NaiveBayesClassifier",
+        "Bayes' rule, taking each value to be independent within a class.",
+    ),
     "elm": Entry(
         "ELM",
         "Shallow",
@@ -75,6 +99,45 @@ MODELS = {
         "Region-enhanced ML-ELM: it is shown the regions of each picture a second time.",
         needs_pictures=True,
         regions=("centre",),
+    ),
+    "h-elm": Entry(
+        "H-ELM",
+        "Deep",
+        "classifiers.models.h_elm:HELMClassifier",
+        "Hierarchical ELM: sparse auto-encoder layers under a random one.",
+    ),
+    "mlp": Entry(
+        "MLP",
+        "Deep",
+        "classifiers.models.mlp:MLPClassifier",
+        "Multi-layer perceptron, trained by back-propagation.",
+    ),
+    "dbn": Entry(
+        "DBN",
+        "Deep",
+        "classifiers.models.dbn:DBNClassifier",
+        "Deep belief network: Boltzmann machines, fine-tuned with the labels.",
+    ),
+    "cnn": Entry(
+        "CNN",
+        "Convolutional",
+        "classifiers.models.cnn:CNNClassifier",
+        "Convolutional neural network, trained by back-propagation.",
+        needs_pictures=True,
+    ),
+    "elm-lrf": Entry(
+        "ELM-LRF",
+        "Convolutional",
+        "classifiers.models.elm_lrf:ELMLRFClassifier",
+        "ELM with local receptive fields: random filters, solved in closed form.",
+        needs_pictures=True,
+    ),
+    "conv-elm": Entry(
+        "Conv. ELM",
+        "Convolutional",
+        "classifiers.models.conv_elm:ConvELMClassifier",
+        "Convolutional ELM: learned filters and PCA under an ELM, in closed form.",
+        needs_pictures=True,
     ),
 }
 

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from classifiers.data.rows import Rows
 
-SCALINGS = ("overall", "column", "picture", "raw")
+SCALINGS = ("overall", "column", "picture", "range", "raw")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,10 @@ class Scaler:
     def fit(cls, kind: str, rows: Rows) -> "Scaler":
         if kind in ("picture", "raw"):
             return cls(kind, np.zeros(rows.width), np.ones(rows.width))
+        if kind == "range":
+            ends = [(block.min(), block.max()) for block in map(rows.take, rows.blocks())]
+            low, high = (np.full(rows.width, float(end(ends))) for end in (np.min, np.max))
+            return cls(kind, low, _inverse(high - low))
         # Measured from the first row, a large offset cannot swamp a small variance.
         first = rows.take(slice(1))[0].astype(np.float64)
         sums, squares = np.zeros((2, rows.width))

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from classifiers.data.rows import Rows, View
@@ -25,6 +26,11 @@ class RegionEnhancer(TransformerMixin, BaseEstimator):
     ) -> None:
         self.regions = regions
         self.image_shape = image_shape
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
         rows = as_rows(self, X, reset=True)

@@ -5,11 +5,11 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QToolButton, QVBoxLayout
 
-from classifiers.models.registry import Form
+from classifiers.models.registry import MODELS, Form
 from classifiers.parameters import as_text
 from reml_gui.state.study import Study
 from reml_gui.views.parameter_form import ParameterForm
-from reml_gui.views.parts import Card, Choice, label, problem_label, row, tip
+from reml_gui.views.parts import Card, Choice, Number, label, problem_label, row, tip
 
 
 class NetworkParameters(Card):
@@ -24,6 +24,9 @@ class NetworkParameters(Card):
         self.about = label("Starting the classifiers…", "muted", wrap=True)
         self.problem = problem_label(study.problems, "parameters")
         self.use_regions = QCheckBox("Use regions")
+        self.pca = QCheckBox("PCA")
+        self.components = Number("Components", 1, 99_999, "The number of components kept.", 60)
+        self.components.show_value(2)
         self.advanced = QToolButton(autoRaise=True)
         self.advanced.setText("Advanced")
         self.advanced.setCheckable(True)
@@ -32,16 +35,31 @@ class NetworkParameters(Card):
         self.body.addWidget(self.about)
         self.body.addWidget(self.problem)
         self.body.addLayout(self._places[0])
-        self.body.addLayout(row(self.use_regions, None, self.advanced))
+        self.body.addLayout(row(self.use_regions, self.pca, self.components, None, self.advanced))
         self.body.addLayout(self._places[1])
         self.body.addStretch()
 
         self.preset.textActivated.connect(study.choose_preset)
         self.use_regions.clicked.connect(study.use_regions)
+        self.pca.clicked.connect(self._set_pca)
+        self.components.valueChanged.connect(self._set_pca)
         self.advanced.toggled.connect(self._refresh)
         study.settings_changed.connect(self._refresh)
         study.runs_changed.connect(self._refresh)
         self._refresh()
+
+    def _set_pca(self) -> None:
+        self._study.use_pca(self.components.value() if self.pca.isChecked() else None)
+
+    def _show_pca(self) -> None:
+        entry, components = MODELS[self._study.model], self._study.settings.pca
+        self.pca.setEnabled(not entry.needs_pictures)
+        self.pca.setChecked(components is not None)
+        refusal = f"{entry.title} needs pictures, and PCA turns them into a table."
+        about = "Keep only the strongest principal components of the training part."
+        self.pca.setToolTip(tip(refusal if entry.needs_pictures else about))
+        self.components.setVisible(components is not None)
+        self.components.show_value(components or self.components.value())
 
     def _refresh(self) -> None:
         study, form, settings = self._study, self._study.form, self._study.settings
@@ -56,6 +74,7 @@ class NetworkParameters(Card):
             )
         )
         self.advanced.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
+        self._show_pca()
         if form is None:
             return
         if form is not self._built:
@@ -82,6 +101,14 @@ class NetworkParameters(Card):
             self.forms.append(ParameterForm(parameters, self._study.type_parameter))
             place.addWidget(self.forms[-1])
         basic, further = (list(part.fields.values()) for part in self.forms)
-        order = [self.preset, *basic, self.use_regions, self.advanced, *further]
+        order = [
+            self.preset,
+            *basic,
+            self.use_regions,
+            self.pca,
+            self.components,
+            self.advanced,
+            *further,
+        ]
         for first, second in pairwise(order):
             self.setTabOrder(first, second)

@@ -23,7 +23,15 @@ from reml_gui.views.parts import (
 )
 from reml_gui.views.summary import Summary
 
-_FIGURES = {"confusion": "Confusion", "roc": "ROC", "reconstruction": "Reconstruction"}
+_FIGURES = {
+    "confusion": "Confusion",
+    "roc": "ROC",
+    "reconstruction": "Reconstruction",
+    "weights": "Weights",
+    "projection": "Projection",
+    "training": "Training",
+    "variance": "PCA",
+}
 
 
 class Results(Card):
@@ -70,11 +78,7 @@ class Results(Card):
         if self.result is None or place < 0:
             return None
         name = list(self.figures.values())[place].name
-        return (
-            None
-            if name == "reconstruction" and not self.result.reconstruction
-            else (self.result, name)
-        )
+        return (self.result, name) if name in self.result.figures else None
 
     def _follow_runs(self) -> None:
         """Show a run that has just ended, or else the chosen classifier's latest."""
@@ -86,6 +90,7 @@ class Results(Card):
 
     def _title(self, run: Result) -> str:
         regions = " ".join(box.spec for box in run.boxes) or "no region"
+        regions += f" · PCA {run.job.pca}" * (run.job.pca is not None)
         return (
             f"Run {self._study.runs.index(run) + 1}: {MODELS[run.job.model].title}, "
             f"{percent(run.accuracy)} · {regions} · {source_title(run.job.data)}"
@@ -105,6 +110,9 @@ class Results(Card):
             self.stale,
             "This run is on other data or another split: do not rank it with new ones." * old,
         )
+        for place, name in enumerate(self.figures, 1):
+            if result is not None and self.tabs.isTabVisible(place) != (name in result.figures):
+                self.tabs.setTabVisible(place, name in result.figures)
         for name, view in self.figures.items():
             view.show_figure(
                 result, name + "-percent" * (name == "confusion" and self.percent.isChecked())

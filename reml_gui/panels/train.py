@@ -9,6 +9,7 @@ from classifiers.memory import readable_size
 from classifiers.models.registry import MODELS
 from reml_gui.actions import Actions
 from reml_gui.state.study import Study
+from reml_gui.views.live_curves import LiveCurves
 from reml_gui.views.parts import Button, Card, label, problem_label, row
 
 
@@ -25,8 +26,10 @@ class Train(Card):
         self.clock = label()
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName("Progress")
+        self.curves = LiveCurves()
         self.stage = label(look="muted", wrap=True)
         self.problem = problem_label(study.problems, "train")
+        self.body.addWidget(self.curves)  # Above the buttons, so that Stop stays where it is.
         self.body.addLayout(row(self.start, self.stop, None, self.clock))
         for part in (self.bar, self.stage, self.problem):
             self.body.addWidget(part)
@@ -41,6 +44,7 @@ class Train(Card):
         self.memory.setText(f"needs about {readable_size(study.memory)}" if study.memory else "")
         self.start.setText(f"Train {MODELS[training.job.model if training else study.model].title}")
         self.bar.setValue(round(1000 * training.done) if training else 0)
+        self.curves.show_history(training.history if training else ())
         if training:
             self.stage.setText(f"{training.stage}…")
             self.clock.setText(

@@ -13,6 +13,7 @@ from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.experiment.job import Job
 from classifiers.experiment.result import Result
+from classifiers.models.learned import Epoch
 from classifiers.models.registry import MODELS, Form
 from reml_gui import tasks
 from reml_gui.client import Client
@@ -25,6 +26,7 @@ from reml_gui.state.regions import Regions
 class Settings:
     use_regions: bool
     preset: str = "default"
+    pca: int | None = None
     typed: dict[str, str] = field(default_factory=dict)  # Over the preset, as the user wrote it.
 
 
@@ -34,6 +36,7 @@ class Training:
     started: float = field(default_factory=monotonic)
     stage: str = "Starting"
     done: float = 0.0
+    history: tuple[Epoch, ...] = ()
 
 
 class Study(QObject):
@@ -96,6 +99,10 @@ class Study(QObject):
         self.settings.use_regions = on
         self._settings_changed()
 
+    def use_pca(self, components: int | None) -> None:
+        self.settings.pca = components
+        self._settings_changed()
+
     def job(self) -> Job:
         """The job that Train would run now. Raises `InputError` for a mistyped parameter."""
         assert self.data.source
@@ -110,6 +117,7 @@ class Study(QObject):
             preset=settings.preset,
             parameters=parameters,
             regions=[box.spec for box in self.regions.boxes if settings.use_regions],
+            pca=settings.pca,
             split=self.data.split,
         )
 
@@ -140,6 +148,7 @@ class Study(QObject):
             done=self._finish,
             failed=self._fail,
             progress=self._advance,
+            interim=self._take_history,
         )
         self.training_changed.emit()
 
@@ -171,7 +180,7 @@ class Study(QObject):
 
     def _follow_data(self) -> None:
         dataset = self.data.dataset
-        if dataset and dataset.image_shape is None and MODELS[self.model].needs_pictures:
+        if dataset and dataset.image_shape is None and self.model == "re-ml-elm":
             self.model = "ml-elm"  # The same network, less the regions.
         if not self.training:
             self.data.remove_old_copies()
@@ -214,6 +223,11 @@ class Study(QObject):
     def _advance(self, stage: str, done: float) -> None:
         assert self.training
         self.training.stage, self.training.done = stage, max(done, self.training.done)
+        self.training_changed.emit()
+
+    def _take_history(self, history: tuple[Epoch, ...]) -> None:
+        assert self.training
+        self.training.history = history
         self.training_changed.emit()
 
     def _finish(self, result: Result) -> None:

@@ -16,7 +16,7 @@ class ModelList(QTreeWidget):
         self.setIndentation(0)
         self._study = study
         self.setAccessibleName("Classifiers")
-        self.setFixedWidth(150)
+        self.setFixedWidth(160)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)

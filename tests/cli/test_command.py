@@ -45,7 +45,13 @@ def test_train_gives_pythons_numbers_and_the_plots(reml, clutter_result, tmp_pat
     assert found["parameters"]["hidden"] == [400, 1500]
     assert found["fit_seconds"] > found["predict_seconds"] > 0
     names = sorted(path.name for path in (tmp_path / "out/figures").iterdir())
-    assert names == ["confusion-percent.png", "confusion.png", "reconstruction.png", "roc.png"]
+    assert names == [
+        "confusion-percent.png",
+        "confusion.png",
+        "reconstruction.png",
+        "roc.png",
+        "weights.png",
+    ]
 
 
 def test_options_and_a_job_file_say_the_same(reml, tmp_path):
@@ -88,6 +94,10 @@ def test_class_names_are_not_markup(reml):
         ("train example:iris --model elm --image-shape 3x3", "have 9 values"),
         ("train example:digits --model re-ml-elm --region rect:5,5,9,9", "end at x 7"),
         ("train example:digits --model ml-elm --set hidden=900000,900000", "GiB of memory"),
+        ("train example:iris --model cnn", "CNN needs pictures"),
+        ("train example:digits --model cnn --pca 5", "PCA turns them into a table"),
+        ("train example:iris --model svm --pca 5", "whole number from 1 to 4"),
+        ("train example:iris --model mlp --set rate=1e6 --set optimiser=sgd", "diverged"),
         ("train --job absent.json", "Cannot read"),
         ("train --job a.json --seed 0", "Give --job without them"),
     ],

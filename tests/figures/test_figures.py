@@ -9,19 +9,28 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from classifiers import Dataset, InputError, Job, run, save_figure
-from classifiers.figures.catalogue import FIGURES, available, build, figure_bytes
+from classifiers.figures.catalogue import build, figure_bytes
 from classifiers.figures.confusion import _number
 from classifiers.figures.style import Colours, styled
 
 AWKWARD = ("$5 to $\\frac", "_hidden", "<b>&", "Жизнь", "a very long name " * 4)
 
 
-def result_with(names):
+COMMON = ("confusion", "confusion-percent", "roc", "reconstruction")
+
+
+def result_with(names, model="re-ml-elm", shape=(4, 4, 3), **options):
     rng = np.random.default_rng(0)
     truth = np.arange(len(names)).repeat(10)
     X = 0.4 * rng.random((len(names), 48))[truth] + rng.random((len(truth), 48))
-    data = Dataset(X, np.array(names)[truth], (4, 4, 3))
-    return run(Job("x", "re-ml-elm", parameters={"hidden": (30, 100)}), data)
+    data = Dataset(X, np.array(names)[truth], shape)
+    return run(Job("x", model, preset="fast", **options), data)
+
+
+def assert_whole(png):
+    pixels = np.array(Image.open(io.BytesIO(png)).convert("L"))
+    assert pixels.min() < 60
+    assert (pixels[[0, -1]] == 255).all() and (pixels[:, [0, -1]] == 255).all()
 
 
 @pytest.fixture(scope="module", params=[("no", "yes"), AWKWARD, [f"s{n}" for n in range(40)]])
@@ -29,11 +38,9 @@ def result(request):
     return result_with(request.param)
 
 
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name", COMMON)
 def test_nothing_is_cut_off_or_overlaps(result, name):
-    pixels = np.array(Image.open(io.BytesIO(figure_bytes(result, name, "png"))).convert("L"))
-    assert pixels.min() < 60
-    assert (pixels[[0, -1]] == 255).all() and (pixels[:, [0, -1]] == 255).all()
+    assert_whole(figure_bytes(result, name, "png"))
     with styled(Colours()):
         figure = build(result, name)
         FigureCanvasAgg(figure).draw()
@@ -41,6 +48,24 @@ def test_nothing_is_cut_off_or_overlaps(result, name):
             boxes = [label.get_window_extent() for label in labels]
             assert not any(a.overlaps(b) for a, b in pairwise(boxes))
             assert min(label.get_fontsize() for label in labels) >= 8
+
+
+@pytest.mark.parametrize("names", [("no", "yes"), AWKWARD, [f"s{n}" for n in range(45)]], ids=len)
+@pytest.mark.parametrize(
+    ("model", "options", "expected"),
+    [
+        ("fisher", {}, ["weights", "projection"]),
+        ("naive-bayes", {"shape": None}, ["weights"]),
+        ("cnn", {"regions": "centre"}, ["weights", "training"]),
+        ("dbn", {"regions": "centre"}, ["reconstruction", "weights", "training"]),
+        ("svm", {"pca": 5}, ["reconstruction", "variance"]),
+    ],
+)
+def test_what_a_model_learned_is_drawn_whole(names, model, options, expected):
+    result = result_with(names, model, **options)
+    assert result.figures[3:] == expected
+    for name in expected:
+        assert_whole(figure_bytes(result, name, "png"))
 
 
 def test_names_stay_whole_and_literal():
@@ -56,7 +81,7 @@ def test_names_stay_whole_and_literal():
 def test_figures_show_the_results_numbers(clutter_result):
     counts = clutter_result.confusion
     with styled(Colours()):
-        axes = {name: build(clutter_result, name).axes[0] for name in FIGURES}
+        axes = {name: build(clutter_result, name).axes[0] for name in COMMON}
     assert np.array_equal(axes["confusion"].images[0].get_array(), counts)
     shares = axes["confusion-percent"].images[0].get_array()
     np.testing.assert_allclose(shares, 100 * counts / counts.sum(1, keepdims=True))
@@ -86,6 +111,6 @@ def test_files(clutter_result, tmp_path):
             save_figure(clutter_result, "roc", tmp_path / name)
     assert len(list(tmp_path.iterdir())) == 4
     plain = replace(clutter_result, reconstruction=None)
-    assert "reconstruction" not in available(plain)
-    with pytest.raises(InputError, match="no reconstructions"):
+    assert "reconstruction" not in plain.figures
+    with pytest.raises(InputError, match="no figure 'reconstruction'"):
         save_figure(plain, "reconstruction", tmp_path / "a.png")

@@ -2,11 +2,12 @@
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
-from classifiers import load
+from classifiers import DataSource, load
+from classifiers.models.registry import MODELS
 from classifiers.regions.spec import Box
 from reml_gui.theme import REGION
 
@@ -66,7 +67,8 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     assert window.parameters.forms[0].chosen["hidden"].text() == "→ 400, 1500"
 
     # Each figure is drawn, exported and copied.
-    for tab, (name, view) in enumerate(results.figures.items(), 1):
+    for tab, name in enumerate(("confusion", "roc", "reconstruction"), 1):
+        view = results.figures[name]
         user.open_tab(tab)
         user.until(lambda view=view: not view.image.isNull())
         assert abs(view.image.width() - view.width()) <= 1
@@ -90,9 +92,7 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     assert (third.parameters["hidden"], third.parameters["C"], third.boxes) == (300, 1.0, ())
     user.click(window.parameters.use_regions)
     assert user.train().boxes == regions.boxes
-    user.open_tab(3)
-    user.until(lambda: "no reconstructions" in results.figures["reconstruction"].message)
-    assert not results.export.isEnabled()
+    assert not results.tabs.isTabVisible(3)  # It makes no reconstructions.
     user.pick_model("re-ml-elm")
     assert results.result is second
 
@@ -151,3 +151,35 @@ def test_mnist_and_orl_open(user, real_data):
     user.open(real_data / "orl")
     assert panel.description.text() == "400 pictures of 112×92, 40 classes"
     assert user.train().confusion.shape == (40, 40)
+
+
+def test_every_classifier_trains_and_shows_what_it_learned(user):
+    window, results, live = user.window, user.window.results, set()
+    user.study.open(DataSource("example:digits"))
+    user.settle()
+    user.study.training_changed.connect(lambda: live.add(len(window.training.curves.history)))
+    seen, stop, places = set(), window.training.stop, set()
+    user.study.training_changed.connect(lambda: places.add(stop.mapTo(window, QPoint()).y()))
+    for name in MODELS:
+        user.pick_model(name)
+        user.choose(window.parameters.preset, "fast")
+        if name == "svm":
+            user.click(window.parameters.pca)
+            user.type(window.parameters.components, "20")
+        assert window.parameters.pca.isEnabled() != MODELS[name].needs_pictures
+        result = user.train()
+        assert result.job.model == name and result.accuracy > 0.85
+        for tab, (figure, view) in enumerate(results.figures.items(), 1):
+            assert results.tabs.isTabVisible(tab) == (figure in result.figures)
+            if figure in set(result.figures) - seen:
+                seen.add(figure)
+                user.open_tab(tab)
+                user.until(lambda view=view: not view.image.isNull())
+    assert seen == set(results.figures) and {1, 2, 3} <= live
+    assert len(places) == 1  # The curves do not push Stop from under the pointer.
+
+    user.study.open(DataSource("example:iris"))
+    user.settle()
+    user.pick_model("cnn")
+    user.settle()
+    assert "CNN needs pictures" in window.parameters.problem.text()

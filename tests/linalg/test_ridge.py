@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.linear_model import Ridge, RidgeCV
 
 from classifiers import InputError
-from classifiers.linalg import kernels, ridge
+from classifiers.linalg import forms, kernels, ridge
 from classifiers.linalg.features import Features, same_columns
 from classifiers.linalg.frame import Frame
 from classifiers.linalg.gram import Gram
@@ -110,7 +110,7 @@ def test_the_search_for_large_problems_comes_near_the_best_ridge(count, monkeypa
     monkeypatch.setattr(ridge, "_PROBES", ridge.EIGEN_SIZE)
     best = solve(H, T).probe_error
     monkeypatch.setattr(ridge, "EIGEN_SIZE", 100)
-    monkeypatch.setattr(ridge, "_PILOT_SIZE", 100)
+    monkeypatch.setattr(forms, "_PILOT_SIZE", 100)
     assert solve(H, T).probe_error < 1.05 * best
 
 

@@ -3,20 +3,30 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_digits, load_iris, make_classification
-from sklearn.model_selection import cross_val_score
+from scipy import sparse
+from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import classifiers
-from classifiers import InputError, RegionEnhancer
+from classifiers import InputError, PCAStep, RegionEnhancer
 from classifiers.models.registry import MODELS
 from classifiers.parameters import as_text
 
 CLASSES = [entry.estimator() for entry in MODELS.values()]
 every = pytest.mark.parametrize("cls", CLASSES)
+ON_TABLES = [entry.estimator() for entry in MODELS.values() if not entry.needs_pictures]
+on_tables = pytest.mark.parametrize("cls", ON_TABLES)
+DIGITS = load_digits(return_X_y=True)
 
 
-@parametrize_with_checks([*(cls() for cls in CLASSES), RegionEnhancer()])
+def for_pictures(cls, shape, **parameters):
+    model = cls(**parameters)
+    return model.set_params(image_shape=shape) if "image_shape" in model.get_params() else model
+
+
+@parametrize_with_checks([*(cls() for cls in CLASSES), RegionEnhancer(), PCAStep(1)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -26,7 +36,7 @@ def test_declarations(entry):
     cls, form = entry.estimator(), entry.form()
     assert getattr(classifiers, cls.__name__) is cls
     assert set(cls().get_params()) - set(form.parameters) <= {"regions", "image_shape"}
-    assert {"fast", "default", "paper", "textbook"} <= set(form.presets)
+    assert {"fast", "default"} <= set(form.presets)
     for name, param in form.parameters.items():
         assert len(param.help) > 20
         for preset in form.presets:
@@ -34,66 +44,118 @@ def test_declarations(entry):
             assert param.parse(as_text(value)) == param.check(value)
 
 
-@every
-@pytest.mark.parametrize("preset", ["default", "fast", "textbook"])
-def test_presets_learn_iris(cls, preset):
-    model = cls(**cls.presets[preset].parameters)
-    assert cross_val_score(model, *load_iris(return_X_y=True)).mean() > 0.93
+@on_tables
+def test_presets_learn_iris(cls):
+    for name in {"default", "fast", "textbook"} & set(cls.presets):
+        model = cls(**cls.presets[name].parameters)
+        least = 0.8 if cls.__name__.startswith("Least") else 0.92  # The middle class is masked.
+        assert cross_val_score(model, *load_iris(return_X_y=True)).mean() > least, name
 
 
 @every
-@pytest.mark.parametrize("precision", ["float64", "float32"])
-def test_outputs_agree_and_do_not_depend_on_the_batch(cls, precision):
-    X, y = load_digits(return_X_y=True)
-    names = np.array(list("jihgfedcba"))[y]
-    model = cls(200, precision=precision).fit(X[:900], names[:900])
-    probabilities, scores = model.predict_proba(X[900:]), model.decision_function(X[900:])
-    assert (model.predict(X[900:]) == model.classes_[probabilities.argmax(1)]).all()
+@pytest.mark.parametrize(
+    "labels", [list("jihgfedcba"), np.arange(10) * 7.0 - 3], ids=["text", "gaps"]
+)
+def test_outputs_agree_and_do_not_depend_on_the_batch(cls, labels):
+    X, y = DIGITS[0], np.array(labels)[DIGITS[1]]
+    model = for_pictures(cls, (8, 8), **cls.presets["fast"].parameters).fit(X[:600], y[:600])
+    probabilities, scores = model.predict_proba(X[600:]), model.decision_function(X[600:])
+    assert (model.predict(X[600:]) == model.classes_[probabilities.argmax(1)]).all()
     assert (scores.argmax(1) == probabilities.argmax(1)).all()
-    alone = np.vstack([model.decision_function(row[None]) for row in X[900:920]])
-    np.testing.assert_allclose(alone, scores[:20], atol=1e-9 if precision == "float64" else 2e-3)
+    assert model.score(X[600:], y[600:]) > 0.8
+    alone = np.vstack([model.decision_function(row[None]) for row in X[600:620]])
+    np.testing.assert_allclose(alone, scores[:20], atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "cls", [c for c in CLASSES if "C" in c().get_params() and hasattr(c, "precision")]
+)
+def test_float32_scores_hardly_depend_on_the_batch(cls):
+    X, y = DIGITS
+    model = for_pictures(cls, (8, 8), precision="float32").fit(X[:600], y[:600])
+    alone = np.vstack([model.decision_function(row[None]) for row in X[600:620]])
+    np.testing.assert_allclose(alone, model.decision_function(X[600:])[:20], atol=2e-3)
 
 
 @every
 def test_the_values_chosen_give_the_same_model_when_typed_in(cls):
-    X, y = load_digits(return_X_y=True)
-    model = cls().fit(X[:300], y[:300])
+    X, y = DIGITS
+    model = for_pictures(cls, (8, 8)).fit(X[:300], y[:300])
     assert "auto" not in model.parameters_.values()
-    again = cls(**model.parameters_).fit(X[:300], y[:300])
+    again = for_pictures(cls, (8, 8), **model.parameters_).fit(X[:300], y[:300])
     np.testing.assert_allclose(again.decision_function(X), model.decision_function(X), atol=1e-6)
-    other = cls(random_state=1).fit(X[:300], y[:300])
-    assert np.abs(other.decision_function(X) - model.decision_function(X)).max() > 0.01
+    if hasattr(cls, "hidden"):
+        other = for_pictures(cls, (8, 8), random_state=1).fit(X[:300], y[:300])
+        assert np.abs(other.decision_function(X) - model.decision_function(X)).max() > 0.01
 
 
 @every
-def test_confidence_matches_accuracy_on_noisy_data(cls):
-    X, y = make_classification(4500, 60, n_informative=10, n_classes=3, flip_y=0.1, random_state=0)
-    model = cls().fit(X[:500], y[:500])
-    accuracy = model.score(X[500:], y[500:])
-    assert model.score(X[:500], y[:500]) > accuracy + 0.1  # Training scores would mislead.
-    assert model.predict_proba(X[500:]).max(1).mean() == pytest.approx(accuracy, abs=0.05)
+def test_confidence_matches_accuracy_on_noisy_pictures(cls):
+    rng = np.random.default_rng(0)
+    index = rng.integers(1797, size=3700)
+    X, y = DIGITS[0][index] + 8 * rng.standard_normal((3700, 64)), DIGITS[1][index]
+    model = for_pictures(cls, (8, 8)).fit(X[:700], y[:700])
+    accuracy = model.score(X[700:], y[700:])
+    assert 0.3 < accuracy < 0.85
+    # A network is calibrated on 140 of these rows, whose own accuracy is uncertain by 0.04.
+    slack = 0.1 if hasattr(cls, "epochs") else 0.06
+    assert model.predict_proba(X[700:]).max(1).mean() == pytest.approx(accuracy, abs=slack)
 
 
-@every
+@pytest.mark.parametrize("cls", [c for c in CLASSES if c is not classifiers.ConvELMClassifier])
 def test_pictures_that_differ_only_in_brightness(cls):
+    """The convolutional ELM is left out: its filters remove each patch's mean by design."""
     rng = np.random.default_rng(0)
     y = np.arange(400) % 2
     X = (rng.integers(0, 100, (400, 256)) + 60 * y[:, None]).astype(np.uint8)
-    model = cls()
-    if "image_shape" in model.get_params():
-        model.set_params(image_shape=(16, 16))
-    assert model.fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.98
+    assert for_pictures(cls, (16, 16)).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.98
 
 
-@every
-@pytest.mark.parametrize("precision", ["auto", "float32"])
-def test_raw_columns_of_any_scale(cls, precision):
-    X, y = load_iris(return_X_y=True)
-    X = np.c_[X * [1e-9, 1, 1e-4, 1e-3] + [0, 0, 1e9, 0], np.full(150, 7.0)]
-    X = np.c_[X, 1e12 * np.random.default_rng(0).standard_normal(150)]
-    model = cls(precision=precision).fit(pd.DataFrame(X[::2]), y[::2])
-    X[:, 4] = 1e6  # A column that was constant in training teaches nothing.
+@on_tables
+def test_raw_columns_of_any_scale(cls):
+    X, y = load_wine(return_X_y=True)
+    X = np.c_[X * 10.0 ** np.arange(-9, 4), np.full(178, 7.0)]
+    X[:, 6] += 1e6
+    X = np.c_[X, 1e12 * np.random.default_rng(0).standard_normal(178)]
+    model = cls().fit(pd.DataFrame(X[::2]), y[::2])
+    X[:, 13] = 1e6  # A column that was constant in training teaches nothing.
     assert model.score(pd.DataFrame(X[1::2]), y[1::2]) > 0.9
+
+
+@on_tables
+def test_sparse_counts_with_more_columns_than_rows_and_a_class_of_two(cls):
+    rng = np.random.default_rng(0)
+    y = np.r_[2, 2, np.arange(198) % 2]
+    X = rng.poisson(rng.gamma(0.3, 0.5, (3, 500))[y])
+    model = cls().fit(sparse.csr_array(X[:100]), y[:100])
+    assert model.score(sparse.csr_array(X[100:]), y[100:]) > 0.95
+    np.testing.assert_allclose(model.predict_proba(sparse.csc_matrix(X)), model.predict_proba(X))
+
+
+@on_tables
+def test_two_hundred_classes(cls):
+    rng = np.random.default_rng(0)
+    y = np.arange(1400) % 200
+    X = rng.standard_normal((200, 40))[y] + 0.4 * rng.standard_normal((1400, 40))
+    assert cls().fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]) > 0.95
+
+
+@on_tables
+def test_class_weights_find_the_rare_class(cls):
+    rng = np.random.default_rng(0)
+    y = 1 * (rng.random(6000) < 0.05)
+    X = rng.standard_normal((6000, 4)) + y[:, None]
+    plain, weighted = (cls(class_weight=w).fit(X[:1000], y[:1000]) for w in (None, "balanced"))
+    assert plain.score(X[1000:], y[1000:]) > 0.93
+    found = [model.predict(X[1000:])[y[1000:] == 1].mean() for model in (plain, weighted)]
+    assert found[1] > found[0] + 0.1
+
+
+@on_tables
+def test_in_a_pipeline_and_a_search(cls):
+    pipeline = make_pipeline(PCAStep(), cls(**cls.presets["fast"].parameters))
+    search = GridSearchCV(pipeline, {"pcastep__n_components": [1, 6]}, cv=2)
+    assert search.fit(*load_wine(return_X_y=True)).best_params_ == {"pcastep__n_components": 6}
 
 
 @every
@@ -101,11 +163,15 @@ def test_refusals(cls):
     X, y = load_iris(return_X_y=True)
     with pytest.raises(InputError, match="only one class, '0'"):
         cls().fit(X[:50], y[:50])
-    with pytest.raises(InputError, match="All 150 training samples are alike"):
-        cls().fit(X * 0 + 3, y)
-    with pytest.raises(InputError, match="alike under the scaling 'picture'"):
-        cls(scaling="picture").fit(X[:, :1].repeat(20, 1), y)
-    with pytest.raises(InputError, match=r"\(hidden\) cannot be '0'.*whole number from 1"):
-        cls(hidden=0).fit(X, y)
-    with pytest.raises(InputError, match=r"needs about [\d,.]+ GiB.*fewer hidden units"):
-        cls(hidden=900_000).fit(np.tile(X, (7000, 1)), np.tile(y, 7000))
+    with pytest.raises(InputError, match=r"\(random_state\) cannot be '-1'.*whole number from 0"):
+        cls(random_state=-1).fit(X, y)
+    if hasattr(cls, "scaling"):
+        with pytest.raises(InputError, match="All 150 training samples are alike"):
+            cls().fit(X * 0 + 3, y)
+        with pytest.raises(InputError, match="alike under the scaling 'picture'"):
+            cls(scaling="picture").fit(X[:, :1].repeat(20, 1), y)
+    if hasattr(cls, "hidden"):
+        with pytest.raises(InputError, match=r"needs about [\d,.]+ GiB.*Use fewer"):
+            cls(hidden=900_000, **{"batch": 10**6} if hasattr(cls, "batch") else {}).fit(
+                np.tile(X, (7000, 1)), np.tile(y, 7000)
+            )

@@ -1,0 +1,142 @@
+"""A ridge problem as a square system: the primal form, or the dual where that is smaller."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from classifiers import progress
+from classifiers.data.rows import sample_index, slices
+from classifiers.linalg.features import TILE_COLUMNS, Features
+from classifiers.linalg.frame import Frame
+from classifiers.linalg.gram import Gram
+from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution
+
+LADDER = 10.0 ** np.arange(-10, 3.1, 0.5)  # Relative to the mean diagonal of HᵀH.
+_PILOT_SIZE = 768
+_FRAME_ROWS = 2048
+
+
+class Problem:
+    """A square system (A + λI)x = B, and probe rows whose leave-one-out error judges λ."""
+
+    upper: Tensor
+    right: Tensor
+    probes: Tensor
+    unit: float  # The mean diagonal of HᵀH.
+    kernel: str
+
+    def __init__(
+        self, features: Features, targets: Tensor, centred: bool, probe_rows: np.ndarray
+    ) -> None:
+        self.features, self.targets, self.centred = features, targets, centred
+        self.target_mean = targets.mean(0) * centred
+        self.probe_rows, self.probe_targets = probe_rows, targets[probe_rows]
+
+    def sum_up(self, kernel: str, least: float, rng: np.random.Generator) -> None:
+        """Set A, B and the probes, for relative ridges of at least `least`."""
+        raise NotImplementedError
+
+    def explained(self, x: Tensor, ridge: float) -> Tensor:
+        raise NotImplementedError
+
+    def cholesky(self) -> CholeskySystem:
+        return CholeskySystem(self.upper, self.right, self.probes)
+
+    def _set_unit(self) -> None:
+        self.unit = float(self.upper.diagonal().sum()) / self.features.width or 1.0
+
+    def left_out_residuals(self, solution: Solution) -> Tensor:
+        raise NotImplementedError
+
+    def weights(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """The output weights, and the mean of H."""
+        raise NotImplementedError
+
+    def first_guess(self) -> float:
+        """A relative ridge from a corner of A, which is a smaller problem of the same kind."""
+        raise NotImplementedError
+
+    def _corner(self, probes: Tensor) -> EigenSystem:
+        part = slice(_PILOT_SIZE)
+        return EigenSystem(self.upper[part, part], self.right[part], probes[:, part])
+
+
+class Primal(Problem):
+    """More rows than units: A = HᵀH."""
+
+    def sum_up(self, kernel: str, least: float, rng: np.random.Generator) -> None:
+        features, targets, centred = self.features, self.targets, self.centred
+        # A better frame is cheap beside a very wide Gram matrix.
+        frame_rows = _FRAME_ROWS * (2 if features.width > 8192 else 1)
+        sample = features.inputs(sample_index(features.count, frame_rows, rng))
+        frame = Frame.fit(kernel, sample, features.units, least)
+        gram = Gram(frame, targets.shape[1], centred)
+        gram.add_all(features, targets)
+        moments = gram.finish()
+        self.kernel, self.upper, self.right = frame.name, moments.upper, moments.cross
+        self._mean = moments.feature_mean * centred
+        self._energy = float((targets - self.target_mean).square().sum())
+        self.probes = frame.as_summed(features.inputs(self.probe_rows), features.units)
+        self.probes -= self._mean
+        self._set_unit()
+
+    def left_out_residuals(self, solution: Solution) -> Tensor:
+        leverage = solution.probe_form + self.centred / self.features.count
+        residuals = self.probe_targets - self.target_mean - solution.probe_fit
+        return residuals / (1 - leverage).clamp(min=1e-12)[:, None]
+
+    def weights(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        return x, self._mean
+
+    def explained(self, x: Tensor, ridge: float) -> Tensor:
+        return self.right.T @ x
+
+    def first_guess(self) -> float:
+        """Generalised cross-validation on the first units, which needs no further pass."""
+        corner = self._corner(self.probes[:0])
+        ridges = torch.from_numpy(LADDER * self.unit)[:, None]
+        inverse = 1 / (corner.values + ridges)
+        explained = ((corner.values + 2 * ridges) * inverse.square()) @ corner.right.square().sum(1)
+        freedom = self.features.count - inverse @ corner.values
+        return float(LADDER[((self._energy - explained) / freedom.square()).argmin()])
+
+
+class Dual(Problem):
+    """No more rows than units: A = HHᵀ, the Gram matrix of Hᵀ, always in float64."""
+
+    def sum_up(self, kernel: str, least: float, rng: np.random.Generator) -> None:
+        features, targets, centred = self.features, self.targets, self.centred
+        count = features.count
+        self._inputs = features.inputs(slice(None))
+        self.kernel = "float64" + " with float32 features" * (self._inputs.dtype == torch.float32)
+        self._panels = slices(features.width, TILE_COLUMNS)
+        gram = Gram(Frame.plain(count), 0, centred=False)
+        for columns in progress.track(self._panels):
+            panel, _ = self._panel(columns)
+            gram.add(panel.T, torch.zeros(panel.shape[1], 0))
+        self.upper, self.right = gram.finish().upper, targets - self.target_mean
+        # Centred rows of the identity: that is how the intercept's leverage, 1/N, comes in.
+        self.probes = torch.zeros(len(self.probe_rows), count, dtype=torch.float64)
+        self.probes[np.arange(len(self.probe_rows)), self.probe_rows] = 1
+        self.probes -= centred / count
+        self._set_unit()
+
+    def _panel(self, columns: slice) -> tuple[Tensor, Tensor]:
+        panel = self.features.units(self._inputs, columns).double()
+        mean = panel.mean(0) * self.centred
+        return panel.sub_(mean), mean
+
+    def left_out_residuals(self, solution: Solution) -> Tensor:
+        return solution.probe_fit / solution.probe_form[:, None]
+
+    def explained(self, x: Tensor, ridge: float) -> Tensor:
+        return self.right.T @ (self.right - ridge * x)
+
+    def weights(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        parts = [(panel.T @ x, mean) for panel, mean in map(self._panel, self._panels)]
+        return torch.cat([part for part, _ in parts]), torch.cat([mean for _, mean in parts])
+
+    def first_guess(self) -> float:
+        """The weakest direction among the first rows: a ridge far below it changes nothing."""
+        weakest = float(self._corner(self.probes[:0]).values[0]) / self.unit
+        return float(np.clip(weakest, LADDER[0], LADDER[-1]))

@@ -1,0 +1,139 @@
+"""The deep belief network (Hinton, Osindero and Teh, 2006)."""
+
+from dataclasses import KW_ONLY, dataclass
+from math import prod
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from classifiers import progress
+from classifiers.data.rows import Rows
+from classifiers.data.validation import as_rows
+from classifiers.errors import InputError
+from classifiers.models.base import MOST_UNITS
+from classifiers.models.layers import tensor
+from classifiers.models.neural import Neural, dense_layers, pace
+from classifiers.models.registry import Preset
+from classifiers.models.training import batches
+from classifiers.parameters import Param
+
+_BATCH = 128
+_DROPOUT = 0.1
+
+
+@dataclass(eq=False, repr=False)
+class DBNClassifier(Neural):
+    """Restricted Boltzmann machines learned one on another, then fine-tuned with the labels.
+
+    Visible units are binary under the scaling "range", and Gaussian under any other.
+    """
+
+    presets: ClassVar = {
+        "default": Preset("Two RBMs; units and pace follow the data.", {}),
+        "fast": Preset("One small RBM.", {"hidden": (256,), "pretraining": 2}),
+    }
+
+    hidden: Annotated[
+        tuple[int, ...] | int,
+        Param(
+            "RBM layers",
+            "The number of hidden units of each restricted Boltzmann machine, such as 800, 500.",
+            bounds=(1, MOST_UNITS),
+            per_layer=True,
+        ),
+    ] = (800, 500)
+    _: KW_ONLY
+    pretraining: Annotated[
+        int,
+        Param(
+            "Pre-training",
+            "Passes over the training part for each RBM, without labels. Epochs are those of the "
+            "fine-tuning that follows.",
+            bounds=(0, 100_000),
+        ),
+    ] = 5
+    steps: Annotated[
+        int,
+        Param(
+            "CD steps",
+            "Gibbs steps in each update of contrastive divergence.",
+            bounds=(1, 1000),
+            advanced=True,
+        ),
+    ] = 1
+
+    def reconstruct(self, X: Any) -> np.ndarray:
+        """The rows as the first RBM gave them back before fine-tuning, in their own units."""
+        raw = as_rows(self, X, reset=False).take(slice(None))
+        weights, visible, hidden = map(tensor, self.first_rbm_)
+        x = tensor(self.scaler_.transform(raw, np.float32))
+        back = torch.addmm(hidden, x, weights.T).sigmoid_() @ weights + visible
+        return self.scaler_.inverse((back.sigmoid() if self._binary else back).numpy(), raw)
+
+    @property
+    def _binary(self) -> bool:
+        return self.scaler_.kind == "range"
+
+    def _best_scaling(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> str:
+        """Binary units where most values are at one end of the range, as ink and paper are."""
+        sample = rows.sample(1000, rng).take(slice(None)).astype(np.float64)
+        place = (sample - sample.min()) / (np.ptp(sample) or 1)
+        # Columns that never rise are no paper: they are merely on a smaller scale.
+        inked = (abs(place - 0.5) > 0.4).mean() > 0.75 and (place.max(0) > 0.9).mean() > 0.5
+        return "range" if inked else super()._best_scaling(rows, truth, rng)
+
+    def _network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
+        sizes = (sum(map(prod, shapes)), *self.checked_parameters()["hidden"], n_classes)
+        return dense_layers(sizes, nn.Sigmoid, _DROPOUT)
+
+    def _automatic(self, count: int) -> dict[str, Any]:
+        return pace(count, epochs=25, batch=256, rate=3e-3)
+
+    @torch.no_grad()
+    def _pretrain(self, network: nn.Module, X: Tensor) -> None:
+        layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)][:-1]
+        for depth, layer in enumerate(layers):
+            with progress.stage(
+                f"Pre-training RBM {depth + 1} of {len(layers)}", 0.4 / len(layers)
+            ):
+                binary = self._binary or depth > 0
+                rbm = fit_rbm(X, layer.out_features, binary, self.pretraining, self.steps)
+            if depth == 0:
+                self.first_rbm_ = tuple(part.numpy() for part in rbm)
+            if self.pretraining:
+                layer.weight.copy_(rbm[0])
+                layer.bias.copy_(rbm[2])
+            if depth + 1 < len(layers):
+                X = torch.addmm(rbm[2].to(X.dtype), X, rbm[0].T.to(X.dtype)).sigmoid_()
+
+
+def fit_rbm(
+    X: Tensor, units: int, binary: bool, epochs: int, steps: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Weights (units × values), visible and hidden biases, by contrastive divergence."""
+    weights, hidden = 0.5 * torch.randn(units, X.shape[1]) / X.shape[1] ** 0.5, torch.zeros(units)
+    mean = X[:5000].float().mean(0)
+    visible = mean.clamp(0.01, 0.99).logit() if binary else mean
+    # Where most units are half on, as above a Gaussian layer, they all pull one way at once.
+    rate = min(0.2, 8 / float(mean.square().sum() + 1e-9)) if binary else 2 / (units + X.shape[1])
+    # Drawing is the slowest part of a step, so thresholds come from one pool, at a random offset.
+    pool = torch.rand(8 * _BATCH * units).to(X.dtype)
+    for _ in progress.track(range(epochs)):
+        for index in batches(len(X), int(np.clip(len(X) // 50, 8, _BATCH))):
+            W, b, c = weights.to(X.dtype), visible.to(X.dtype), hidden.to(X.dtype)
+            v0 = X.index_select(0, index)
+            h = h0 = torch.addmm(c, v0, W.T).sigmoid_()
+            for _ in range(steps):
+                start = int(torch.randint(len(pool) - h.numel(), ()))
+                v = torch.addmm(b, (h > pool[start : start + h.numel()].view_as(h)).to(X.dtype), W)
+                v = v.sigmoid_() if binary else v
+                h = torch.addmm(c, v, W.T).sigmoid_()
+            step = rate / _BATCH  # For each sample, so that a small batch takes a small step.
+            weights.add_(torch.cat([h0, -h]).T @ torch.cat([v0, v]), alpha=step)
+            visible.add_((v0 - v).sum(0), alpha=step)
+            hidden.add_((h0 - h).sum(0), alpha=step)
+    if not weights.isfinite().all():
+        raise InputError("Pre-training diverged. Let the inputs be scaled.", "parameters")
+    return weights, visible, hidden

@@ -1,0 +1,126 @@
+"""The ELM with local receptive fields (Huang, Bai, Kasun and Vong, 2015)."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+import torch
+from sklearn.utils import Tags
+from torch import Tensor
+from torch.nn import functional
+
+from classifiers.data.rows import Index, Rows
+from classifiers.linalg.features import Features
+from classifiers.linalg.ridge import readout_kernel, ridge_memory
+from classifiers.models.autoencoder import orthonormal
+from classifiers.models.base import OutOfFold
+from classifiers.models.layers import tensor
+from classifiers.models.learned import Learned
+from classifiers.models.pictures import (
+    OnPictures,
+    as_pictures,
+    filter_pictures,
+    full_shape,
+    window_sums,
+)
+from classifiers.models.readout import Readout
+from classifiers.models.registry import Preset
+from classifiers.parameters import Param
+
+_SOLVED_SIZE = 4000  # The automatic stride keeps the system this small,
+_HELD_VALUES = 2**25  # or, with fewer samples than that, all their features this few.
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ELMLRFClassifier(OnPictures, Readout):
+    """Random orthogonal filters, root-of-squares pooling, and a closed-form readout."""
+
+    presets: ClassVar = {
+        "default": Preset("The stride follows the data's size.", {}),
+        "fast": Preset("Fewer maps, pooled sparsely.", {"maps": 24, "stride": 4}),
+        "paper": Preset(
+            "The authors' settings for NORB, which need much memory.", {"stride": 1, "C": 0.01}
+        ),
+    }
+    to_shrink: ClassVar = "Use a larger stride, or fewer maps."
+
+    maps: Annotated[int, Param("Maps", "The number of random filters.", bounds=(1, 4096))] = 48
+    filter_size: Annotated[
+        int, Param("Filter size", "The side of each filter, in pixels.", bounds=(1, 63))
+    ] = 4
+    pooling: Annotated[
+        int, Param("Pooling", "The radius of the window that is pooled.", bounds=(0, 255))
+    ] = 3
+    stride: Annotated[
+        int | str,
+        Param(
+            "Stride",
+            "The step between pooling windows. The paper's is 1; 'auto' takes the smallest that "
+            "is quick to solve.",
+            words=("auto",),
+            bounds=(1, 10_000),
+        ),
+    ] = "auto"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # Squares cannot tell x from −x in a 1×2 picture.
+        return tags
+
+    def expected_memory(self, rows: Rows, n_classes: int) -> int:
+        _, width, kernel = self._plan(rows)
+        return ridge_memory(len(rows), width, width, n_classes, kernel)
+
+    def learned(self, shown: Rows) -> Learned:
+        return Learned(filter_pictures(self.filters_[0]))
+
+    def _sides(self, shape: tuple[int, ...]) -> list[tuple[int, int]]:
+        """The filter's and the map's length, down and across."""
+        sides = full_shape(shape)[:2]
+        return [(min(self.filter_size, s), max(s - self.filter_size, 0) + 1) for s in sides]
+
+    def _plan(self, rows: Rows) -> tuple[int, int, str]:
+        """The stride, the number of features, and the kernel."""
+        given: dict[str, Any] = self.checked_parameters()
+        maps = [[length for _, length in self._sides(view.shape)] for view in rows.layout]
+
+        def width(stride: int) -> int:
+            return self.maps * sum(
+                -(-down // stride) * -(-across // stride) for down, across in maps
+            )
+
+        stride = given["stride"]
+        if stride == "auto":
+            most = max(_SOLVED_SIZE, _HELD_VALUES // len(rows) * (len(rows) < _SOLVED_SIZE))
+            longest = max(map(max, maps))
+            stride = next((s for s in range(1, longest) if width(s) <= most), longest)
+        each = self.maps * rows.width * self.filter_size**2
+        return stride, width(stride), readout_kernel(self.precision, len(rows), width(stride), each)
+
+    def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+        self.parameters_["stride"], _, kernel = self._plan(rows)
+        self._fit_scaler(rows, truth, kernel, rng)
+        self.shapes_, self.filters_ = [view.shape for view in rows.layout], []
+        for shape in self.shapes_:
+            size = (full_shape(shape)[2], *(length for length, _ in self._sides(shape)))
+            filters = orthonormal(self.maps, int(np.prod(size)), rng).reshape(-1, *size)
+            self.filters_.append(filters.numpy().astype(self.dtype_))
+        return self._solve(self._features(rows), truth, kernel, rng)
+
+    def _features(self, rows: Rows) -> Features:
+        scaled = self._scaled(rows)
+
+        def inputs(part: Index) -> Tensor:
+            pieces = tensor(scaled.take(part)).split(max(1, 2**21 // (self.maps * rows.width)))
+            return torch.cat([self._pooled(piece) for piece in pieces])
+
+        return Features(len(rows), inputs(slice(1)).shape[1], inputs)
+
+    def _pooled(self, x: Tensor) -> Tensor:
+        stride, parts = self.parameters_["stride"], []
+        for view, filters in zip(as_pictures(x, self.shapes_), self.filters_, strict=True):
+            squares = functional.conv2d(view, tensor(filters)).square_()
+            starts = [range((n - 1) % stride // 2, n, stride) for n in squares.shape[2:]]
+            corners = [[centre - self.pooling for centre in axis] for axis in starts]
+            parts.append(window_sums(squares, corners, 2 * self.pooling + 1).sqrt_())
+        return torch.cat(parts, 1)

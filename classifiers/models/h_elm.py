@@ -1,0 +1,128 @@
+"""The hierarchical extreme learning machine (Tang, Deng and Huang, 2016)."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from classifiers import progress
+from classifiers.data.rows import Rows
+from classifiers.data.validation import as_rows
+from classifiers.linalg.kernels import affine, product
+from classifiers.models.autoencoder import SAMPLE_ROWS, orthonormal
+from classifiers.models.base import MOST_UNITS
+from classifiers.models.layers import Layer, forward, tensor
+from classifiers.models.network import Network, weight_count
+from classifiers.models.registry import Preset
+from classifiers.parameters import Param
+
+_CONSTANT = 0.1  # Appended to each layer's input.
+_LARGEST_INPUT = 0.8  # Of the last layer's tanh.
+
+
+@dataclass(eq=False, repr=False)
+class HELMClassifier(Network):
+    """Sparse linear auto-encoder layers, a random tanh layer, and a closed-form readout."""
+
+    presets: ClassVar = {
+        "default": Preset("Sizes, scaling and ridge follow the data.", {}),
+        "fast": Preset("Small layers, for a first look.", {"hidden": (300, 1000)}),
+        "paper": Preset(
+            "The authors' sizes for MNIST.", {"hidden": (700, 700, 12000), "scaling": "picture"}
+        ),
+    }
+
+    hidden: Annotated[
+        tuple[int, ...] | int | str,
+        Param(
+            "Hidden layers",
+            "The width of each sparse layer, and last of the random layer, such as 700, 700, "
+            "5000. 'auto' takes 400, 1500 for few samples and up to 700, 5000 for many.",
+            words=("auto",),
+            bounds=(1, MOST_UNITS),
+            per_layer=True,
+        ),
+    ] = "auto"
+    _: KW_ONLY
+    sparsity: Annotated[
+        float,
+        Param("Sparsity", "The L1 penalty on a sparse layer's weights.", bounds=(0.0, 1e9)),
+    ] = 1e-3
+    iterations: Annotated[
+        int,
+        Param(
+            "Iterations",
+            "FISTA steps for each sparse layer. Fewer keep only the strongest patterns.",
+            bounds=(1, 100_000),
+        ),
+    ] = 20
+
+    def reconstruct(self, X: Any) -> np.ndarray:
+        """The rows as the first sparse layer gives them back (Aβ), in their own units."""
+        raw = as_rows(self, X, reset=False).take(slice(None))
+        x = self.scaler_.transform(raw, self.dtype_)
+        if len(self.layers_) > 1:
+            codes = _codes(_with_constant(tensor(x)), tensor(self.projection_))
+            x = codes.numpy() @ self.beta_[:, :-1]
+        return self.scaler_.inverse(x, raw)
+
+    def _build(self, scaled: Rows, widths: tuple[int, ...], rng: np.random.Generator) -> None:
+        self.parameters_["hidden"] = widths
+        x = tensor(scaled.sample(SAMPLE_ROWS, rng).take(slice(None)))
+        for depth, units in enumerate(widths[:-1], 1):
+            with progress.stage(f"Learning layer {depth} of {len(widths)}", 1 / len(widths)):
+                self.layers_.append(self._sparse_layer(x, units, len(scaled) / len(x), rng))
+                x = forward(x.numpy(), self.layers_[-1:])
+        W = orthonormal(widths[-1], x.shape[1] + 1, rng).to(x.dtype)
+        parts = _with_constant(x[:2000]).split(250)
+        W *= _LARGEST_INPUT / max(float(affine(part, W).abs().max()) for part in parts)
+        self.layers_.append(
+            Layer(W[:, :-1].contiguous().numpy(), _CONSTANT * W[:, -1].numpy(), "tanh")
+        )
+
+    def _sparse_layer(
+        self, x: Tensor, units: int, weight: float, rng: np.random.Generator
+    ) -> Layer:
+        """`weight` is how many training rows each row of `x` stands for."""
+        x = _with_constant(x)
+        R = torch.from_numpy(rng.uniform(-1, 1, (units, x.shape[1]))).to(x.dtype)
+        A = _codes(x, R)
+        beta = fista(product(A.T, A), product(A.T, x), self.sparsity / weight, self.iterations)
+        if not self.layers_:
+            self.projection_, self.beta_ = R.numpy(), beta.numpy()
+        low, high = affine(x, beta).aminmax(dim=0)
+        factor = torch.where(high > low, 1 / (high - low), 0)
+        bias = (_CONSTANT * beta[:, -1] - low) * factor
+        return Layer((beta[:, :-1] * factor[:, None]).numpy(), bias.numpy(), None)
+
+    def _building_memory(self, count: int, sizes: tuple[int, ...], item: int) -> int:
+        sparse = max(sizes[1:-1], default=0)
+        rows = 3 * min(count, SAMPLE_ROWS) * max(sizes[:-1])
+        return item * (rows + sparse**2 + 6 * weight_count(sizes))
+
+
+def fista(gram: Tensor, cross: Tensor, penalty: float, steps: int) -> Tensor:
+    """Towards the β that minimises ‖Aβ − X‖² + penalty·‖β‖₁, given AᵀA and AᵀX."""
+    top = float(torch.linalg.eigvalsh(gram)[-1]) or 1.0
+    # Transposed, so that each step is one `affine`.
+    shrink, pull = torch.eye(len(gram), dtype=gram.dtype) - gram / top, cross.T / top
+    beta = ahead = torch.zeros_like(pull)
+    t = 1.0
+    for _ in progress.track(range(steps)):
+        new = torch.nn.functional.softshrink(affine(ahead, shrink).add_(pull), penalty / top / 2)
+        t, last_t = (1 + (1 + 4 * t * t) ** 0.5) / 2, t
+        beta, ahead = new, new + (last_t - 1) / t * (new - beta)
+    return beta.T.contiguous()
+
+
+def _with_constant(x: Tensor) -> Tensor:
+    return torch.nn.functional.pad(x, (0, 1), value=_CONSTANT)
+
+
+def _codes(x: Tensor, R: Tensor) -> Tensor:
+    """XRᵀ, with each row scaled to run from −1 to 1."""
+    A = affine(x, R)
+    low, high = A.aminmax(dim=1, keepdim=True)
+    return A.sub_(low).mul_(torch.where(high > low, 2 / (high - low), 0)).sub_(1)

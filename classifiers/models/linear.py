@@ -1,0 +1,126 @@
+"""Linear classifiers that come from one ridge regression on the classes."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from classifiers import progress
+from classifiers.data.rows import Rows, sample_index, slices
+from classifiers.linalg.features import Features
+from classifiers.linalg.kernels import SMALL_WORK
+from classifiers.linalg.ridge import EIGEN_SIZE, RidgeFit, fit_ridge, ridge_memory
+from classifiers.models.base import OutOfFold
+from classifiers.models.layers import tensor
+from classifiers.models.learned import Learned, Weights
+from classifiers.models.scaled import Scaled
+from classifiers.models.strategies import worst_margins
+from classifiers.parameters import Param
+
+_FLOAT32_RIDGE = 1e-5  # The least at which plain float32 sums are safe.
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Linear(Scaled):
+    """Fitted: `coef_` (values × classes, or × pairs of classes) and `intercept_`."""
+
+    to_shrink: ClassVar = "Reduce the number of values with PCA, or use the joint strategy."
+
+    strategy: Annotated[
+        str,
+        Param(
+            "Strategy",
+            "'joint' fits all classes at once. 'one-against-one' fits each pair and lets them "
+            "vote, which is slower and often more accurate. 'one-against-all' fits each class "
+            "against the rest.",
+            words=("joint", "one-against-one", "one-against-all"),
+        ),
+    ] = "joint"
+
+    def _given_ridge(self) -> float | None:
+        """The relative ridge, or None to have it chosen."""
+        raise NotImplementedError
+
+    def _record_ridge(self, ridge: float) -> None:
+        raise NotImplementedError
+
+    def _mapping(self, fit: RidgeFit, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(M, b) such that class scores are the regression's outputs @ M + b."""
+        raise NotImplementedError
+
+    def _scalings(self, rows: Rows) -> list[str]:
+        return ["overall", "column"]  # Scaling each picture would not be linear.
+
+    def expected_memory(self, rows: Rows, n_classes: int) -> int:
+        pairs = n_classes**2 // 2 if self.strategy == "one-against-one" else n_classes
+        solving = ridge_memory(len(rows), rows.width, rows.width, n_classes, _kernel(rows))
+        return solving + 16 * pairs * (rows.width + min(len(rows), EIGEN_SIZE))
+
+    def learned(self, shown: Rows) -> Learned:
+        by_class = self.strategy != "one-against-one"
+        title = "weights of each class" if by_class else "weights of the first pairs of classes"
+        return Learned(Weights.of(title, self.coef_.T, shown.layout[0].shape, by_class))
+
+    def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+        scaled = self._fit_scaler(rows, truth, _kernel(rows), rng)
+        probes, classes = sample_index(len(rows), EIGEN_SIZE, rng), range(len(self.classes_))
+        if self.strategy == "joint":
+            with progress.stage(share=0.96):
+                self.coef_, self.intercept_, scores, ridge = self._machine(
+                    scaled, truth, probes, rng
+                )
+            self._record_ridge(ridge)
+            return scores, truth[probes]
+        pairwise = self.strategy == "one-against-one"
+        sides = list(combinations(classes, 2)) if pairwise else [(c, *classes) for c in classes]
+        self.coef_, self.intercept_ = np.empty((rows.width, len(sides))), np.empty(len(sides))
+        margins, ridges = np.empty((len(probes), len(sides))), []
+        probed = scaled.take(probes)
+        with progress.stage(f"Fitting {len(sides):,} two-class machines", 0.96):
+            for number, side in enumerate(progress.track(sides)):
+                index = np.flatnonzero(np.isin(truth, side))
+                _, inside, places = np.intersect1d(probes, index, True, return_indices=True)
+                own = np.union1d(places, sample_index(len(index), 500, rng))
+                with progress.listen(None):
+                    weights, bias, scores, ridge = self._machine(
+                        scaled.subset(index), 1 * (truth[index] != side[0]), own, rng
+                    )
+                self.coef_[:, number], self.intercept_[number] = weights @ [1, -1], bias @ [1, -1]
+                margins[:, number] = probed @ self.coef_[:, number] + self.intercept_[number]
+                margins[inside, number] = scores[own.searchsorted(places)] @ [1, -1]
+                ridges.append(ridge)
+        self._record_ridge(float(np.median(ridges)))
+        return self._combine(margins), truth[probes]
+
+    def _machine(
+        self, scaled: Rows, truth: np.ndarray, probes: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+        """Weights, intercept, the probe rows' left-out scores, and the ridge."""
+        counts = np.bincount(truth)
+        fit = fit_ridge(
+            Features(len(scaled), scaled.width, lambda part: tensor(scaled.take(part))),
+            np.eye(len(counts))[truth],
+            ridge=self._given_ridge(),
+            least=_FLOAT32_RIDGE * (self.dtype_ == "float32"),
+            kernel=self.dtype_,
+            rng=rng,
+            probe_rows=probes,
+        )
+        M, b = self._mapping(fit, counts)
+        return fit.weights @ M, fit.intercept @ M + b, fit.probe_scores @ M + b, fit.ridge
+
+    def _combine(self, outputs: np.ndarray) -> np.ndarray:
+        pairwise = self.strategy == "one-against-one"
+        return worst_margins(outputs, len(self.classes_)) if pairwise else outputs
+
+    def _scores(self, rows: Rows) -> np.ndarray:
+        scaled = rows.map(self.scaler_.transform)
+        parts = slices(len(rows), max(1, 2**21 // max(self.coef_.shape)))
+        outputs = (scaled.take(part) @ self.coef_ + self.intercept_ for part in parts)
+        return np.concatenate([self._combine(block) for block in outputs])
+
+
+def _kernel(rows: Rows) -> str:
+    small = len(rows) <= rows.width or len(rows) * rows.width**2 / 2 <= SMALL_WORK
+    return "float64" if small else "float32"

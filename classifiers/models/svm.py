@@ -1,0 +1,230 @@
+"""The support vector machine (Cortes and Vapnik, 1995), solved by libsvm."""
+
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Annotated, ClassVar
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from torch import Tensor
+
+from classifiers import progress
+from classifiers.data.rows import Rows, slices
+from classifiers.linalg.kernels import SMALL_WORK, single_threaded
+from classifiers.models.base import OutOfFold
+from classifiers.models.calibration import held_out_parts
+from classifiers.models.layers import tensor
+from classifiers.models.registry import Preset
+from classifiers.models.scaled import Scaled
+from classifiers.models.strategies import worst_margins
+from classifiers.models.svm_solver import CACHE_VALUES, MOST_WORKING, Kernel, Machine, Solver
+from classifiers.parameters import Param
+
+_AT_ONCE = 3000  # Up to so many samples, one call of libsvm takes all pairs of classes.
+Duals = tuple[sparse.csr_array, np.ndarray]  # Weights as machines × samples, and the biases.
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class SVMClassifier(Scaled):
+    """Fitted: `support_` (row numbers), `support_vectors_` (scaled), `duals_` (machines ×
+    support vectors, as CSR's three arrays), `intercept_` and `converged_`."""
+
+    presets: ClassVar = {
+        "default": Preset("An RBF kernel whose width follows the data.", {}),
+        "fast": Preset("The same, solved less exactly.", {"tol": 0.1}),
+    }
+    to_shrink: ClassVar = "Use fewer samples, or fewer values with PCA."
+
+    kernel: Annotated[
+        str,
+        Param(
+            "Kernel",
+            "'linear' draws flat boundaries, 'poly' polynomial ones, and 'rbf' any smooth ones.",
+            words=("rbf", "linear", "poly"),
+        ),
+    ] = "rbf"
+    C: Annotated[
+        float,
+        Param(
+            "C",
+            "The cost of a sample inside the margin. Larger fits the training part more closely.",
+            bounds=(1e-9, 1e9),
+        ),
+    ] = 3.0
+    gamma: Annotated[
+        float | str,
+        Param(
+            "Gamma",
+            "In exp(−γ‖x − y‖²) and (γ x·y + c)ᵈ, on scaled values. Larger is more local. 'auto' "
+            "is 1 / (the number of values × their variance).",
+            words=("auto",),
+            bounds=(1e-30, 1e30),
+        ),
+    ] = "auto"
+    strategy: Annotated[
+        str,
+        Param(
+            "Strategy",
+            "A machine for each pair of classes, which then vote, or for each class against the "
+            "rest, which is slower.",
+            words=("one-against-one", "one-against-all"),
+        ),
+    ] = "one-against-one"
+    degree: Annotated[
+        int, Param("Degree", "The d of the polynomial kernel.", bounds=(1, 10), advanced=True)
+    ] = 3
+    coef0: Annotated[
+        float,
+        Param("Constant", "The c of the polynomial kernel.", bounds=(0.0, 1e9), advanced=True),
+    ] = 1.0
+    tol: Annotated[
+        float,
+        Param(
+            "Tolerance",
+            "How far a sample may break the conditions of the optimum.",
+            bounds=(1e-9, 1.0),
+            advanced=True,
+        ),
+    ] = 1e-3
+    iteration_limit: Annotated[
+        int | None,
+        Param(
+            "Iteration limit",
+            "The most steps of one libsvm solve. The result says if it was reached.",
+            words=("none",),
+            bounds=(1, 2**31 - 1),
+            advanced=True,
+        ),
+    ] = None
+
+    def expected_memory(self, rows: Rows, n_classes: int) -> int:
+        count, item = len(rows), np.dtype(_arithmetic(rows)).itemsize
+        if count <= _AT_ONCE:
+            return 3 * item * count * rows.width + 24 * count**2
+        each = min(count, 2 * count // n_classes) if self.strategy == "one-against-one" else count
+        working = min(each // 5, MOST_WORKING)
+        solving = item * (each * rows.width + min(each * working, CACHE_VALUES)) + 20 * working**2
+        return item * count * rows.width + torch.get_num_threads() * solving
+
+    def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+        chosen = self.parameters_
+        X = tensor(self._fit_scaler(rows, truth, _arithmetic(rows), rng).take(slice(None)))
+        if chosen["gamma"] == "auto":
+            chosen["gamma"] = 1 / (X.shape[1] * float(X.var(correction=0)))
+        solver = Solver(self._kernel(), self.C, self.tol, chosen["iteration_limit"] or -1)
+        parts = held_out_parts(truth, rng)
+        masks = [np.isin(np.arange(len(truth)), part) for part in parts]
+        with warnings.catch_warnings(), progress.stage("Finding the support vectors", 0.92):
+            warnings.simplefilter("ignore", ConvergenceWarning)  # Reported once, below.
+            if len(X) <= _AT_ONCE and self.strategy == "one-against-one":
+                (weights, self.intercept_), *others = self._all_at_once(solver, X, truth, masks)
+            else:
+                (weights, self.intercept_), *others = self._one_by_one(solver, X, truth, masks, rng)
+        if not self.converged_:
+            warnings.warn(
+                f"The SVM stopped at its limit of {self.iteration_limit:,} iterations, short of "
+                "the optimum. Raise the limit, or lower C.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        self.support_ = np.unique(weights.indices)
+        self.support_vectors_, weights = X[self.support_].numpy(), weights[:, self.support_]
+        self.duals_ = weights.data, weights.indices, weights.indptr
+        scores = []
+        for part, (weights, biases) in zip(parts, others, strict=True):
+            used = np.unique(weights.indices)
+            scores.append(self._score_with(X[part], X[used], (weights[:, used], biases)))
+        return np.concatenate(scores), truth[np.concatenate(parts)]
+
+    def _all_at_once(
+        self, solver: Solver, X: Tensor, truth: np.ndarray, masks: list[np.ndarray]
+    ) -> list[Duals]:
+        matrix, n_classes = solver.kernel(X, X).double().numpy(), len(self.classes_)
+        pair = np.zeros((n_classes, n_classes), int)
+        pair[np.triu_indices(n_classes, 1)] = range(n_classes * (n_classes - 1) // 2)
+        pair, found, self.converged_ = pair + pair.T, [], True
+        for mask in progress.track([np.zeros(len(X), bool), *masks]):
+            # A class's only sample is never left out, so that the pairs stay the same.
+            index = np.flatnonzero(~mask | (np.bincount(truth)[truth] == 1))
+            svc = solver.libsvm().fit(matrix[np.ix_(index, index)], truth[index])
+            self.converged_ &= svc.fit_status_ == 0
+            # libsvm's row r holds a vector's weight against the r-th of the other classes.
+            support, row = index[svc.support_], np.arange(n_classes - 1)[:, None]
+            machines = pair[truth[support], row + (row >= truth[support])]
+            sign = -1 if n_classes == 2 else 1  # scikit-learn turns two classes round.
+            places = machines.ravel(), np.tile(support, n_classes - 1)
+            shape = len(svc.intercept_), len(X)
+            weights = sparse.csr_array((sign * svc.dual_coef_.ravel(), places), shape)
+            found.append((weights, sign * svc.intercept_))
+        return found
+
+    def _one_by_one(
+        self,
+        solver: Solver,
+        X: Tensor,
+        truth: np.ndarray,
+        masks: list[np.ndarray],
+        rng: np.random.Generator,
+    ) -> list[Duals]:
+        classes = range(len(self.classes_))
+        pairwise = self.strategy == "one-against-one"
+        sides = list(combinations(classes, 2)) if pairwise else [(c, *classes) for c in classes]
+
+        def solve(side: tuple[int, ...], seed: int) -> tuple[np.ndarray, list[Machine]]:
+            index = np.flatnonzero(np.isin(truth, side))
+            signs = np.where(truth[index] == side[0], 1, -1)
+            return index, solver.fit(X[index], signs, [mask[index] for mask in masks], seed)
+
+        # libsvm uses one core, so machines run side by side, each with one core for its products.
+        threads = min(torch.get_num_threads(), len(sides))
+        with single_threaded(threads > 1), ThreadPoolExecutor(threads) as pool:
+            futures = [pool.submit(solve, side, int(rng.integers(2**63))) for side in sides]
+            try:
+                solved = [future.result() for future in progress.track(futures)]
+            finally:
+                pool.shutdown(cancel_futures=True)
+        self.converged_ = all(machines[0].converged for _, machines in solved)
+        found = []
+        for version in range(1 + len(masks)):
+            own = [(index, machines[version]) for index, machines in solved]
+            arrays = (
+                np.concatenate([machine.weights for _, machine in own]),
+                np.concatenate([index[machine.support] for index, machine in own]),
+                np.cumsum([0, *(len(machine.support) for _, machine in own)]),
+            )
+            weights = sparse.csr_array(arrays, (len(sides), len(X)))
+            found.append((weights, np.array([machine.bias for _, machine in own])))
+        return found
+
+    def _kernel(self) -> Kernel:
+        return Kernel(self.kernel, self.parameters_["gamma"], self.degree, self.coef0)
+
+    def _score_with(self, x: Tensor, vectors: Tensor, duals: Duals) -> np.ndarray:
+        weights, biases = duals
+        kernel, squares, scores = self._kernel(), vectors.square().sum(1), []
+        dense = tensor(weights.T.toarray()).to(x.dtype) if len(biases) <= 200 else None
+        for part in x.split(max(1, min(512, 2**23 // len(biases)))):
+            values = kernel(part, vectors, squares)
+            outputs = (weights @ values.T.numpy()).T if dense is None else (values @ dense).numpy()
+            margins, pairwise = outputs + biases, self.strategy == "one-against-one"
+            scores.append(worst_margins(margins, len(self.classes_)) if pairwise else margins)
+        return np.concatenate(scores)
+
+    def _scores(self, rows: Rows) -> np.ndarray:
+        vectors, scaled = tensor(self.support_vectors_), self._scaled(rows)
+        weights = sparse.csr_array(self.duals_, (len(self.intercept_), len(vectors)))
+        parts = progress.track(slices(len(rows), max(512, 2**23 // rows.width)))
+        blocks = (tensor(scaled.take(part)) for part in parts)
+        return np.concatenate(
+            [self._score_with(x, vectors, (weights, self.intercept_)) for x in blocks]
+        )
+
+
+def _arithmetic(rows: Rows) -> str:
+    # Distances among few values are small beside float32's rounding of their squares.
+    small = rows.width < 32 or len(rows) ** 2 * rows.width <= SMALL_WORK
+    return "float64" if small else "float32"

@@ -1,0 +1,106 @@
+"""The one loop that trains a network by gradient descent."""
+
+import math
+from copy import deepcopy
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from classifiers import progress
+from classifiers.errors import InputError
+from classifiers.models.learned import Epoch
+
+_SMOOTHING = 0.05  # Of the labels. It keeps the validation loss in step with the accuracy.
+_DECAY = 0.02
+Samples = tuple[Tensor, Tensor]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    optimiser: str
+    rate: float
+    momentum: float
+    epochs: int
+    batch: int
+    patience: int | None
+
+
+def batches(count: int, size: int) -> tuple[Tensor, ...]:
+    """Every row once, shuffled, in batches of nearly one size and never of one row."""
+    return torch.randperm(count).tensor_split(max(1, min(-(-count // size), count // 2)))
+
+
+def train(
+    network: nn.Module,
+    samples: Samples,
+    schedule: Schedule,
+    validation: Samples | None = None,
+    stop_after: int | None = None,
+) -> tuple[list[Epoch], int]:
+    """The rate rises and then falls to nothing. Samples in bfloat16 are computed in it.
+
+    With `validation` and patience, the best epoch's weights are kept. Returns each epoch's
+    scores, and the number of epochs that the weights stand for.
+    """
+    X, y = samples
+    optimiser = _optimiser(network, schedule)
+    history: list[Epoch] = []
+    best, kept, weights = math.inf, 0, None
+    for epoch in progress.track(range(stop_after or schedule.epochs)):
+        network.train()
+        loss_sum, hits, parts = torch.zeros(()), torch.zeros(()), batches(len(X), schedule.batch)
+        for step, index in enumerate(parts):
+            done = (epoch + (step + 0.5) / len(parts)) / schedule.epochs
+            optimiser.param_groups[0]["lr"] = schedule.rate * min(done / 0.15, (1 - done) / 0.85)
+            outputs, labels = _forward(network, X.index_select(0, index)), y[index]
+            loss = functional.cross_entropy(outputs, labels, label_smoothing=_SMOOTHING)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            loss_sum += loss.detach() * len(index)
+            hits += (outputs.argmax(1) == labels).sum()
+        mean_loss = float(loss_sum) / len(X)
+        if not mean_loss < 50 * math.log(outputs.shape[1]):
+            raise InputError(
+                f"Training diverged: in epoch {epoch + 1} the loss was {mean_loss:.3g}. Lower the "
+                f"learning rate from {schedule.rate:g}, or let the inputs be scaled.",
+                "parameters",
+            )
+        if validation is None:
+            continue
+        outputs, labels = evaluate(network, validation[0]), validation[1]
+        held_loss = float(functional.cross_entropy(outputs, labels, label_smoothing=_SMOOTHING))
+        held_accuracy = float((outputs.argmax(1) == labels).double().mean())
+        history.append(Epoch(mean_loss, float(hits) / len(X), held_loss, held_accuracy))
+        progress.publish(tuple(history))
+        if schedule.patience is None or held_loss < best:
+            best, kept = held_loss, epoch + 1
+            weights = schedule.patience and deepcopy(network.state_dict())
+        elif epoch + 1 - kept >= schedule.patience:
+            break
+    if weights:
+        network.load_state_dict(weights)
+    return history, kept
+
+
+@torch.no_grad()
+def evaluate(network: nn.Module, X: Tensor) -> Tensor:
+    network.eval()
+    return torch.cat([_forward(network, part) for part in X.split(max(1, 2**18 // X.shape[1]))])
+
+
+def _forward(network: nn.Module, x: Tensor) -> Tensor:
+    if x.dtype != torch.bfloat16:
+        return network(x)
+    with torch.autocast("cpu", torch.bfloat16):
+        return network(x).float()
+
+
+def _optimiser(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+    parameters = network.parameters()
+    if schedule.optimiser == "sgd":
+        return torch.optim.SGD(parameters, momentum=schedule.momentum, fused=True)
+    betas = (schedule.momentum, 0.99)
+    return torch.optim.AdamW(parameters, betas=betas, weight_decay=_DECAY, fused=True)

@@ -1,0 +1,97 @@
+"""Principal component analysis, as a step before a classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+import torch
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+from torch import Tensor
+
+from classifiers import progress
+from classifiers.data.rows import Rows, View
+from classifiers.data.validation import as_rows
+from classifiers.errors import InputError
+from classifiers.linalg.features import Features, same_columns
+from classifiers.linalg.frame import Frame
+from classifiers.linalg.gram import Gram
+from classifiers.linalg.kernels import product
+from classifiers.memory import require_memory
+from classifiers.preprocessing.scaling import Scaler
+
+
+class PCAStep(TransformerMixin, BaseEstimator):
+    """Keeps the `n_components` strongest directions. A table's columns are standardised first,
+    since they come in any units; the pixels of pictures are not."""
+
+    def __init__(self, n_components: int = 2, image_shape: tuple[int, ...] | None = None) -> None:
+        self.n_components = n_components
+        self.image_shape = image_shape
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def check_memory(self, rows: Rows) -> int:
+        """About how many bytes a fit takes. An error if they are not free, or it cannot be done."""
+        most = min(len(rows) - 1, rows.width)
+        if not (isinstance(self.n_components, int | np.integer) and 1 <= self.n_components <= most):
+            raise InputError(
+                f"PCA cannot keep {self.n_components} components of {len(rows):,} sample(s) with "
+                f"{rows.width:,} feature(s). Give a whole number from 1 to {most:,}.",
+                "parameters",
+            )
+        size = 8 * (5 * most**2 + 3 * min(len(rows), max(most + 1, 4096)) * rows.width)
+        subject = f"PCA of {len(rows):,} samples of {rows.width:,} values"
+        require_memory(size, subject, "Use smaller pictures, or no PCA.", "parameters")
+        return size
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        rows = as_rows(self, X, reset=True)
+        self.check_memory(rows)
+        self.scaler_ = Scaler.fit("overall" if rows.layout[0].is_picture else "column", rows)
+        scaled = rows.map(self.scaler_.transform)
+        features = Features(len(rows), rows.width, lambda part: torch.from_numpy(scaled.take(part)))
+        with progress.stage("Finding the principal components"):
+            _, axes, variances = principal_axes(features, self.n_components)
+        self.components_ = axes.numpy()
+        total = float(variances.sum()) or 1.0
+        self.explained_variance_ratio_ = variances[: self.n_components].numpy() / total
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """An array for an array, and lazy `Rows`, as a table, for `Rows`."""
+        check_is_fitted(self)
+        rows = as_rows(self, X, reset=False).map(
+            lambda block: self.scaler_.transform(block) @ self.components_.T,
+            (View("components", (self.n_components,)),),
+        )
+        return rows if isinstance(X, Rows) else rows.take(slice(None))
+
+    def inverse_transform(self, X: np.ndarray) -> np.ndarray:
+        scaled = X @ self.components_
+        return self.scaler_.inverse(scaled, scaled)
+
+
+def principal_axes(features: Features, keep: int) -> tuple[Tensor, Tensor, Tensor]:
+    """The mean, the strongest axes (one a row) and every direction's variance, largest first."""
+    if features.count <= features.width:
+        x = features.inputs(slice(None)).double()
+        mean = x.mean(0)
+        x = x - mean
+        values, vectors = torch.linalg.eigh(product(x, x.T))
+        axes = torch.nn.functional.normalize(product(vectors.flip(1)[:, :keep].T, x), dim=1)
+        axes *= (values.flip(0)[:keep] > 1e-13 * values[-1])[:, None]  # The rest is rounding.
+    else:
+        sample = features.inputs(slice(1000))
+        kernel = "float64" if sample.dtype == torch.float64 else "float32"
+        gram = Gram(Frame.fit(kernel, sample, same_columns, ridge=1e-4), 0)
+        gram.add_all(features, torch.zeros(features.count, 0))
+        moments = gram.finish()
+        values, vectors = torch.linalg.eigh(moments.full())
+        mean, axes = moments.feature_mean, vectors.flip(1)[:, :keep].T
+    # An axis has no sign of its own; fix one, so that every machine shows the same picture.
+    axes = axes * axes.gather(1, axes.abs().argmax(1, keepdim=True)).sign()
+    return mean, axes.contiguous(), values.flip(0).clamp(min=0) / (features.count - 1)
