@@ -1,130 +1,143 @@
 """Fit time, accuracy and peak memory on MNIST, beside the peers, in one run.
 
-    python -m benchmarks.mnist MNIST_FOLDER [--seeds 3] [--only WORD]
+    python -m benchmarks.mnist MNIST_FOLDER [--seeds 3] [--only PATTERN]
 
 Each fit has a process of its own, which first warms up on a small problem. Times run from raw
 8-bit pixels to a fitted model. Peak memory is the whole process's, data and libraries included.
 """
 
 import argparse
-import contextlib
-import io
 import multiprocessing
 import platform
+import re
 import threading
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from statistics import mean, median
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
 
 import classifiers
-from benchmarks.plain import PlainMLELM
-
-Maker = Callable[[int], Any]  # From a seed to something with `fit` and `predict`.
-
-
-class Hpelm:
-    """In single precision, and set to be at its fastest.
-
-    Its default batch of 1,000 rows is slower than 5,000. At its default ridge, 15,000 units can
-    fail to factor, and it then spends many minutes in an SVD.
-    """
-
-    kernel_ = "float32"
-
-    def __init__(self, units: int, seed: int) -> None:
-        self.units, self.seed = units, seed
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        import hpelm
-
-        np.random.seed(self.seed)
-        self.elm = hpelm.ELM(784, 10, classification="c", precision="single", batch=5000, norm=1.0)
-        self.elm.add_neurons(self.units, "sigm")
-        self.elm.train(X / np.float32(255), np.eye(10, dtype=np.float32)[y], "c")
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.elm.predict(X / np.float32(255)).argmax(1)
-
-
-class PlainPaper(PlainMLELM):
-    kernel_ = "float64"
-
-    def __init__(self, region: bool, seed: int) -> None:
-        wide = (15000, 0.9, 1.0, 1e4) if region else (15000, 4.0, 6.0, 1e3)
-        super().__init__([(700, 0.8, 0.7, 0.1), wide], 1e-9, seed)
-        self.region = slice(13 * 28, 15 * 28) if region else slice(0)
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> PlainMLELM:
-        return super().fit(np.hstack([X, X[:, self.region]]), y)
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return super().predict(np.hstack([X, X[:, self.region]]))
+from benchmarks.peers import Hpelm, Library, PlainLeNet, PlainPaper
+from benchmarks.plain import PlainHELM
+from classifiers.models.registry import MODELS
 
 
 def ours(name: str, preset: str, seed: int, **parameters: Any) -> Any:
-    estimator = getattr(classifiers, name)
+    estimator = MODELS[name].estimator()
     chosen = estimator.presets[preset]
     model = estimator(**chosen.parameters | parameters, random_state=seed)
-    if name == "REMLELMClassifier":
-        model.set_params(image_shape=(28, 28), regions=chosen.regions or "centre")
-    return model
+    if MODELS[name].needs_pictures:
+        model.set_params(image_shape=(28, 28))
+    return model.set_params(regions=chosen.regions) if chosen.regions else model
+
+
+class OurRbm:
+    """The DBN's pre-training of one layer, alone."""
+
+    def __init__(self, seed: int) -> None:
+        from classifiers.linalg.kernels import bfloat16_is_fast
+
+        self.arithmetic_ = "bfloat16" if bfloat16_is_fast() else "float32"
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> None:
+        import torch
+
+        from classifiers.models.dbn import fit_rbm
+
+        fit_rbm(torch.tensor(X).to(getattr(torch, self.arithmetic_)) / 255, 800, True, 3, 1)
+
+    def predict(self, X: np.ndarray) -> None:
+        return None
 
 
 @dataclass(frozen=True)
-class Case:
+class Entrant:
     title: str
-    ours: Maker
-    peer_title: str = ""
-    peer: Maker | None = None
-    peer_seeds: int | None = None  # Fewer, for a peer that takes minutes.
+    make: Callable[[int], Any]  # From a seed to something with `fit` and `predict`.
+    warm_up: Callable[[int], Any] | None = None  # A smaller one, where it is slow on few rows too.
+    once: bool = False  # For a peer that takes minutes.
 
 
-CASES = [
-    *(
-        Case(
-            f"ELM {units:,}",
-            partial(ours, "ELMClassifier", "default", hidden=units),
-            "hpelm",
-            partial(Hpelm, units),
-        )
-        for units in (5000, 15000)
+def we(title: str, name: str, preset: str = "default", **parameters: Any) -> Entrant:
+    return Entrant(title, partial(ours, name, preset, **parameters), partial(ours, name, "fast"))
+
+
+def library(home: str, once: bool = False, **parameters: Any) -> Entrant:
+    title = home.replace("sklearnex.svm:", "intelex ").rpartition(":")[2]
+    return Entrant(title, partial(Library, home, **parameters), once=once)
+
+
+def hpelm(units: int) -> Entrant:
+    return Entrant("hpelm", partial(Hpelm, units), partial(Hpelm, 500))
+
+
+def plain(make: Callable[[int], Any]) -> Entrant:
+    return Entrant("plain float64 recipe", make, partial(PlainHELM, (100, 500)), once=True)
+
+
+# Ours, then the peer if there is one.
+CASES: list[tuple[list[Entrant], Entrant | None]] = [
+    ([we("Fisher", "fisher")], library("sklearn.discriminant_analysis:LinearDiscriminantAnalysis")),
+    ([we("Least squares", "least-squares")], library("sklearn.linear_model:RidgeClassifierCV")),
+    (
+        [we("Least squares, fixed ridge", "least-squares", "fast")],
+        library("sklearn.linear_model:RidgeClassifier"),
     ),
-    *(
-        Case(
-            f"{title} paper",
-            partial(ours, name, "paper"),
-            "plain recipe",
-            partial(PlainPaper, title == "RE-ML-ELM"),
-            peer_seeds=1,
-        )
-        for title, name in (("ML-ELM", "MLELMClassifier"), ("RE-ML-ELM", "REMLELMClassifier"))
+    ([we("Naive Bayes", "naive-bayes")], library("sklearn.naive_bayes:GaussianNB")),
+    ([we("SVM, C = 10", "svm", C=10.0, scaling="raw")], library("sklearnex.svm:SVC", C=10)),
+    (
+        [
+            we("ELM 5,000", "elm", hidden=5000),
+            we("ELM 5,000 without int8", "elm", hidden=5000, precision="float32"),
+        ],
+        hpelm(5000),
     ),
-    Case("RE-ML-ELM 700, 5000", partial(ours, "REMLELMClassifier", "default", hidden=(700, 5000))),
-    Case(
-        "ELM 5,000 without int8",
-        partial(ours, "ELMClassifier", "default", hidden=5000, precision="float32"),
-        "hpelm",
-        partial(Hpelm, 5000),
+    ([we("ELM 15,000", "elm", hidden=15000)], hpelm(15000)),
+    ([we("ML-ELM paper", "ml-elm", "paper")], plain(partial(PlainPaper, False))),
+    ([we("RE-ML-ELM paper", "re-ml-elm", "paper")], plain(partial(PlainPaper, True))),
+    ([we("RE-ML-ELM 700, 5000", "re-ml-elm", hidden=(700, 5000))], None),
+    ([we("H-ELM paper", "h-elm", "paper")], plain(partial(PlainHELM, (700, 700, 12000)))),
+    (
+        [we("MLP", "mlp")],
+        library("sklearn.neural_network:MLPClassifier", True, hidden_layer_sizes=512, max_iter=20),
     ),
+    ([we("DBN", "dbn")], None),
+    (
+        [Entrant("DBN pre-training, 800 units, 3 epochs", OurRbm)],
+        library("sklearn.neural_network:BernoulliRBM", n_components=800, n_iter=3, batch_size=128),
+    ),
+    (
+        [
+            we("CNN default", "cnn"),
+            we("CNN fast", "cnn", "fast"),
+            we("Conv. ELM fast", "conv-elm", "fast"),
+        ],
+        Entrant("plain LeNet loop", PlainLeNet, once=True),
+    ),
+    ([we("Conv. ELM default", "conv-elm")], None),
+    ([we("Conv. ELM accurate", "conv-elm", "accurate")], None),
 ]
 
 
-def measure(make: Maker, seed: int, folder: str) -> tuple[float, float, float, str]:
-    """Seconds, test accuracy, peak GiB during the fit, and the kernel."""
-    data, model = classifiers.load(folder), make(seed)
-    if isinstance(model, Hpelm):
-        Hpelm(500, 0).fit(data.X[:5000], data.y[:5000])
-    elif isinstance(model, PlainMLELM):
-        PlainMLELM([(100, 1, 1, 1), (500, 1, 1, 1)], 1e-6, 0).fit(data.X[:5000], data.y[:5000])
-    else:
-        classifiers.ELMClassifier(1000).fit(data.X[:5000], data.y[:5000])
+class Run(NamedTuple):
+    fit: float
+    predict: float
+    accuracy: float | None
+    peak: float  # GiB, during the fit.
+    kernel: str
+
+
+def measure(entrant: Entrant, seed: int, folder: str) -> Run:
+    warnings.simplefilter("ignore")
+    data, model = classifiers.load(folder), entrant.make(seed)
+    (entrant.warm_up or entrant.make)(seed).fit(data.X[:2500], data.y[:2500])
     process, peak, finished = psutil.Process(), 0, threading.Event()
 
     def watch() -> None:
@@ -134,50 +147,58 @@ def measure(make: Maker, seed: int, folder: str) -> tuple[float, float, float, s
 
     threading.Thread(target=watch, daemon=True).start()
     start = perf_counter()
-    with contextlib.redirect_stdout(io.StringIO()):
-        model.fit(data.X, data.y)
-    seconds = perf_counter() - start
+    model.fit(data.X, data.y)
+    fitted = perf_counter()
     finished.set()
-    accuracy = float((model.predict(data.test.X) == data.test.y).mean())
-    return seconds, accuracy, peak / 2**30, model.kernel_
+    predicted = model.predict(data.test.X)
+    seconds = fitted - start, perf_counter() - fitted
+    accuracy = None if predicted is None else 100 * float((predicted == data.test.y).mean())
+    return Run(*seconds, accuracy, peak / 2**30, getattr(model, "arithmetic_", ""))
 
 
-def alone(make: Maker, seed: int, folder: str) -> tuple[float, float, float, str]:
+def alone(entrant: Entrant, seed: int, folder: str) -> Run:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(measure, make, seed, folder).result()
+        return pool.submit(measure, entrant, seed, folder).result()
 
 
-def report(title: str, runs: list[tuple[float, float, float, str]], ratio: str = "") -> None:
-    seconds, accuracies, peaks, kernels = zip(*runs, strict=True)
-    spread = f" ({100 * min(accuracies):.2f}–{100 * max(accuracies):.2f})" * (len(runs) > 1)
-    print(
-        f"| {title} | {kernels[0]} | {median(seconds):.1f} s | {ratio} "
-        f"| {100 * mean(accuracies):.2f} %{spread} | {max(peaks):.1f} GiB |",
-        flush=True,
-    )
+def report(title: str, runs: list[Run], peer: list[Run]) -> None:
+    fit, scores = median(run.fit for run in runs), [run.accuracy for run in runs if run.accuracy]
+    ratio = f"**{median(run.fit for run in peer) / fit:.1f}×**" if peer else ""
+    predict = accuracy = ""
+    if scores:
+        spread = f" ({min(scores):.2f}–{max(scores):.2f})" * (min(scores) < max(scores))
+        predict = f"{median(run.predict for run in runs):.2f} s"
+        accuracy = f"{mean(scores):.2f} %{spread}"
+    peak = f"{max(run.peak for run in runs):.1f} GiB"
+    cells = (title, runs[0].kernel, f"{fit:.{1 + (fit < 2)}f} s", ratio, predict, accuracy, peak)
+    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--only", default="", help="run the cases whose title has this in it")
+    parser.add_argument("--only", default="", help="a regular expression for the cases' titles")
     options = parser.parse_args()
     from threadpoolctl import threadpool_info
 
     blas = {info.get("architecture") for info in threadpool_info()} - {None}
     print(f"{platform.machine()}, {psutil.cpu_count()} cores, BLAS kernels {sorted(blas)}\n")
-    print("| Case | Kernel | Fit | Speed-up | Test accuracy | Peak memory |\n" + "|---" * 6 + "|")
-    for case in (case for case in CASES if options.only in case.title):
-        mine, theirs = [], []
-        for seed in range(options.seeds):  # In turns, so that a slow minute hits both.
-            mine.append(alone(case.ours, seed, options.folder))
-            if case.peer and seed < (case.peer_seeds or options.seeds):
-                theirs.append(alone(case.peer, seed, options.folder))
-        times = [median(run[0] for run in runs) for runs in (mine, theirs) if runs]
-        report(f"**{case.title}**", mine, f"**{times[1] / times[0]:.1f}×**" if theirs else "")
-        if theirs:
-            report(case.peer_title, theirs)
+    print(
+        "| Case | Kernel | Fit | Speed-up | Predict | Test accuracy | Peak |\n" + "|---" * 7 + "|"
+    )
+    for mine, peer in CASES:
+        runs: dict[Entrant, list[Run]] = {e: [] for e in mine if re.search(options.only, e.title)}
+        theirs = []
+        for seed in range(options.seeds if runs else 0):  # In turns, so a slow minute hits both.
+            for entrant, own in runs.items():
+                own.append(alone(entrant, seed, options.folder))
+            if peer and not (peer.once and theirs):
+                theirs.append(alone(peer, seed, options.folder))
+        for entrant, own in runs.items():
+            report(f"**{entrant.title}**", own, theirs)
+        if peer and theirs:
+            report(peer.title, theirs, [])
 
 
 if __name__ == "__main__":
