@@ -113,7 +113,10 @@ def fit_rbm(
     X: Tensor, units: int, binary: bool, epochs: int, steps: int
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Weights (units × values), visible and hidden biases, by contrastive divergence."""
-    weights, hidden = 0.5 * torch.randn(units, X.shape[1]) / X.shape[1] ** 0.5, torch.zeros(units)
+    # On real values, small weights and no biases would leave every unit in its linear middle,
+    # and fine-tuning would not find a way out.
+    weights = (0.5 if binary else 2) * torch.randn(units, X.shape[1]) / X.shape[1] ** 0.5
+    hidden = torch.zeros(units) if binary else 2 * torch.randn(units)
     mean = X[:5000].float().mean(0)
     visible = mean.clamp(0.01, 0.99).logit() if binary else mean
     # Where most units are half on, as above a Gaussian layer, they all pull one way at once.

@@ -158,9 +158,8 @@ class Neural(Scaled):
         scores = evaluate(network, validation[0]).double().numpy()
         if refit:
             with progress.stage(share=0.48, prefix="Again with all samples: "):
-                network, _, _ = self._train(
-                    (X, y), replace(schedule, patience=None), seed, None, kept
-                )
+                # A whole, shorter schedule: cut off at a high rate, a network is erratic.
+                network, _, _ = self._train((X, y), replace(schedule, epochs=kept), seed, None)
         self.history_ = tuple(history)
         self.weights_ = {name: value.numpy() for name, value in network.state_dict().items()}
         self.dtype_ = "float32" if large else "float64"
@@ -172,14 +171,13 @@ class Neural(Scaled):
         schedule: Schedule,
         seed: int,
         validation: Samples | None,
-        stop_after: int | None = None,
     ) -> tuple[nn.Module, list[Any], int]:
         with torch.random.fork_rng([]), torch.enable_grad():
             torch.manual_seed(seed)
             network = self._network(self.shapes_, len(self.classes_))
             self._pretrain(network, samples[0])
             with progress.stage("Training", progress.remaining()):
-                return network, *train(network, samples, schedule, validation, stop_after)
+                return network, *train(network, samples, schedule, validation)
 
     def _scores(self, rows: Rows) -> np.ndarray:
         with torch.device("meta"):

@@ -37,7 +37,6 @@ def train(
     samples: Samples,
     schedule: Schedule,
     validation: Samples | None = None,
-    stop_after: int | None = None,
 ) -> tuple[list[Epoch], int]:
     """The rate rises and then falls to nothing. Samples in bfloat16 are computed in it.
 
@@ -48,7 +47,7 @@ def train(
     optimiser = _optimiser(network, schedule)
     history: list[Epoch] = []
     best, kept, weights = math.inf, 0, None
-    for epoch in progress.track(range(stop_after or schedule.epochs)):
+    for epoch in progress.track(range(schedule.epochs)):
         network.train()
         loss_sum, hits, parts = torch.zeros(()), torch.zeros(()), batches(len(X), schedule.batch)
         for step, index in enumerate(parts):

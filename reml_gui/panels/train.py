@@ -29,10 +29,10 @@ class Train(Card):
         self.curves = LiveCurves()
         self.stage = label(look="muted", wrap=True)
         self.problem = problem_label(study.problems, "train")
-        self.body.addWidget(self.curves)  # Above the buttons, so that Stop stays where it is.
-        self.body.addLayout(row(self.start, self.stop, None, self.clock))
-        for part in (self.bar, self.stage, self.problem):
+        for part in (self.problem, self.curves, self.stage, self.bar):
             self.body.addWidget(part)
+        # Last, so that Stop stays under the pointer when the parts above it grow.
+        self.body.addLayout(row(self.start, self.stop, None, self.clock))
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._refresh)
         for signal in (study.training_changed, study.settings_changed, study.data.reading):

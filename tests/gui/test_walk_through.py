@@ -158,8 +158,7 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
     user.study.open(DataSource("example:digits"))
     user.settle()
     user.study.training_changed.connect(lambda: live.add(len(window.training.curves.history)))
-    seen, stop, places = set(), window.training.stop, set()
-    user.study.training_changed.connect(lambda: places.add(stop.mapTo(window, QPoint()).y()))
+    seen = set()
     for name in MODELS:
         user.pick_model(name)
         user.choose(window.parameters.preset, "fast")
@@ -176,7 +175,11 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
                 user.open_tab(tab)
                 user.until(lambda view=view: not view.image.isNull())
     assert seen == set(results.figures) and {1, 2, 3} <= live
-    assert len(places) == 1  # The curves do not push Stop from under the pointer.
+    place = window.training.stop.mapTo(window, QPoint())
+    window.training.curves.show_history(user.study.latest("mlp").learned.history)
+    window.training.stage.setText("A stage with a long name " * 4)
+    user.qtbot.wait(100)
+    assert window.training.stop.mapTo(window, QPoint()) == place
 
     user.study.open(DataSource("example:iris"))
     user.settle()

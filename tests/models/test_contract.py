@@ -91,15 +91,17 @@ def test_the_values_chosen_give_the_same_model_when_typed_in(cls):
 
 @every
 def test_confidence_matches_accuracy_on_noisy_pictures(cls):
-    rng = np.random.default_rng(0)
-    index = rng.integers(1797, size=3700)
-    X, y = DIGITS[0][index] + 8 * rng.standard_normal((3700, 64)), DIGITS[1][index]
-    model = for_pictures(cls, (8, 8)).fit(X[:700], y[:700])
-    accuracy = model.score(X[700:], y[700:])
-    assert 0.3 < accuracy < 0.85
-    # A network is calibrated on 140 of these rows, whose own accuracy is uncertain by 0.04.
-    slack = 0.1 if hasattr(cls, "epochs") else 0.06
-    assert model.predict_proba(X[700:]).max(1).mean() == pytest.approx(accuracy, abs=slack)
+    """One draw is uncertain by 0.02, or by 0.04 for a network, which calibrates on 140 rows."""
+    gaps, slow = [], hasattr(cls, "epochs")
+    for seed in range(2 if slow else 3):
+        rng = np.random.default_rng(seed)
+        index = rng.integers(1797, size=3700)
+        X, y = DIGITS[0][index] + 8 * rng.standard_normal((3700, 64)), DIGITS[1][index]
+        model = for_pictures(cls, (8, 8)).fit(X[:700], y[:700])
+        accuracy = model.score(X[700:], y[700:])
+        assert 0.3 < accuracy < 0.85
+        gaps.append(model.predict_proba(X[700:]).max(1).mean() - accuracy)
+    assert abs(np.mean(gaps)) < (0.08 if slow else 0.05)
 
 
 @pytest.mark.parametrize("cls", [c for c in CLASSES if c is not classifiers.ConvELMClassifier])
