@@ -3,7 +3,7 @@
     python -m benchmarks.defaults ORL_FOLDER YALE_32x32.mat
 
 Five stratified folds, seed 0. Ours get raw values; the counterparts get a `StandardScaler`. The
-last two sets are synthetic, and had no part in choosing any default.
+last two sets are synthetic, and no default was tuned on them.
 """
 
 import sys
