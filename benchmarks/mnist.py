@@ -103,7 +103,13 @@ CASES: list[tuple[list[Entrant], Entrant | None]] = [
     ([we("ML-ELM paper", "ml-elm", "paper")], plain(partial(PlainPaper, False))),
     ([we("RE-ML-ELM paper", "re-ml-elm", "paper")], plain(partial(PlainPaper, True))),
     ([we("RE-ML-ELM 700, 5000", "re-ml-elm", hidden=(700, 5000))], None),
-    ([we("H-ELM paper", "h-elm", "paper")], plain(partial(PlainHELM, (700, 700, 12000)))),
+    (
+        [
+            we("H-ELM 700, 700, 12000", "h-elm", hidden=(700, 700, 12000)),
+            we("H-ELM paper", "h-elm", "paper"),
+        ],
+        plain(partial(PlainHELM, (700, 700, 12000))),
+    ),
     (
         [we("MLP", "mlp")],
         library("sklearn.neural_network:MLPClassifier", True, hidden_layer_sizes=512, max_iter=20),

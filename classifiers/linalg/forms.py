@@ -8,8 +8,8 @@ from classifiers import progress
 from classifiers.data.rows import sample_index, slices
 from classifiers.linalg.features import TILE_COLUMNS, Features
 from classifiers.linalg.frame import Frame
-from classifiers.linalg.gram import Gram
-from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution
+from classifiers.linalg.gram import Gram, Moments
+from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution, SplitSystem
 
 LADDER = 10.0 ** np.arange(-10, 3.1, 0.5)  # Relative to the mean diagonal of HᵀH.
 _PILOT_SIZE = 768
@@ -19,7 +19,7 @@ _FRAME_ROWS = 2048
 class Problem:
     """A square system (A + λI)x = B, and probe rows whose leave-one-out error judges λ."""
 
-    upper: Tensor
+    sums: Moments  # Holds A.
     right: Tensor
     probes: Tensor
     unit: float  # The mean diagonal of HᵀH.
@@ -40,10 +40,12 @@ class Problem:
         raise NotImplementedError
 
     def cholesky(self) -> CholeskySystem:
-        return CholeskySystem(self.upper, self.right, self.probes)
+        if self.sums.strong:
+            return SplitSystem(self.sums.upper, self.sums.strong, self.right, self.probes)
+        return CholeskySystem(self.sums.upper, self.right, self.probes)
 
     def _set_unit(self) -> None:
-        self.unit = float(self.upper.diagonal().sum()) / self.features.width or 1.0
+        self.unit = self.sums.trace() / self.features.width or 1.0
 
     def left_out_residuals(self, solution: Solution) -> Tensor:
         raise NotImplementedError
@@ -56,9 +58,9 @@ class Problem:
         """A relative ridge from a corner of A, which is a smaller problem of the same kind."""
         raise NotImplementedError
 
-    def _corner(self, probes: Tensor) -> EigenSystem:
+    def _corner(self) -> EigenSystem:
         part = slice(_PILOT_SIZE)
-        return EigenSystem(self.upper[part, part], self.right[part], probes[:, part])
+        return EigenSystem(self.sums.full(_PILOT_SIZE), self.right[part], self.probes[:0, part])
 
 
 class Primal(Problem):
@@ -71,9 +73,9 @@ class Primal(Problem):
         sample = features.inputs(sample_index(features.count, frame_rows, rng))
         frame = Frame.fit(kernel, sample, features.units, least)
         gram = Gram(frame, targets.shape[1], centred)
-        gram.add_all(features, targets)
+        gram.add_all(features, targets, self.probe_rows)
         moments = gram.finish()
-        self.kernel, self.upper, self.right = frame.name, moments.upper, moments.cross
+        self.kernel, self.sums, self.right = frame.name, moments, moments.cross
         self._mean = moments.feature_mean * centred
         self._energy = float((targets - self.target_mean).square().sum())
         self.probes = frame.as_summed(features.inputs(self.probe_rows), features.units)
@@ -93,7 +95,7 @@ class Primal(Problem):
 
     def first_guess(self) -> float:
         """Generalised cross-validation on the first units, which needs no further pass."""
-        corner = self._corner(self.probes[:0])
+        corner = self._corner()
         ridges = torch.from_numpy(LADDER * self.unit)[:, None]
         inverse = 1 / (corner.values + ridges)
         explained = ((corner.values + 2 * ridges) * inverse.square()) @ corner.right.square().sum(1)
@@ -114,7 +116,7 @@ class Dual(Problem):
         for columns in progress.track(self._panels):
             panel, _ = self._panel(columns)
             gram.add(panel.T, torch.zeros(panel.shape[1], 0))
-        self.upper, self.right = gram.finish().upper, targets - self.target_mean
+        self.sums, self.right = gram.finish(), targets - self.target_mean
         # Centred rows of the identity: that is how the intercept's leverage, 1/N, comes in.
         self.probes = torch.zeros(len(self.probe_rows), count, dtype=torch.float64)
         self.probes[np.arange(len(self.probe_rows)), self.probe_rows] = 1
@@ -138,5 +140,5 @@ class Dual(Problem):
 
     def first_guess(self) -> float:
         """The weakest direction among the first rows: a ridge far below it changes nothing."""
-        weakest = float(self._corner(self.probes[:0]).values[0]) / self.unit
+        weakest = float(self._corner().values[0]) / self.unit
         return float(np.clip(weakest, LADDER[0], LADDER[-1]))

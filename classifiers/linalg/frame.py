@@ -7,20 +7,21 @@ itself, is rounded. The identity holds for any frame, so a poor one costs no cor
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from classifiers.linalg.features import TILE_COLUMNS, Units, tiles
-from classifiers.linalg.kernels import affine, bfloat16_is_fast, float_type, zeros
+from classifiers.linalg.kernels import affine, bfloat16_is_fast, float_type, product, zeros
 
 INT8_LIMIT = 127
 ANCHORS = slice(TILE_COLUMNS)  # Scores are read off these columns alone.
 _NOISE = {"int8": 1e-4, "float32": 1e-6}  # What rounding adds, as a share of a column's variance.
-_MARGIN = 1000  # How far rounding must stay below the weak directions.
+_MARGIN = 130  # How far rounding must stay below the weak directions.
 _MOST_SCORES = 704
-# The share of rows that fit the int8 range; the others are summed in float32. Residuals under
-# strong directions have long tails, and sparing those makes the steps several times finer.
-_TAME_SHARE = {"flat": 0.99, "split": 0.88}
+_TAME_SHARE = 0.99  # Of rows, that fit the int8 range. The others are summed in float32.
+_MIXED = 32
+_ROTATION = torch.from_numpy(np.linalg.qr(np.random.default_rng(0).normal(size=(_MIXED,) * 2)).Q)
 
 
 @dataclass(frozen=True)
@@ -64,16 +65,15 @@ class Frame:
             most = min(_MOST_SCORES, len(sample) // 3)
             reader = _strong_directions(correlation, _NOISE[kernel], ridge, most)
             scores = (anchors @ reader.T).float()
-            loadings = sample.T @ scores / len(sample)
-            sample.addmm_(scores, loadings.T, alpha=-1)
+            loadings = product(sample.T, scores) / len(sample)
+            sample -= product(scores, loadings.T)
             reader = (reader / variances.sqrt()).float().contiguous()
             frame = replace(frame, reader=reader, loadings=loadings)
         if kernel != "int8":
             return frame
         # New rows leave larger residuals than those that the directions were fitted on.
-        fitted = len(frame.reader) / len(sample)
-        tame = _TAME_SHARE["split" if fitted else "flat"]
-        frame = replace(frame, step=_int8_steps(sample, tame, 1.1 / (1 - fitted)))
+        slack = 1.1 / (1 - len(frame.reader) / len(sample))
+        frame = replace(frame, step=frame._int8_steps(sample, slack))
         if not (frame.well_conditioned and bfloat16_is_fast()):
             return frame
         few = inputs[:256]
@@ -100,24 +100,47 @@ class Frame:
             block -= affine(scores, self.loadings[columns])
         return block.div_(self.step[columns]) if self.kernel == "int8" else block
 
+    def mixed(self, rows: Tensor) -> Tensor:
+        """Groups of rows, rotated among themselves, which leaves their Gram matrix as it is.
+
+        Residuals under strong directions have long tails. Mixed, they are nearly Gaussian, and
+        can be rounded several times as finely.
+        """
+        if not len(self.reader):
+            return rows
+        whole = len(rows) - len(rows) % _MIXED
+        mixed = _ROTATION.to(rows.dtype) @ rows[:whole].reshape(-1, _MIXED, rows.shape[1])
+        mixed = mixed.view(whole, rows.shape[1])
+        return mixed if whole == len(rows) else torch.cat([mixed, rows[whole:]])
+
+    def out_of_range(self, mixed: Tensor) -> Tensor:
+        """The rows that int8 cannot hold, and those that are mixed with them."""
+        return self._reach(mixed) > INT8_LIMIT
+
+    def _reach(self, mixed: Tensor) -> Tensor:
+        """The largest size in each row's group."""
+        reach = torch.maximum(mixed.amax(1), -mixed.amin(1))
+        if len(self.reader) and len(reach) >= _MIXED:
+            groups = reach[: len(reach) - len(reach) % _MIXED].view(-1, _MIXED)
+            groups[:] = groups.amax(1, keepdim=True)
+        return reach
+
+    def _int8_steps(self, residual: Tensor, slack: float) -> Tensor:
+        """A step for each column, as fine as lets nearly every row fit in int8."""
+        spread = torch.cat([part.square().mean(0) for part in residual.split(512, 1)]).sqrt()
+        spread = spread.clamp(min=max(1e-6 * float(spread.mean()), 1e-20))
+        reach = self._reach(self.mixed(residual.div_(spread))).quantile(_TAME_SHARE)
+        return spread * (slack * reach.clamp(min=1) / INT8_LIMIT)
+
     def as_summed(self, inputs: Tensor, units: Units) -> Tensor:
-        """Rows of H in float64, with the rounding that they have inside the Gram matrix."""
+        """Rows of H in float64, as the Gram matrix has those that it does not round to int8."""
         inputs = self.prepare(inputs)
         scores = self.scores(inputs, units)
         rows = zeros(len(inputs), len(self.shift), torch.float64)
         for part, columns in tiles(*rows.shape):
             rows[part, columns] = self.residual(inputs[part], units, scores[part], columns)
-        if self.kernel == "int8":
-            wild = out_of_range(rows)
-            unrounded = rows[wild]
-            rows.round_()[wild] = unrounded
         rows.mul_(self.step.double()).add_(self.shift.double())
-        return rows.addmm_(scores.double(), self.loadings.double().T)
-
-
-def out_of_range(residual: Tensor) -> Tensor:
-    """The rows that int8 cannot hold."""
-    return (residual.amax(1) > INT8_LIMIT) | (residual.amin(1) < -INT8_LIMIT)
+        return rows.add_(product(scores.double(), self.loadings.double().T))
 
 
 def _is_flat(correlation: Tensor, lift: Tensor, noise: float) -> bool:
@@ -136,11 +159,3 @@ def _strong_directions(correlation: Tensor, noise: float, ridge: float, most: in
     needed = int(((_MARGIN * noise * left > weak) & (variances > 1e-10)).sum())
     keep = min(needed, most)
     return (axes[:, :keep] / variances[:keep].sqrt()).T
-
-
-def _int8_steps(residual: Tensor, tame: float, slack: float) -> Tensor:
-    """A step for each column, as fine as lets nearly every row fit in int8."""
-    spread = torch.cat([part.square().mean(0) for part in residual.split(512, 1)]).sqrt()
-    spread = spread.clamp(min=max(1e-6 * float(spread.mean()), 1e-20))
-    reach = residual.div_(spread).abs_().amax(1).quantile(tame).clamp(min=1)
-    return spread * (slack * reach / INT8_LIMIT)

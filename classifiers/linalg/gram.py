@@ -1,20 +1,29 @@
 """The streaming sums HᵀH and HᵀT."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from classifiers import progress
 from classifiers.data.rows import slices
 from classifiers.linalg.features import TILE_ROWS, Features, Units, same_columns, tiles
-from classifiers.linalg.frame import INT8_LIMIT, Frame, out_of_range
+from classifiers.linalg.frame import INT8_LIMIT, Frame
 from classifiers.linalg.kernels import int8_product, is_large, product, zeros
 
 PANEL = 512
 FLOAT_ROWS = 4096  # Rows a float product, so that float32 sums stay short.
-_DIGITS = 3  # Three int8 digits hold what float32 does.
+_DIGITS = 2  # Of the narrow side, whose rounding is then 250 times finer than the residuals'.
+
+
+class Strong(NamedTuple):
+    """The terms basisᵀhalf + halfᵀbasis of a Gram matrix, which dwarf the rest."""
+
+    basis: Tensor
+    half: Tensor
 
 
 @dataclass(frozen=True)
@@ -22,17 +31,24 @@ class Moments:
     """The two sides of the normal equations."""
 
     count: int
-    upper: Tensor  # HᵀH, valid on and above the diagonal only.
+    upper: Tensor  # HᵀH less `strong`, valid on and above the diagonal only.
+    strong: Strong | None
     cross: Tensor  # HᵀT
     feature_mean: Tensor
     target_mean: Tensor
 
-    def full(self) -> Tensor:
-        return symmetric(self.upper).double()
+    def full(self, size: int | None = None) -> Tensor:
+        """HᵀH in float64, or its first `size` rows and columns."""
+        upper = self.upper[:size, :size]
+        matrix = (upper.triu() + upper.triu(1).T).double()
+        if self.strong:
+            terms = product(self.strong.basis[:, :size].T, self.strong.half[:, :size])
+            matrix += terms + terms.T
+        return matrix
 
-
-def symmetric(upper: Tensor) -> Tensor:
-    return upper.triu() + upper.triu(1).T
+    def trace(self) -> float:
+        apart = 2 * float((self.strong.basis * self.strong.half).sum()) if self.strong else 0.0
+        return float(self.upper.diagonal().double().sum()) + apart
 
 
 def _add_upper(upper: Tensor, left: Tensor, right: Tensor) -> None:
@@ -51,7 +67,7 @@ def _add_upper(upper: Tensor, left: Tensor, right: Tensor) -> None:
 class Gram:
     """Feed it blocks of rows, add others of the same frame to it, then `finish` it once.
 
-    Under int8 the result is the exact Gram matrix of the rounded H, so it always factors.
+    Under int8 the result is the Gram matrix of a rounded H, so it factors as any other does.
     """
 
     def __init__(self, frame: Frame, n_targets: int, centred: bool = True) -> None:
@@ -60,29 +76,42 @@ class Gram:
         self._width, n_scores = frame.loadings.shape
         self._lead = 1 + n_scores
         # With R the residuals, and "side" the narrow matrix [1, scores, T]:
-        sums = torch.float32 if frame.well_conditioned and centred else torch.float64
+        narrow = frame.well_conditioned and centred
+        self._apart = frame.kernel == "int8" and not narrow
+        sums = torch.float32 if narrow or self._apart else torch.float64
         self._upper = zeros(self._width, self._width, sums)  # RᵀR
         self._cross = zeros(self._lead + n_targets, self._width, torch.float64)  # sideᵀR
         self._small = zeros(self._lead, self._lead + n_targets, torch.float64)  # [1, scores]ᵀside
         self._bytes = zeros(0, self._width, torch.int8)
         self._waiting: list[tuple[Tensor, Tensor]] = []  # Float rows, until there are enough.
 
-    def add(self, inputs: Tensor, targets: Tensor, units: Units = same_columns) -> None:
-        """Add the rows `units(inputs, all columns)`: at most 133,000 of them under int8."""
+    def add(
+        self,
+        inputs: Tensor,
+        targets: Tensor,
+        units: Units = same_columns,
+        exact: Tensor | None = None,
+    ) -> None:
+        """Add the rows `units(inputs, all columns)`: at most 133,000 of them under int8.
+
+        Rows that `exact` marks are never rounded to int8.
+        """
         inputs = self.frame.prepare(inputs)
         scores = torch.cat([self.frame.scores(part, units) for part in inputs.split(TILE_ROWS)])
         ones = torch.ones(len(inputs), 1, dtype=torch.float64)
         side = torch.cat([ones, scores.double(), targets.double()], 1)
         self._small += product(side[:, : self._lead].T, side)
         if self.frame.kernel == "int8":
-            wild = self._add_int8(inputs, units, scores, side)
+            exact = torch.zeros(len(inputs), dtype=torch.bool) if exact is None else exact
+            wild = self._add_int8(inputs, units, scores, side, exact)
             inputs, scores, side = inputs[wild], scores[wild], side[wild]
         for part in slices(len(inputs), FLOAT_ROWS):
             self._add_float(inputs[part], units, scores[part], side[part])
 
-    def add_all(self, features: Features, targets: Tensor) -> None:
+    def add_all(self, features: Features, targets: Tensor, exact: ArrayLike = ()) -> None:
+        marks = torch.from_numpy(np.isin(np.arange(features.count), exact))
         for rows in progress.track(features.blocks()):
-            self.add(features.inputs(rows), targets[rows], features.units)
+            self.add(features.inputs(rows), targets[rows], features.units, marks[rows])
 
     def __iadd__(self, other: "Gram") -> "Gram":
         mine, theirs = vars(self.frame), vars(other.frame)
@@ -112,10 +141,14 @@ class Gram:
             step = step.to(upper.dtype)
             for rows in slices(self._width, PANEL):
                 upper[rows, rows.start :].mul_(step[rows, None]).mul_(step[rows.start :])
-        left, right = torch.cat([basis, half]), torch.cat([half, basis])
-        _add_upper(upper, left.to(upper.dtype), right.to(upper.dtype))
+        if not self._apart:
+            left, right = torch.cat([basis, half]), torch.cat([half, basis])
+            _add_upper(upper, left.to(upper.dtype), right.to(upper.dtype))
         targets = cross[lead:].T + basis.T @ self._small[:, lead:]
-        return Moments(int(count), upper, targets, feature_mean, self._small[0, lead:] / count)
+        strong, target_mean = Strong(basis, half), self._small[0, lead:] / count
+        return Moments(
+            int(count), upper, strong if self._apart else None, targets, feature_mean, target_mean
+        )
 
     def _add_float(self, inputs: Tensor, units: Units, scores: Tensor, side: Tensor) -> None:
         block = zeros(len(inputs), self._width, scores.dtype)
@@ -135,17 +168,21 @@ class Gram:
         self._cross += product(side.T.to(block.dtype), block)
         _add_upper(self._upper, block, block)
 
-    def _add_int8(self, inputs: Tensor, units: Units, scores: Tensor, side: Tensor) -> Tensor:
-        """Add the rows that fit in int8, and mark those that do not: nothing is clipped."""
+    def _add_int8(
+        self, inputs: Tensor, units: Units, scores: Tensor, side: Tensor, exact: Tensor
+    ) -> Tensor:
+        """Add the rows that fit in int8, and mark the others: nothing is clipped."""
         if len(self._bytes) < len(inputs):
             self._bytes = zeros(len(inputs), self._width, torch.int8)
-        block = self._bytes[: len(inputs)]
+        frame, block = self.frame, self._bytes[: len(inputs)]
         wild = torch.zeros(len(inputs), dtype=torch.bool)
         for rows, columns in tiles(*block.shape):
-            tile = self.frame.residual(inputs[rows], units, scores[rows], columns)
-            wild[rows] |= out_of_range(tile)
+            tile = frame.residual(inputs[rows], units, scores[rows], columns)
+            tile = frame.mixed(tile.index_fill_(0, exact[rows].nonzero()[:, 0], 0))
+            wild[rows] |= frame.out_of_range(tile)
             block[rows, columns] = tile.round_().to(torch.int8)
         block[wild] = 0
+        side = torch.cat([frame.mixed(part) for part in (side * ~exact[:, None]).split(TILE_ROWS)])
         worth = side.abs().amax(0).clamp(min=1e-300) / INT8_LIMIT
         rest, digit = (side / worth).float(), torch.empty(side.shape)
         for _ in range(_DIGITS):
@@ -157,4 +194,4 @@ class Gram:
             for part in slices(self._width - rows.start, 4 * PANEL):
                 columns = slice(rows.start + part.start, rows.start + part.stop)
                 self._upper[rows, columns] += int8_product(block[:, rows].T, block[:, columns])
-        return wild
+        return wild | exact

@@ -93,8 +93,8 @@ def readout_kernel(precision: str, count: int, width: int, each: int) -> str:
 def ridge_memory(count: int, width: int, input_width: int, n_targets: int, kernel: str) -> int:
     """About how many bytes `fit_ridge` takes at its peak."""
     size, item = min(count, width), 8 if kernel == "float64" else 4
-    square = 8 * size**2 * (6 if size <= EIGEN_SIZE else 1)
-    sides = 8 * n_targets * (3 * width + 2 * count) + 8 * 4 * size * min(count, _PROBES)
+    square = size**2 * (48 if size <= EIGEN_SIZE else 4 if kernel == "int8" else 8)
+    sides = 8 * n_targets * (3 * width + 2 * count) + 8 * 8 * size * min(count, _PROBES)
     if count <= width:
         return square + sides + count * (2 * item * input_width + 8 * 3 * TILE_COLUMNS)
     rows = min(count, block_rows(input_width))
@@ -119,8 +119,8 @@ def _try(problem: Problem, system: EigenSystem | CholeskySystem, ridge: float) -
 
 
 def _search(problem: Problem, least: float) -> _Attempt:
-    if len(problem.upper) <= EIGEN_SIZE:
-        spectrum = EigenSystem(problem.upper, problem.right, problem.probes)
+    if len(problem.right) <= EIGEN_SIZE:
+        spectrum = EigenSystem(problem.sums.full(), problem.right, problem.probes)
         return min(
             (_try(problem, spectrum, r) for r in LADDER[::-1] if r >= least), key=lambda a: a.error
         )

@@ -1,4 +1,4 @@
-"""Two ways to solve (A + λI)x = B, both of which also give what leave-one-out scores need."""
+"""Ways to solve (A + λI)x = B, all of which also give what leave-one-out scores need."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from torch import Tensor
 
 from classifiers import progress
 from classifiers.data.rows import slices
-from classifiers.linalg.gram import symmetric
+from classifiers.linalg.gram import Strong
 
 _PANEL = 256
 
@@ -23,8 +23,8 @@ class Solution:
 class EigenSystem:
     """One eigendecomposition, after which every λ is nearly free."""
 
-    def __init__(self, upper: Tensor, right: Tensor, probes: Tensor) -> None:
-        values, self._vectors = torch.linalg.eigh(symmetric(upper).double())
+    def __init__(self, matrix: Tensor, right: Tensor, probes: Tensor) -> None:
+        values, self._vectors = torch.linalg.eigh(matrix)
         self.values = values.clamp(min=0)
         self.right = self._vectors.T @ right
         self._probes = probes @ self._vectors
@@ -49,10 +49,15 @@ class CholeskySystem:
 
     def solve(self, ridge: float) -> Solution:
         """Raises `numpy.linalg.LinAlgError` where A + λI is singular at its precision."""
-        matrix, targets = self._matrix, self._right.shape[1]
-        # Carrying [B, Zᵀ] along as further rows does the forward substitution on the way.
-        carried = np.concatenate([self._right.T, self._probes], dtype=matrix.dtype)
-        inverses = []
+        carried = self._factor(ridge, self._right.T, self._probes)
+        x, probes = np.split(carried, [self._right.shape[1]])
+        probe_fit, probe_form = probes @ x.T, np.einsum("ij,ij->i", probes, probes)
+        return _solution(self._back(x).T, probe_fit, probe_form)
+
+    def _factor(self, ridge: float, *vectors: np.ndarray) -> np.ndarray:
+        """Find LLᵀ = A + λI. Carried along as further rows, `vectors` become L⁻¹ times each."""
+        matrix, self._inverses = self._matrix, []
+        carried = np.concatenate(vectors, dtype=matrix.dtype)
         for rows in progress.track(self._panels):
             done, size = slice(rows.start), rows.stop - rows.start
             panel = matrix[rows, done] @ matrix[rows.start :, done].T
@@ -63,10 +68,51 @@ class CholeskySystem:
             np.matmul(panel[:, size:].T, inverse.T, out=matrix[rows.stop :, rows])
             rest = carried[:, rows] - carried[:, done] @ matrix[rows, done].T
             np.matmul(rest, inverse.T, out=carried[:, rows])
-            inverses.append(inverse)
-        x, probes = carried[:targets], carried[targets:]
-        probe_fit, probe_form = probes @ x.T, np.einsum("ij,ij->i", probes, probes)
-        for rows, inverse in zip(self._panels[::-1], inverses[::-1], strict=True):
+            self._inverses.append(inverse)
+        return carried
+
+    def _back(self, vectors: np.ndarray) -> np.ndarray:
+        """L⁻ᵀ times each row."""
+        x = vectors.astype(self._matrix.dtype)
+        for rows, inverse in zip(self._panels[::-1], self._inverses[::-1], strict=True):
             x[:, rows] = x[:, rows] @ inverse
-            x[:, : rows.start] -= x[:, rows] @ matrix[rows, : rows.start]
-        return Solution(*(torch.tensor(part).double() for part in (x.T, probe_fit, probe_form)))
+            x[:, : rows.start] -= x[:, rows] @ self._matrix[rows, : rows.start]
+        return x
+
+
+class SplitSystem(CholeskySystem):
+    """For A = S + strong terms, which float32 could not hold as one matrix.
+
+    Only S is factored, in float32. Woodbury's identity brings in the strong terms, in float64.
+    """
+
+    def __init__(self, upper: Tensor, strong: Strong, right: Tensor, probes: Tensor) -> None:
+        super().__init__(upper, right, probes)
+        self._sizes = strong.basis.norm(dim=1).clamp(min=1e-150).numpy()[:, None]
+        self._basis = strong.basis.numpy() / self._sizes
+        self._overlap = np.linalg.pinv(self._basis @ self._basis.T, 1e-12, hermitian=True)
+        # Each vector loses its large part along the basis before it is rounded to float32.
+        vectors = np.concatenate([strong.half.numpy() * self._sizes, self._right.T, self._probes])
+        self._along = vectors @ self._basis.T @ self._overlap
+        vectors -= self._along @ self._basis
+        self._rest = vectors.astype(self._matrix.dtype)
+
+    def solve(self, ridge: float) -> Solution:
+        rank, targets = len(self._basis), self._right.shape[1]
+        carried = self._factor(ridge, self._basis, self._rest).astype(np.float64)
+        carried[rank:] += self._along @ carried[:rank]
+        # With Y the first rows, the system is now I + YᵀKY, where K swaps their two halves.
+        Y, vectors = carried[: 2 * rank], carried[2 * rank :]
+        inner, seen = Y @ Y.T + np.roll(np.eye(2 * rank), rank, 0), vectors @ Y.T
+        scale = 1 / np.sqrt(inner.diagonal().clip(1e-30))
+        taken = np.linalg.solve(inner * np.outer(scale, scale), (seen * scale).T).T * scale
+        w, probes = vectors[:targets] - taken[:targets] @ Y, vectors[targets:]
+        form = np.einsum("ij,ij->i", probes, probes) - (seen * taken)[targets:].sum(1)
+        x = self._back(w).astype(np.float64)
+        # Rounding in x would be magnified along the basis, where its true values are known.
+        x += (w @ Y[:rank].T - x @ self._basis.T) @ self._overlap @ self._basis
+        return _solution(x.T, probes @ w.T, form)
+
+
+def _solution(*parts: np.ndarray) -> Solution:
+    return Solution(*(torch.tensor(part).double() for part in parts))

@@ -72,7 +72,7 @@ def fit_autoencoder(
     centre = sample.mean(0) * centred
     W = orthonormal(units, sample.shape[1], rng).to(dtype)
     b = normal(rng, units).to(dtype)
-    a = recipe.input_gain or _INPUT_SPREAD / _spread(sample, W)
+    a = recipe.input_gain or _INPUT_SPREAD / input_spread(sample, W)
     bias = a * (b / b.norm() - W @ centre)
     projection = Layer((a * W).numpy(), bias.numpy(), "sigmoid")
 
@@ -91,7 +91,11 @@ def fit_autoencoder(
     beta = beta.to(dtype) if basis is None else product(basis, beta.to(dtype))
 
     place = "last" if recipe.last else "inner"
-    g = 1.0 if rotation else recipe.output_gain or _OUTPUT_SPREAD[place] / _spread(sample, beta)
+    g = (
+        1.0
+        if rotation
+        else recipe.output_gain or _OUTPUT_SPREAD[place] / input_spread(sample, beta)
+    )
     # A random bias puts units on the bends of σ, where they see products of inputs.
     bias = (normal(rng, units) * _BIAS_SPREAD[place] - g * beta @ centre) * centred
     layer = Layer((g * beta).contiguous().numpy(), bias.numpy(), None if rotation else "sigmoid")
@@ -172,7 +176,7 @@ def _divergence(mean: Tensor) -> float:
     return float((p * (p / mean).log() + (1 - p) * ((1 - p) / (1 - mean)).log()).sum())
 
 
-def _spread(sample: Tensor, weights: Tensor) -> float:
+def input_spread(sample: Tensor, weights: Tensor) -> float:
     """The typical spread of a unit's input, from a few hundred units."""
     spread = float(affine(sample - sample.mean(0), weights[:512]).square().mean().sqrt())
     return spread if spread > 1e-30 else 1.0

@@ -11,15 +11,16 @@ from classifiers import progress
 from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
 from classifiers.linalg.kernels import affine, product
-from classifiers.models.autoencoder import SAMPLE_ROWS, orthonormal
+from classifiers.models.autoencoder import SAMPLE_ROWS, input_spread, orthonormal
 from classifiers.models.base import MOST_UNITS
-from classifiers.models.layers import Layer, forward, tensor
+from classifiers.models.layers import Layer, forward, normal, tensor
 from classifiers.models.network import Network, weight_count
 from classifiers.models.registry import Preset
 from classifiers.parameters import Param
 
 _CONSTANT = 0.1  # Appended to each layer's input.
-_LARGEST_INPUT = 0.8  # Of the last layer's tanh.
+_LARGEST_INPUT = 0.8  # Of the last layer's tanh, as published.
+_INPUT_SPREAD, _BIAS_SPREAD = 0.3, 1.5  # Of the centred one, chosen on validation data.
 
 
 @dataclass(eq=False, repr=False)
@@ -30,7 +31,13 @@ class HELMClassifier(Network):
         "default": Preset("Sizes, scaling and ridge follow the data.", {}),
         "fast": Preset("Small layers, for a first look.", {"hidden": (300, 1000)}),
         "paper": Preset(
-            "The authors' sizes for MNIST.", {"hidden": (700, 700, 12000), "scaling": "picture"}
+            "The authors' sizes and last layer, which were made for MNIST.",
+            {
+                "hidden": (700, 700, 12000),
+                "scaling": "picture",
+                "iterations": 20,
+                "last_layer": "published",
+            },
         ),
     }
 
@@ -57,7 +64,17 @@ class HELMClassifier(Network):
             "FISTA steps for each sparse layer. Fewer keep only the strongest patterns.",
             bounds=(1, 100_000),
         ),
-    ] = 20
+    ] = 35
+    last_layer: Annotated[
+        str,
+        Param(
+            "Last layer",
+            "'published' scales the random layer so that its largest input is 0.8. 'centred' "
+            "removes the mean and adds random biases, which is more accurate.",
+            words=("centred", "published"),
+            advanced=True,
+        ),
+    ] = "centred"
 
     def reconstruct(self, X: Any) -> np.ndarray:
         """The rows as the first sparse layer gives them back (Aβ), in their own units."""
@@ -76,11 +93,14 @@ class HELMClassifier(Network):
                 self.layers_.append(self._sparse_layer(x, units, len(scaled) / len(x), rng))
                 x = forward(x.numpy(), self.layers_[-1:])
         W = orthonormal(widths[-1], x.shape[1] + 1, rng).to(x.dtype)
-        parts = _with_constant(x[:2000]).split(250)
-        W *= _LARGEST_INPUT / max(float(affine(part, W).abs().max()) for part in parts)
-        self.layers_.append(
-            Layer(W[:, :-1].contiguous().numpy(), _CONSTANT * W[:, -1].numpy(), "tanh")
-        )
+        x = _with_constant(x[:2000])
+        if self.last_layer == "published":
+            W *= _LARGEST_INPUT / max(float(affine(part, W).abs().max()) for part in x.split(250))
+            bias = _CONSTANT * W[:, -1]
+        else:
+            W *= _INPUT_SPREAD / input_spread(x, W)
+            bias = _BIAS_SPREAD * normal(rng, len(W)) - W[:, :-1] @ x[:, :-1].mean(0)
+        self.layers_.append(Layer(W[:, :-1].contiguous().numpy(), bias.numpy(), "tanh"))
 
     def _sparse_layer(
         self, x: Tensor, units: int, weight: float, rng: np.random.Generator

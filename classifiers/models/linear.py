@@ -1,7 +1,6 @@
 """Linear classifiers that come from one ridge regression on the classes."""
 
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -15,7 +14,7 @@ from classifiers.models.base import OutOfFold
 from classifiers.models.layers import tensor
 from classifiers.models.learned import Learned, Weights
 from classifiers.models.scaled import Scaled
-from classifiers.models.strategies import worst_margins
+from classifiers.models.strategies import machine_sides, worst_margins
 from classifiers.parameters import Param
 
 _FLOAT32_RIDGE = 1e-5  # The least at which plain float32 sums are safe.
@@ -33,7 +32,8 @@ class Linear(Scaled):
             "Strategy",
             "'joint' fits all classes at once. 'one-against-one' fits each pair and lets them "
             "vote, which is slower and often more accurate. 'one-against-all' fits each class "
-            "against the rest.",
+            "against the rest. With either, each machine chooses its own ridge or shrinkage, and "
+            "the result lists their median.",
             words=("joint", "one-against-one", "one-against-all"),
         ),
     ] = "joint"
@@ -64,7 +64,7 @@ class Linear(Scaled):
 
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         scaled = self._fit_scaler(rows, truth, _kernel(rows), rng)
-        probes, classes = sample_index(len(rows), EIGEN_SIZE, rng), range(len(self.classes_))
+        probes = sample_index(len(rows), EIGEN_SIZE, rng)
         if self.strategy == "joint":
             with progress.stage(share=0.96):
                 self.coef_, self.intercept_, scores, ridge = self._machine(
@@ -72,8 +72,7 @@ class Linear(Scaled):
                 )
             self._record_ridge(ridge)
             return scores, truth[probes]
-        pairwise = self.strategy == "one-against-one"
-        sides = list(combinations(classes, 2)) if pairwise else [(c, *classes) for c in classes]
+        sides = machine_sides(self.strategy, len(self.classes_))
         self.coef_, self.intercept_ = np.empty((rows.width, len(sides))), np.empty(len(sides))
         margins, ridges = np.empty((len(probes), len(sides))), []
         probed = scaled.take(probes)

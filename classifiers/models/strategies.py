@@ -1,6 +1,22 @@
 """Several classes from machines that tell two apart."""
 
+from collections.abc import Iterator
+from itertools import combinations
+
 import numpy as np
+
+
+def machine_sides(strategy: str, n_classes: int) -> list[tuple[int, ...]]:
+    """The classes that each two-class machine sees. It sets the first against the others."""
+    classes = range(n_classes)
+    if strategy == "one-against-one":
+        return list(combinations(classes, 2))
+    return [(own, *classes) for own in classes]
+
+
+def _by_first(margins: np.ndarray, n_classes: int) -> Iterator[tuple[int, np.ndarray]]:
+    """Each class, and its margins against the classes after it."""
+    return enumerate(np.split(margins, np.arange(n_classes - 1, 1, -1).cumsum(), 1))
 
 
 def pair_votes(margins: np.ndarray, n_classes: int) -> np.ndarray:
@@ -12,9 +28,7 @@ def pair_votes(margins: np.ndarray, n_classes: int) -> np.ndarray:
     if n_classes == 2:
         return np.hstack([margins, -margins]) / 2
     votes, sums = np.zeros((2, len(margins), n_classes))
-    start = 0
-    for first in range(n_classes - 1):
-        own = margins[:, start : (start := start + n_classes - first - 1)]
+    for first, own in _by_first(margins, n_classes):
         votes[:, first] += (own >= 0).sum(1)
         votes[:, first + 1 :] += own < 0
         sums[:, first] += own.sum(1)
@@ -30,9 +44,8 @@ def worst_margins(margins: np.ndarray, n_classes: int) -> np.ndarray:
     """
     if n_classes == 2:
         return pair_votes(margins, 2)
-    worst, start = np.full((len(margins), n_classes), np.inf), 0
-    for first in range(n_classes - 1):
-        own = margins[:, start : (start := start + n_classes - first - 1)]
+    worst = np.full((len(margins), n_classes), np.inf)
+    for first, own in _by_first(margins, n_classes):
         worst[:, first] = np.minimum(worst[:, first], own.min(1))
         np.minimum(worst[:, first + 1 :], -own, out=worst[:, first + 1 :])
     winner, rows = pair_votes(margins, n_classes).argmax(1), np.arange(len(margins))

@@ -3,7 +3,6 @@
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -20,7 +19,7 @@ from classifiers.models.calibration import held_out_parts
 from classifiers.models.layers import tensor
 from classifiers.models.registry import Preset
 from classifiers.models.scaled import Scaled
-from classifiers.models.strategies import worst_margins
+from classifiers.models.strategies import machine_sides, worst_margins
 from classifiers.models.svm_solver import CACHE_VALUES, MOST_WORKING, Kernel, Machine, Solver
 from classifiers.parameters import Param
 
@@ -170,9 +169,7 @@ class SVMClassifier(Scaled):
         masks: list[np.ndarray],
         rng: np.random.Generator,
     ) -> list[Duals]:
-        classes = range(len(self.classes_))
-        pairwise = self.strategy == "one-against-one"
-        sides = list(combinations(classes, 2)) if pairwise else [(c, *classes) for c in classes]
+        sides = machine_sides(self.strategy, len(self.classes_))
 
         def solve(side: tuple[int, ...], seed: int) -> tuple[np.ndarray, list[Machine]]:
             index = np.flatnonzero(np.isin(truth, side))

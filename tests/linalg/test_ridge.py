@@ -10,9 +10,9 @@ from classifiers import InputError
 from classifiers.linalg import forms, kernels, ridge
 from classifiers.linalg.features import Features, same_columns
 from classifiers.linalg.frame import Frame
-from classifiers.linalg.gram import Gram
+from classifiers.linalg.gram import Gram, Strong
 from classifiers.linalg.ridge import LADDER, fit_ridge
-from classifiers.linalg.systems import CholeskySystem
+from classifiers.linalg.systems import CholeskySystem, SplitSystem
 
 needs_int8 = pytest.mark.skipif(not kernels.int8_is_exact(), reason="No exact int8 product here.")
 KERNELS = ["float64", "float32", pytest.param("int8", marks=needs_int8)]
@@ -60,6 +60,32 @@ def test_scores_match_the_plain_formula(kind, kernel):
     assert error < {"float64": 1e-6, "float32": 2e-3, "int8": 2e-2}[kernel]
     if kind != "wide":
         assert fit.kernel.startswith(kernel), "it fell back to float64"
+
+
+@needs_int8
+@pytest.mark.parametrize("count", [700, 6000])
+def test_left_out_scores_under_int8_are_those_of_float64(count):
+    H, T, relative = problem("ill-conditioned")
+    fit, exact = (solve(H[:count], T[:count], k, ridge=10 * relative) for k in ("int8", "float64"))
+    assert fit.kernel == "int8"
+    assert np.abs(fit.probe_scores - exact.probe_scores).mean() < 0.02 * T.std()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_split_system_solves_as_the_whole_matrix_would(seed):
+    rng = np.random.default_rng(seed)
+    size, rank = rng.integers(200, 600), rng.integers(1, 30)
+    P, R = rng.standard_normal((2000, rank)), rng.standard_normal((2000, size))
+    basis = 1e4 * rng.standard_normal((rank, size))
+    H, T = P @ basis + R, rng.standard_normal((2000, 2))
+    strong = Strong(torch.tensor(basis), torch.tensor(P.T @ R + P.T @ P @ basis / 2))
+    upper, right, probes = torch.tensor(R.T @ R).float(), torch.tensor(H.T @ T), torch.tensor(H[:9])
+    found = SplitSystem(upper, strong, right, probes).solve(3.0)
+    U, values, _ = np.linalg.svd(H, full_matrices=False)
+    hat = U * values**2 / (values**2 + 3) @ U.T
+    np.testing.assert_allclose(H @ found.x.numpy(), hat @ T, atol=1e-4)
+    np.testing.assert_allclose(found.probe_fit, hat[:9] @ T, atol=1e-4)
+    np.testing.assert_allclose(found.probe_form, hat.diagonal()[:9], atol=1e-4)
 
 
 def test_the_ill_conditioned_problem_defeats_plain_float32():
@@ -131,12 +157,12 @@ def test_two_grams_add_up_to_that_of_all_rows(kernel):
     second.add(rows[3000:], targets[3000:])
     first += second
     moments = first.finish()
-    summed = frame.as_summed(rows, same_columns).numpy()
-    assert np.abs(summed - H).max() <= max(frame.step.max() * (kernel == "int8"), 1e-4)
-    summed -= summed.mean(0)
-    tolerance = 1e-6 if kernel == "float64" else 0.3
-    np.testing.assert_allclose(moments.full(), summed.T @ summed, atol=tolerance)
-    np.testing.assert_allclose(moments.cross, summed.T @ (T - T.mean(0)), atol=tolerance)
+    H = H.astype(float) - H.astype(float).mean(0)
+    sides = np.hstack([H, T - T.mean(0)])
+    error = np.hstack([moments.full(), moments.cross]) - H.T @ sides
+    correlation = error / np.outer(np.linalg.norm(H, axis=0), np.linalg.norm(sides, axis=0))
+    # Rounding adds step² / 12 to a variance, and an outlier makes a step up to 0.27 of a spread.
+    assert np.abs(correlation).max() < {"float64": 1e-12, "float32": 1e-5, "int8": 7e-3}[kernel]
     with pytest.raises(ValueError, match="same frame"):
         second += Gram(Frame.fit(kernel, rows[1000:2000], same_columns), 3)
 

@@ -152,7 +152,8 @@ def test_pca(count, shape):
 
 def test_h_elm_is_the_plain_recipe():
     X, y = DIGITS[0][:400], DIGITS[1][:400]
-    model = c.HELMClassifier((30, 200), sparsity=20.0, iterations=80).fit(X, y)
+    model = c.HELMClassifier((30, 200), sparsity=20.0, iterations=80, last_layer="published")
+    model.fit(X, y)
     x = np.c_[model.scaler_.transform(X), np.full(400, 0.1)]
     beta = sparse_layer(x, model.projection_, 20.0, 80)
     np.testing.assert_allclose(model.beta_, beta, atol=1e-9)
