@@ -28,6 +28,7 @@ _HOMES = {
     "Result": "experiment.result",
     "SVMClassifier": "models.svm",
     "Split": "evaluation.splits",
+    "TableEncoder": "preprocessing.encoding",
     "load": "data.source",
     "run": "experiment.runner",
     "save_figure": "figures.catalogue",

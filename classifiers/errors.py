@@ -14,6 +14,10 @@ class InputError(ValueError):
         self.topic = topic
 
 
+class Notice(UserWarning):
+    """Something that the user should know of a fit. A result lists these."""
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few names for a message, and count the rest."""
     quoted = [f"'{name}'" for name in names]

@@ -9,8 +9,18 @@ def readable_size(size: float) -> str:
     return f"{size / 2**30:,.1f} GiB" if size >= 2**30 else f"{max(size / 2**20, 1):.0f} MiB"
 
 
-def require_memory(size: float, subject: str, remedy: str, topic: Topic = "data") -> None:
+def free_memory() -> int:
+    """Also within a cap that is set on this process, where the system has such caps."""
     free = psutil.virtual_memory().available
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+            return min(free, cap - process.memory_info().vms)
+    return free
+
+
+def require_memory(size: float, subject: str, remedy: str, topic: Topic = "data") -> None:
+    free = free_memory()
     if size > free:
         raise InputError(
             f"{subject} needs about {readable_size(size)} of memory, "

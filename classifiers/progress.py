@@ -67,6 +67,12 @@ def track(items: Sequence[Item]) -> Iterator[Item]:
         yield item
 
 
+def report(done: float) -> None:
+    """Say what share of the current stage is done."""
+    if span := _current.get():
+        span.report(done)
+
+
 def remaining() -> float:
     """The share of the current stage that stages inside it have not yet taken."""
     span = _current.get()

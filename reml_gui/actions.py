@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from reml_gui.views.checklists import edit_classes, edit_columns
 from reml_gui.views.parts import tip
 
 if TYPE_CHECKING:
@@ -39,14 +40,14 @@ COMMANDS = {
     "open_file": Command(
         "&File",
         "&Open File…",
-        "Open a .csv or .npz file.",
+        "Open a table, a MATLAB, NumPy or HDF5 file, or a zip of pictures.",
         lambda w: w.files.open_file(),
         Keys.Open,
     ),
     "open_folder": Command(
         "&File",
         "Open &Folder…",
-        "Open a folder with one folder of pictures a class, or a folder of IDX files as MNIST's.",
+        "Open a folder with one folder of pictures a class, or a folder of files as MNIST's.",
         lambda w: w.files.open_folder(),
         "Ctrl+Shift+O",
     ),
@@ -103,6 +104,27 @@ COMMANDS = {
         lambda w: w.files.copy_figure(w.results.figure()),
         "Ctrl+Shift+C",
         _no_figure,
+    ),
+    "columns": Command(
+        "&Data",
+        "C&olumns…",
+        "Choose the columns to learn from.",
+        lambda w: edit_columns(w, w.study.data),
+        obstacle=lambda w: "Open a table first." * ("columns" not in w.study.data.offers),
+    ),
+    "classes": Command(
+        "&Data",
+        "C&lasses…",
+        "Rename classes, or leave some out.",
+        lambda w: edit_classes(w, w.study.data),
+        obstacle=lambda w: "Open data first." * ("classes" not in w.study.data.offers),
+    ),
+    "cancel": Command(
+        "&Data",
+        "&Cancel Reading",
+        "Stop reading, and keep what was open.",
+        lambda w: w.study.data.cancel(),
+        obstacle=lambda w: "Nothing is being read." * (w.study.data.progress is None),
     ),
     "train": Command(
         "&Run",

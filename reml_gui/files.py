@@ -8,9 +8,11 @@ from uuid import uuid4
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QMainWindow
 
-from classifiers.data.source import SUFFIXES, DataSource
+from classifiers.data.files import SUFFIXES
+from classifiers.data.source import DataSource
 from classifiers.experiment.result import Result
 from reml_gui import tasks
+from reml_gui.state.recent import recent_sources
 from reml_gui.state.study import Study
 
 Figure = tuple[Result, str]
@@ -22,15 +24,20 @@ class Files:
         self._window, self._study = window, study
 
     def open_file(self) -> None:
-        dialog = self._dialog("Open data", self._open)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
-        dialog.setNameFilters([f"Data ({patterns} *idx*)", "All files (*)"])
-        dialog.open()
+        self.choose("Open data", self.open)
 
     def open_folder(self) -> None:
-        dialog = self._dialog("Open a folder of data", self._open)
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        self.choose("Open a folder of data", self.open, folder=True)
+
+    def open(self, path: str) -> None:
+        self._study.open(DataSource(str(Path(path))))
+
+    def choose(self, title: str, chosen: Callable[[str], None], folder: bool = False) -> None:
+        dialog, modes = self._dialog(title, chosen), QFileDialog.FileMode
+        dialog.setFileMode(modes.Directory if folder else modes.ExistingFile)
+        if not folder:
+            patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+            dialog.setNameFilters([f"Data ({patterns} *idx*)", "All files (*)"])
         dialog.open()
 
     def export_figure(self, figure: Figure | None) -> None:
@@ -56,11 +63,10 @@ class Files:
         assert figure
         self._ask(tasks.figure_png, *figure, done=copy)
 
-    def _open(self, path: str) -> None:
-        self._study.open(DataSource(str(Path(path))))
-
     def _dialog(self, title: str, chosen: Callable[[str], None]) -> QFileDialog:
         dialog = QFileDialog(self._window, title)
+        for source in recent_sources()[:1]:
+            dialog.setDirectory(str(Path(source.path).parent))
         dialog.accepted.connect(lambda: chosen(dialog.selectedFiles()[0]))
         dialog.finished.connect(dialog.deleteLater)
         return dialog

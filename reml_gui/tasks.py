@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from classifiers import progress
+from classifiers.data import preview
 from classifiers.data.display import in_turns, value_range
 from classifiers.data.rows import Rows
 from classifiers.data.shared import SharedDataset
@@ -53,6 +54,10 @@ def training_part(shared: SharedDataset, split: Split) -> TrainingPart:
         mean = (total / len(index)).reshape(data.image_shape)
     classes = data.class_numbers(list(data.class_counts))[index]
     return TrainingPart(index, classes, in_turns(classes), mean)
+
+
+def scatter(shared: SharedDataset, rows: np.ndarray, axes: list[int]) -> Any:
+    return preview.scatter(shared.open(), rows, axes)
 
 
 def forms() -> dict[str, Form]:

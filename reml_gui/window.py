@@ -1,23 +1,20 @@
 """The main window: it lays the panels out and holds the menus."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QActionGroup, QCloseEvent
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
-    QMenu,
     QMessageBox,
     QSplitter,
     QVBoxLayout,
     QWidget,
 )
 
-from classifiers.data.examples import EXAMPLES, PREFIX
-from classifiers.data.source import DataSource
+from classifiers.errors import InputError
 from reml_gui import theme
 from reml_gui.actions import COMMANDS, Actions
+from reml_gui.data_menus import examples_menu, recent_menu
 from reml_gui.files import Files
 from reml_gui.panels.load_data import LoadData
 from reml_gui.panels.network_parameters import NetworkParameters
@@ -41,9 +38,13 @@ class MainWindow(QMainWindow):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self.setWindowTitle("REML Toolbox")
+        self.setAcceptDrops(True)
         self.study, self.files, self.commands = study, Files(self, study), Actions(self)
         self.models = ModelList(study)
-        self.load_data = LoadData(study, self.commands, self._examples_menu())
+        self.recent, examples = recent_menu(self, study), examples_menu(self, study)
+        for menu in (self.recent, examples):
+            self.commands.menus["&File"].insertMenu(self.commands["export"], menu)
+        self.load_data = LoadData(study, self.commands, self.files, examples)
         self.parameters = NetworkParameters(study)
         self.training = Train(study, self.commands)
         self.samples = Samples(study, self.commands)
@@ -85,6 +86,22 @@ class MainWindow(QMainWindow):
         box.finished.connect(box.deleteLater)
         box.open()
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(
+                Qt.DropAction.CopyAction
+            )  # After a move, its owner would delete it.
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        self.dragEnterEvent(event)  # type: ignore[arg-type]
+        if len(paths) == 1:
+            self.files.open(paths[0])
+        else:
+            advice = "Drop one file or folder; then add a labels file or test set under Options."
+            self.study.problems.report("data", InputError(f"{len(paths)} were dropped. {advice}"))
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self.study.close()
 
@@ -114,13 +131,6 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(centre)
         self.statusBar().setSizeGripEnabled(False)
         self.resize(1400, 840)
-
-    def _examples_menu(self) -> QMenu:
-        menu = QMenu("E&xamples", self)
-        for name, example in EXAMPLES.items():
-            menu.addAction(example.title, partial(self.study.open, DataSource(PREFIX + name)))
-        self.commands.menus["&File"].insertMenu(self.commands["export"], menu)
-        return menu
 
     def _theme_menu(self) -> None:
         menu, group = self.commands.menus["&View"].addMenu("&Theme"), QActionGroup(self)

@@ -1,5 +1,9 @@
 import os
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,3 +23,28 @@ def clutter_result():
     from classifiers import Job, run
 
     return run(Job("example:digits-in-clutter", "re-ml-elm", regions="rect:8,8,8,8@2"))
+
+
+@pytest.fixture
+def mirror(tmp_path_factory, monkeypatch):
+    """Downloads come from a folder, through a server on loopback, into a cache of their own."""
+    place = SimpleNamespace(
+        folder=tmp_path_factory.mktemp("mirror"),
+        cache=tmp_path_factory.mktemp("cache"),
+        requests=[],
+    )
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *arguments):
+            place.requests.append(self.path)
+
+    server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=place.folder))
+    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+    thread.start()
+    monkeypatch.setenv("REML_MIRROR", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("REML_CACHE", str(place.cache))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield place
+    server.shutdown()
+    server.server_close()
+    thread.join()

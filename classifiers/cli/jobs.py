@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from classifiers.data.examples import PREFIX
+from classifiers.cli.options import assignment
 from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.evaluation.splits import Split
@@ -14,23 +14,19 @@ from classifiers.parameters import find
 
 def make_job(
     source: DataSource,
+    split: Split,
     model: str,
     preset: str | None,
     settings: list[str] | None,
     regions: list[str] | None,
     pca: int | None,
-    holdout: float | None,
-    folds: int | None,
-    seed: int,
 ) -> Job:
-    if sum(option is not None for option in (source.test, holdout, folds)) > 1:
+    if sum(option is not None for option in (source.test, split.holdout, split.folds)) > 1:
         raise InputError("Give at most one of --test, --holdout and --folds.")
-    split, declared, parameters = Split(holdout, folds, seed), find_model(model).form(), {}
+    declared, parameters = find_model(model).form(), {}
     for setting in settings or ():
-        name, equals, text = setting.partition("=")
-        if not equals:
-            raise InputError(f"--set takes KEY=VALUE, such as hidden=1000, not '{setting}'.")
-        parameters[name.strip()] = find(declared.parameters, name.strip()).parse(text)
+        name, text = assignment(setting, "--set", "KEY=VALUE, such as hidden=1000")
+        parameters[name] = find(declared.parameters, name).parse(text)
     return Job(
         source,
         model,
@@ -39,7 +35,7 @@ def make_job(
         regions=regions or None,
         pca=pca,
         split=split,
-        seed=seed,
+        seed=split.seed,
     )
 
 
@@ -49,9 +45,5 @@ def read_job(path: Path) -> Job:
         job = Job.from_json(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
-
-    def beside(name: str) -> str:
-        return name if name.startswith(PREFIX) else str(path.parent / Path(name).expanduser())
-
-    test = job.data.test and beside(job.data.test)
-    return replace(job, data=replace(job.data, path=beside(job.data.path), test=test))
+    data = job.data.with_paths(lambda name: str(path.parent / Path(name).expanduser()))
+    return replace(job, data=data)

@@ -2,13 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from classifiers import progress
+from classifiers.cli.options import AsJson, data_options, option, sharing, split_options
 from classifiers.errors import InputError
 from classifiers.models.registry import MODELS
 from classifiers.threads import share_cores
+
+if TYPE_CHECKING:
+    from classifiers.data.source import DataSource, Offers
+    from classifiers.evaluation.splits import Split
 
 app = typer.Typer(
     help="Train classifiers on tables and pictures, as the REML Toolbox's window does.",
@@ -19,81 +25,56 @@ app = typer.Typer(
 )
 
 
-def _option(help: str, metavar: str, *names: str) -> typer.models.OptionInfo:
-    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
-
-
-_DATA = typer.Argument(
-    metavar="DATA",
-    help="A .csv or .npz file, a folder of IDX files or of class folders, or example:NAME.",
-)
-Inputs = Annotated[str | None, _option("The array, or the columns, to learn from.", "NAME")]
-Targets = Annotated[str | None, _option("The array or column of labels.", "NAME")]
-ImageShape = Annotated[str | None, _option("Read each row as a picture of this size.", "HxW")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-
-
 @app.command()
-def inspect(
-    data: Annotated[str, _DATA],
-    inputs: Inputs = None,
-    targets: Targets = None,
-    image_shape: ImageShape = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show the samples and classes that DATA holds."""
+@sharing(source=data_options)
+def inspect(source: "DataSource | None", as_json: AsJson = False) -> None:
+    """Show the variables, samples and classes that DATA holds."""
     from classifiers.cli import output
-    from classifiers.data.source import DataSource
 
-    with output.progress_bar():
-        dataset = DataSource(data, inputs, targets, image_shape).load()
-    output.show_data(dataset, as_json)
+    if source is None:
+        raise InputError("Give DATA: a file, a folder or example:NAME.")
+    offers: Offers = {}
+    with output.progress_bar(), progress.watch(offers.update), progress.stage("Reading"):
+        dataset = source.load()
+    output.show_data(dataset, offers, as_json)
 
 
 @app.command()
+@sharing(source=data_options, split=split_options)
 def train(
     context: typer.Context,
-    data: Annotated[str | None, _DATA] = None,
-    model: Annotated[str | None, _option(f"One of {', '.join(MODELS)}.", "NAME")] = None,
-    preset: Annotated[str | None, _option("default, fast, or one of its own.", "NAME")] = None,
+    *,
+    model: Annotated[str | None, option(f"One of {', '.join(MODELS)}.", "NAME")] = None,
+    preset: Annotated[str | None, option("default, fast, or one of its own.", "NAME")] = None,
     settings: Annotated[
-        list[str] | None, _option("A parameter, such as hidden=700,5000.", "KEY=VALUE", "--set")
+        list[str] | None, option("A parameter, such as hidden=700,5000.", "KEY=VALUE", "--set")
     ] = None,
     region: Annotated[
-        list[str] | None, _option("rect:X,Y,W,H, centre[:HxW] or none; @2 sets a rate.", "SPEC")
+        list[str] | None, option("rect:X,Y,W,H, centre[:HxW] or none; @2 sets a rate.", "SPEC")
     ] = None,
-    pca: Annotated[int | None, _option("Keep N principal components first.", "N")] = None,
-    inputs: Inputs = None,
-    targets: Targets = None,
-    image_shape: ImageShape = None,
-    test: Annotated[str | None, _option("Test on this data.", "DATA")] = None,
-    holdout: Annotated[float | None, _option("The share tested (0.3).", "FRACTION")] = None,
-    folds: Annotated[int | None, _option("Cross-validate in K folds.", "K")] = None,
-    seed: Annotated[int | None, _option("For the split and the weights (0).", "N")] = None,
-    job_file: Annotated[
-        Path | None, _option("Run a job file instead.", "JOB.json", "--job")
-    ] = None,
-    plots: Annotated[Path | None, _option("Write the figures into this folder.", "DIR")] = None,
-    plot_format: Annotated[str, _option("png (the default), svg or pdf.", "FORMAT")] = "png",
+    pca: Annotated[int | None, option("Keep N principal components first.", "N")] = None,
+    split: "Split",
+    job_file: Annotated[Path | None, option("Run a job file instead.", "JOB.json", "--job")] = None,
+    plots: Annotated[Path | None, option("Write the figures into this folder.", "DIR")] = None,
+    plot_format: Annotated[str, option("png (the default), svg or pdf.", "FORMAT")] = "png",
     as_json: AsJson = False,
+    source: "DataSource | None",
 ) -> None:
     """Train one classifier on DATA and score it on samples that it has not seen."""
     from classifiers.cli import jobs, output
 
     if job_file is not None:
         beside = {"job_file", "plots", "plot_format", "as_json"}
-        if any(
-            value not in (None, ()) for name, value in context.params.items() if name not in beside
-        ):
+        given = (value for name, value in context.params.items() if name not in beside)
+        if any(value is not False and value not in (None, ()) for value in given):
             raise InputError(
                 "A job file holds the data and every setting. Give --job without them."
             )
         job = jobs.read_job(job_file)
-    elif data is None or model is None:
+    elif source is None or model is None:
         raise InputError(f"Give DATA and --model ({', '.join(MODELS)}), or --job JOB.json.")
     else:
-        source = jobs.DataSource(data, inputs, targets, image_shape, test)
-        job = jobs.make_job(source, model, preset, settings, region, pca, holdout, folds, seed or 0)
+        job = jobs.make_job(source, split, model, preset, settings, region, pca)
     if plots is not None:
         output.prepare_plots(plots, plot_format)
     from classifiers.experiment.runner import run

@@ -11,9 +11,12 @@ from rich.table import Column, Table
 
 from classifiers import progress
 from classifiers.data.dataset import Dataset
+from classifiers.data.source import Offers
 from classifiers.errors import InputError
 from classifiers.experiment import tables
 from classifiers.experiment.result import Result
+
+_MOST_LISTED = 40
 
 
 def _console(stderr: bool = False) -> Console:
@@ -34,7 +37,8 @@ def progress_bar() -> Iterator[None]:
             yield
 
 
-def show_data(data: Dataset, as_json: bool) -> None:
+def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
+    held = offers.get("columns") or offers.get("inputs") or {}
     if as_json:
         summary = {
             "n_samples": len(data.X),
@@ -42,12 +46,18 @@ def show_data(data: Dataset, as_json: bool) -> None:
             "image_shape": data.image_shape,
             "classes": data.class_counts,
             "n_test_samples": len(data.test.X) if data.test else None,
+            "inputs": data.columns or data.inputs,
             "targets": data.targets,
+            "variables": held,
+            "sheets": list(offers.get("sheet", ())),
             "notices": data.notices,
         }
         print(json.dumps(summary))
         return
     print(data.describe() + (f"; labels from '{data.targets}'" if data.targets else ""))
+    if held:
+        _table(("Name", "Holds"), list(held.items())[:_MOST_LISTED])
+        print(f"… and {len(held) - _MOST_LISTED:,} more\n" * (len(held) > _MOST_LISTED), end="")
     _table(("Class", "Samples"), ((name, f"{n:,}") for name, n in data.class_counts.items()))
     _notices(data.notices)
 

@@ -2,19 +2,25 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from math import prod
 from typing import Any
 
 import numpy as np
 
-from classifiers.errors import InputError, counted
+from classifiers.data.copies import first_copies, linked
+from classifiers.errors import InputError, counted, listing
+
+PER_SAMPLE = ("X", "y", "groups", "origins")
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`X` has a sample a row: a table's values, or a picture of `image_shape` in C order."""
+    """`X` has a sample a row: a table's values, or a picture of `image_shape` in C order.
+
+    A missing value is NaN. A category is its place in `categories[column number]`.
+    """
 
     X: np.ndarray
     y: np.ndarray
@@ -24,6 +30,13 @@ class Dataset:
     columns: tuple[str, ...] | None = None
     inputs: str | None = None  # The array and the array or column that were read, where the
     targets: str | None = None  # file offers a choice.
+    _: KW_ONLY
+    categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    groups: np.ndarray | None = None  # Samples of one group stay on one side of every split.
+    origins: np.ndarray | None = None  # Each sample's line, row or file, as `place` says.
+    place: str = "sample"
+    by_column: bool = False  # Whether its file flattens pictures by column.
+    stored_shape: tuple[int, ...] | None = None  # Of a picture in the file, before any resizing.
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
@@ -38,8 +51,56 @@ class Dataset:
         digest = hashlib.sha256(repr((self.X.shape, self.X.dtype.str, self.image_shape)).encode())
         digest.update(np.ascontiguousarray(self.X).data)
         digest.update("\0".join(map(str, self.y.tolist())).encode(errors="replace"))
+        if self.categories or self.groups is not None:
+            groups = None if self.groups is None else self.groups.tolist()
+            digest.update(ascii((self.categories, groups)).encode())
         digest.update(self.test.digest.encode() if self.test else b"")
         return digest.hexdigest()
+
+    @cached_property
+    def together(self) -> np.ndarray | None:
+        """A number for each sample, shared by those that no split may part; None if any may be."""
+        copies = first_copies(self.X) if self.image_shape else np.arange(len(self.X))
+        return linked(self.groups, copies if (copies != np.arange(len(copies))).any() else None)
+
+    def noting(self, *notices: str) -> "Dataset":
+        return replace(self, notices=self.notices + notices)
+
+    def subset(self, kept: np.ndarray) -> "Dataset":
+        """The samples that the mask `kept` marks."""
+        if kept.all():
+            return self
+        origins = np.arange(1, len(kept) + 1) if self.origins is None else self.origins
+        arrays = {name: getattr(self, name) for name in PER_SAMPLE} | {"origins": origins}
+        return replace(self, **{name: a[kept] for name, a in arrays.items() if a is not None})
+
+    def places(self, rows: np.ndarray) -> str:
+        """Where some samples are in the user's data, for a message."""
+        names = listing((rows + 1 if self.origins is None else self.origins[rows]).tolist(), 5)
+        return names if self.place == "file" else f"{self.place} " + names.replace("'", "")
+
+    def filling_notices(self) -> list[str]:
+        notices = []
+        for part, prefix in ((self, ""), (self.test, "Test part: ")):
+            if part and part.X.dtype.kind == "f" and (gaps := np.isnan(part.X)).any():
+                counts = gaps.sum(0)
+                names = [self.column_name(column) for column in np.flatnonzero(counts).tolist()]
+                notices.append(
+                    f"{prefix}Found {counted(counts.sum(), 'missing cell')}, in "
+                    f"{listing(names, 5)} ({part.places(np.flatnonzero(gaps.any(1)))}). Each is "
+                    "filled from the training part."
+                )
+        return notices
+
+    def column_name(self, number: int) -> str:
+        return self.columns[number] if self.columns else f"column {number + 1}"
+
+    def cell(self, row: int, column: int) -> str:
+        """A value as text."""
+        value = self.X[row, column]
+        if value != value:
+            return "missing"
+        return self.categories[column][int(value)] if column in self.categories else f"{value:.6g}"
 
     def describe(self) -> str:
         count = f"{len(self.X):,}" + (f" + {len(self.test.X):,} test" if self.test else "")
@@ -73,10 +134,8 @@ def shape_text(shape: tuple[int, ...]) -> str:
     return "×".join(map(str, shape))
 
 
-def checked_shape(image_shape: Any, width: int) -> tuple[int, ...] | None:
-    """(H, W) or (H, W, C), also from text such as "28x28", if rows of `width` hold just that."""
-    if image_shape is None:
-        return None
+def parsed_shape(image_shape: Any) -> tuple[int, ...]:
+    """(H, W) or (H, W, C), also from text such as "28x28"."""
     sides = re.split(r"[x×,]", image_shape.lower()) if isinstance(image_shape, str) else image_shape
     try:
         shape = tuple(int(side) for side in sides)
@@ -87,6 +146,14 @@ def checked_shape(image_shape: Any, width: int) -> tuple[int, ...] | None:
             f"'{image_shape}' is not a picture size. Give height and width, such as 28x28, "
             "or height, width and channels, such as 32x32x3."
         )
+    return shape
+
+
+def checked_shape(image_shape: Any, width: int) -> tuple[int, ...] | None:
+    """The shape, if rows of `width` hold just that."""
+    if image_shape is None:
+        return None
+    shape = parsed_shape(image_shape)
     if prod(shape) != width:
         raise InputError(
             f"Pictures of {shape_text(shape)} have {prod(shape):,} values, but each sample has "

@@ -5,7 +5,7 @@ import numpy as np
 
 def value_range(values: np.ndarray) -> tuple[float, float]:
     """The values that are shown as black and white."""
-    low, high = float(values.min()), float(values.max())
+    low, high = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
     return low, high if high > low else low + 1
 
 

@@ -30,6 +30,7 @@ class Rows:
     count: int
     layout: tuple[View, ...]
     take: Callable[[Index], np.ndarray]
+    groups: np.ndarray | None = None  # Rows of one group are never parted by a validation.
 
     @classmethod
     def of(cls, array: Any, image_shape: tuple[int, ...] | None = None) -> "Rows":
@@ -46,7 +47,8 @@ class Rows:
         return sum(prod(view.shape) for view in self.layout)
 
     def subset(self, index: np.ndarray) -> "Rows":
-        return Rows(len(index), self.layout, lambda part: self.take(index[part]))
+        groups = None if self.groups is None else self.groups[index]
+        return Rows(len(index), self.layout, lambda part: self.take(index[part]), groups)
 
     def sample(self, most: int, rng: np.random.Generator) -> "Rows":
         return self if self.count <= most else self.subset(sample_index(self.count, most, rng))
@@ -55,6 +57,10 @@ class Rows:
         self, step: Callable[[np.ndarray], np.ndarray], layout: tuple[View, ...] | None = None
     ) -> "Rows":
         return replace(self, layout=layout or self.layout, take=lambda part: step(self.take(part)))
+
+    def kept(self) -> "Rows":
+        """Computed once and held, for rows that are narrow and read many times."""
+        return replace(self, take=np.concatenate(list(map(self.take, self.blocks()))).__getitem__)
 
     def blocks(self) -> list[slice]:
         return slices(self.count, max(1, BLOCK_VALUES // self.width))

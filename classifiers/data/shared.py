@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from classifiers.data.dataset import Dataset
+from classifiers.data.dataset import PER_SAMPLE, Dataset
 from classifiers.errors import InputError
 
 
@@ -21,6 +22,8 @@ class SharedDataset:
     def write(cls, data: Dataset, folder: Path) -> "SharedDataset":
         try:
             folder.mkdir()
+            if data.together is not None:
+                np.save(folder / "together.npy", data.together)
             return cls(folder, _write(data, folder, "train"), data.digest)
         except OSError as error:
             raise InputError(
@@ -30,17 +33,23 @@ class SharedDataset:
 
     def open(self) -> Dataset:
         data = _open(self.rest, self.folder, "train")
-        vars(data)["digest"] = self.digest  # Spares hashing it again.
+        # These spare going through all of it again.
+        vars(data).update(digest=self.digest, together=_mapped(self.folder / "together.npy"))
         return data
 
 
 def _write(data: Dataset, folder: Path, part: str) -> Dataset:
-    np.save(folder / f"{part}-X.npy", data.X)
-    np.save(folder / f"{part}-y.npy", data.y)
+    for name in PER_SAMPLE:
+        if getattr(data, name) is not None:
+            np.save(folder / f"{part}-{name}.npy", getattr(data, name))
     test = data.test and _write(data.test, folder, "test")
-    return replace(data, X=np.empty(0), y=np.empty(0), test=test)
+    return replace(data, X=np.empty(0), y=np.empty(0), groups=None, origins=None, test=test)
 
 
 def _open(rest: Dataset, folder: Path, part: str) -> Dataset:
-    X, y = (np.asarray(np.load(folder / f"{part}-{name}.npy", mmap_mode="r")) for name in "Xy")
-    return replace(rest, X=X, y=y, test=rest.test and _open(rest.test, folder, "test"))
+    arrays = {name: _mapped(folder / f"{part}-{name}.npy") for name in PER_SAMPLE}
+    return replace(rest, **arrays, test=rest.test and _open(rest.test, folder, "test"))
+
+
+def _mapped(path: Path) -> Any:
+    return np.asarray(np.load(path, mmap_mode="r")) if path.exists() else None

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.utils import get_tags
 from sklearn.utils.validation import validate_data
 
 from classifiers.data.dataset import checked_shape
@@ -17,5 +18,8 @@ def as_rows(estimator: Any, X: Any, *, reset: bool) -> Rows:
         if reset:
             estimator.n_features_in_ = X.width
         return X
-    X = validate_data(estimator, X, reset=reset, dtype=_KEPT, accept_sparse="csr")
+    finite = "allow-nan" if get_tags(estimator).input_tags.allow_nan else True
+    X = validate_data(
+        estimator, X, reset=reset, dtype=_KEPT, accept_sparse="csr", ensure_all_finite=finite
+    )
     return Rows.of(X, checked_shape(getattr(estimator, "image_shape", None), X.shape[1]))

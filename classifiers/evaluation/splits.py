@@ -1,14 +1,16 @@
 """Which samples train and which test. Stratified, seeded, and the same for every classifier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from classifiers.data.copies import strata
 from classifiers.data.dataset import Dataset
 from classifiers.data.rows import Rows
 from classifiers.errors import InputError, counted, listing
 
 DEFAULT_HOLDOUT = 0.3
+_FEW_COPIES = 0.02  # So few sway no automatic choice, and are not worth a second fit.
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Fold:
     def parts(self, data: Dataset, classes: list[str]) -> list[tuple[Rows, np.ndarray]]:
         """The rows and class numbers of the training part, then of the test part."""
         rows, truth = Rows.of(data.X, data.image_shape), data.class_numbers(classes)
+        together = data.together
+        if together is not None and (
+            data.groups is not None or together.max() < (1 - _FEW_COPIES) * len(together)
+        ):
+            rows = replace(rows, groups=together)
         if self.test is not None:
             return [(rows.subset(index), truth[index]) for index in (self.train, self.test)]
         assert data.test is not None
@@ -56,7 +63,7 @@ class Split:
             return "the data's own test part"
         share = self.holdout or DEFAULT_HOLDOUT
         kind = f"{self.folds} folds" if self.folds else f"{100 * share:g} % held out"
-        return f"{kind}, seed {self.seed}"
+        return f"{kind}{' by group' * (data.groups is not None)}, seed {self.seed}"
 
     def apply(self, data: Dataset) -> list[Fold]:
         counts = data.class_counts
@@ -67,37 +74,52 @@ class Split:
             )
         if self.uses_test_part(data):
             return [Fold(np.arange(len(data.y)), None)]
-        self._check_sizes(counts)
-        if self.folds is None:
-            return [self._hold_out(data)]
-        from sklearn.model_selection import StratifiedKFold  # Too slow for the window to import.
+        truth, together = data.class_numbers(list(counts)), data.together
+        self._check_sizes(data, truth)
+        if together is None and self.folds:
+            from sklearn.model_selection import StratifiedKFold  # Too slow for the window.
 
-        folds = StratifiedKFold(self.folds, shuffle=True, random_state=self.seed)
-        return [Fold(*pair) for pair in folds.split(data.y, data.y)]
+            folds = StratifiedKFold(self.folds, shuffle=True, random_state=self.seed)
+            return [Fold(*pair) for pair in folds.split(data.y, data.y)]
+        together = np.arange(len(truth)) if together is None else together
+        tested = [marks[together] for marks in self._tested(strata(truth, together))]
+        for marks in tested:
+            if lost := sorted(set(truth[marks].tolist()) - set(truth[~marks].tolist())):
+                raise InputError(
+                    f"Every group of class {listing(list(counts)[c] for c in lost)} falls in the "
+                    "test part. Use another seed, a smaller share, or more folds."
+                )
+        return [Fold(np.flatnonzero(~marks), np.flatnonzero(marks)) for marks in tested]
 
-    def _check_sizes(self, counts: dict[str, int]) -> None:
-        fewest = min(counts.values())
-        rare = listing(name for name, count in counts.items() if count == fewest)
+    def _check_sizes(self, data: Dataset, truth: np.ndarray) -> None:
+        unit, sizes = "sample", np.bincount(truth)
+        if data.together is not None:
+            unit = "different picture" if data.groups is None else "group"
+            sizes = np.bincount(np.unique(data.together * len(sizes) + truth) % len(sizes))
+        fewest = int(sizes.min())
+        rare = listing(np.array(list(data.class_counts))[sizes == fewest])
         if fewest < 2:
             raise InputError(
-                f"Class {rare} has 1 sample, too few to both train and test on. Check the "
-                "label's spelling, add samples or remove it, or choose other targets."
+                f"Class {rare} has 1 {unit}, too few to both train and test on. Check the "
+                f"label's spelling, add {unit}s, leave the class out, or choose other targets."
             )
         if self.folds and fewest < self.folds:
             raise InputError(
-                f"Class {rare} has {counted(fewest, 'sample')}, too few for {self.folds} folds. "
-                f"Use {fewest} folds or fewer."
+                f"Class {rare} has {counted(fewest, unit)}, too few for {self.folds} folds. "
+                f"Use {fewest} folds or fewer, or leave the class out."
             )
 
-    def _hold_out(self, data: Dataset) -> Fold:
-        """The share of each class, but never all or none of it, so that every class is scored."""
-        truth = data.class_numbers(list(data.class_counts))
-        counts = np.bincount(truth)
-        shuffled = np.random.default_rng(self.seed).permutation(len(truth))
-        by_class = shuffled[truth[shuffled].argsort(kind="stable")]
+    def _tested(self, classes: np.ndarray) -> list[np.ndarray]:
+        """For each fold, a mask of the samples or groups, of these classes, that it tests."""
+        counts = np.bincount(classes)
+        shuffled = np.random.default_rng(self.seed).permutation(len(classes))
+        place = shuffled[classes[shuffled].argsort(kind="stable")].argsort()
+        if self.folds:
+            return [place % self.folds == fold for fold in range(self.folds)]
         # Rounding the running total keeps the overall share right with many small classes.
         totals = np.round(counts.cumsum() * (self.holdout or DEFAULT_HOLDOUT))
+        # Never all or none of a class, so that every class is scored.
         tested = np.diff(totals, prepend=0).clip(1, counts - 1)
-        rank = np.arange(len(truth)) - (counts.cumsum() - counts).repeat(counts)
-        is_test = rank < tested.repeat(counts)
-        return Fold(np.sort(by_class[~is_test]), np.sort(by_class[is_test]))
+        if tested.max() < 1:
+            return [classes == classes.max()]
+        return [place - (counts.cumsum() - counts)[classes] < tested[classes]]

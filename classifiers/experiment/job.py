@@ -66,7 +66,7 @@ class Job:
             if "split" in fields:
                 fields["split"] = Split(**fields["split"])
             job = cls(**fields)
-            for text in (job.model, job.preset, job.data.inputs or "", job.data.targets or ""):
+            for text in (job.model, job.preset):
                 if not isinstance(text, str):
                     raise TypeError(f"{text} should be text")
             for number in (job.split.seed, job.split.folds or 0):

@@ -12,14 +12,16 @@ from classifiers.experiment.job import Job
 from classifiers.models.base import Classifier
 from classifiers.models.registry import find_model
 from classifiers.parameters import find
+from classifiers.preprocessing.encoding import TableEncoder
 from classifiers.preprocessing.pca import PCAStep
 from classifiers.regions.enhancer import RegionEnhancer
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Regions, PCA, then the classifier. The steps are the ones that Python users call."""
+    """Encoding, regions, PCA, then the classifier: the steps that Python users call."""
 
+    encoder: TableEncoder
     enhancer: RegionEnhancer
     pca: PCAStep | None
     classifier: Classifier
@@ -53,11 +55,12 @@ class Pipeline:
         classifier = entry.estimator()(**values)
         if "regions" in classifier.get_params():
             classifier.set_params(regions=None)  # Its rows come with them already.
-        return cls(enhancer, None if job.pca is None else PCAStep(job.pca), classifier)
+        pca = None if job.pca is None else PCAStep(job.pca)
+        return cls(TableEncoder(data.categories), enhancer, pca, classifier)
 
     def check_memory(self, rows: Rows, n_classes: int) -> int:
         """The bytes that fitting on `rows` will take, or an error if they are not free."""
-        rows = self.enhancer.transform(rows)
+        rows = self.enhancer.transform(self.encoder.fit_transform(rows))
         if self.pca is None:
             return self.classifier.check_memory(rows, n_classes)
         finding = self.pca.check_memory(rows)
@@ -65,16 +68,14 @@ class Pipeline:
         return max(finding, self.classifier.check_memory(reduced, n_classes))
 
     def fit(self, rows: Rows, truth: np.ndarray) -> None:
+        encoded = self.encoder.fit_transform(rows)
         if self.pca is not None:
             with progress.stage(share=0.2):
-                self.pca.fit(self.enhancer.transform(rows))
+                self.pca.fit(self.enhancer.transform(encoded))
         with progress.stage(share=progress.remaining()):
             self.classifier.fit(self.inputs(rows), truth)
 
     def inputs(self, rows: Rows) -> Rows:
         """The rows as the classifier takes them."""
-        rows = self.enhancer.transform(rows)
-        if self.pca is None:
-            return rows
-        reduced = self.pca.transform(rows)  # Small, and read many times, so it is kept.
-        return Rows.of(np.concatenate([reduced.take(part) for part in rows.blocks()]))
+        rows = self.enhancer.transform(self.encoder.transform(rows))
+        return rows if self.pca is None else self.pca.transform(rows).kept()

@@ -9,12 +9,15 @@ from sklearn.exceptions import ConvergenceWarning
 
 from classifiers import progress
 from classifiers.data.dataset import Dataset
+from classifiers.errors import Notice
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold
 from classifiers.experiment.insight import reconstruct, what_was_learned
 from classifiers.experiment.job import Job
 from classifiers.experiment.pipeline import Pipeline
 from classifiers.experiment.result import Result
+
+_TOLD = (ConvergenceWarning, Notice)
 
 
 @dataclass
@@ -55,6 +58,7 @@ def run(job: Job, data: Dataset | None = None) -> Result:
                 )
                 reconstruction = reconstruct(pipeline, fold, data, classes)
                 learned, shown_truth = what_was_learned(pipeline, fold, data, classes)
+                columns = data.columns and pipeline.encoder.names(data.columns)
                 variance = pipeline.pca and pipeline.pca.explained_variance_ratio_
     test_rows, truth, probabilities = map(np.concatenate, zip(*scored, strict=True))
     return Result(
@@ -75,7 +79,7 @@ def run(job: Job, data: Dataset | None = None) -> Result:
         learned=learned,
         shown_truth=shown_truth,
         explained_variance=variance,
-        columns=None if pipeline.pca else data.columns,
+        columns=None if pipeline.pca else columns or None,
         fit_seconds=tally.fit_seconds,
         predict_seconds=tally.predict_seconds,
         notices=data.notices + tuple(tally.warnings),
@@ -90,9 +94,10 @@ def _fit_and_score(
     classifier = pipeline.classifier
     start = perf_counter()
     with progress.stage(share=0.8), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", ConvergenceWarning)
+        for kind in _TOLD:
+            warnings.simplefilter("always", kind)
         pipeline.fit(train, train_truth)
-    tally.warnings |= {str(w.message): None for w in caught if w.category is ConvergenceWarning}
+    tally.warnings |= {str(w.message): None for w in caught if w.category in _TOLD}
     fitted = perf_counter()
     with progress.stage("Scoring the test part", 0.03):
         probabilities = np.zeros((len(test), len(classes)))  # A class that training lacks gets 0.

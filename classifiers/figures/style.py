@@ -9,11 +9,10 @@ import matplotlib as mpl
 from matplotlib import font_manager
 
 from classifiers.experiment.result import Result
+from classifiers.figures.colours import COLOURS
 from classifiers.models.registry import find_model
 
 REGION_RED = "#e5281e"
-# Okabe and Ito's colours, which colour-blind readers can tell apart, less black and yellow.
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8a8a8a")
 _DASHES = ("-", "--", ":", "-.")
 # Tried in turn for letters that matplotlib's own font lacks.
 _WIDER_FONTS = (
@@ -60,8 +59,8 @@ def _fonts() -> list[str]:
 
 
 def line_style(number: int) -> dict[str, str]:
-    turn, place = divmod(number, len(_COLOURS))
-    return {"color": _COLOURS[place], "linestyle": _DASHES[turn % len(_DASHES)]}
+    turn, place = divmod(number, len(COLOURS))
+    return {"color": COLOURS[place], "linestyle": _DASHES[turn % len(_DASHES)]}
 
 
 def legend_size(result: Result) -> tuple[float, float]:

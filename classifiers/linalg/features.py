@@ -33,6 +33,9 @@ class Features:
     def of(cls, matrix: np.ndarray) -> "Features":
         return cls(len(matrix), matrix.shape[1], lambda rows: torch.tensor(matrix[rows]))
 
+    def subset(self, index: np.ndarray) -> "Features":
+        return Features(len(index), self.width, lambda rows: self.inputs(index[rows]), self.units)
+
     def blocks(self) -> list[slice]:
         return slices(self.count, block_rows(self.inputs(slice(1)).shape[1]))
 

@@ -39,6 +39,9 @@ class Problem:
     def explained(self, x: Tensor, ridge: float) -> Tensor:
         raise NotImplementedError
 
+    def eigen(self) -> EigenSystem:
+        return EigenSystem(self.sums.full(), self.right, self.probes)
+
     def cholesky(self) -> CholeskySystem:
         if self.sums.strong:
             return SplitSystem(self.sums.upper, self.sums.strong, self.right, self.probes)

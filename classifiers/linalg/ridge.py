@@ -1,6 +1,6 @@
 """The ridge solve β = (HᵀH + λI)⁻¹HᵀT, with λ chosen by leave-one-out error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
@@ -9,14 +9,12 @@ import torch
 from classifiers import progress
 from classifiers.data.rows import sample_index
 from classifiers.errors import InputError
-from classifiers.linalg.features import TILE_COLUMNS, Features, block_rows
+from classifiers.linalg.features import Features
 from classifiers.linalg.forms import LADDER, Dual, Primal, Problem
-from classifiers.linalg.gram import FLOAT_ROWS
-from classifiers.linalg.kernels import choose_kernel
 from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution
 
 EIGEN_SIZE = 2000  # Up to here, trying every λ costs under a second.
-_PROBES = 1000
+PROBES = 1000
 _AMPLE_ROWS = 3  # With this many rows a unit, the error is flat around the best λ.
 
 
@@ -42,18 +40,30 @@ def fit_ridge(
     kernel: str = "float64",
     rng: np.random.Generator,
     probe_rows: np.ndarray | None = None,
+    folds: np.ndarray | None = None,
 ) -> RidgeFit:
     """Fit with an intercept at a relative `ridge`, or else one chosen, of at least `least`.
 
-    Left-out scores are found for `probe_rows`, or for a sample of rows.
+    Left-out scores are found for `probe_rows`, or for a sample of rows. Where rows are not
+    independent, `folds` numbers the parts to leave out whole instead; −1 is never left out.
     Given `C`, solve the published form instead: no centring, no intercept, and λ = 1/C.
     """
-    form = Dual if features.count <= features.width else Primal
+    if folds is not None:
+        with progress.stage("Leaving groups out", 0.6):
+            ridge, held, found = _across_folds(
+                features, targets, folds, ridge, C, least, kernel, rng
+            )
+        with progress.stage(share=0.4):
+            fit = fit_ridge(
+                features, targets, ridge=ridge, C=C, kernel=kernel, rng=rng, probe_rows=held[:1]
+            )
+        error = float(np.square(found - targets[held]).mean())
+        return replace(fit, probe_rows=held, probe_scores=found, probe_error=error)
     if probe_rows is None:
         small = min(features.count, features.width) <= EIGEN_SIZE
-        probe_rows = sample_index(features.count, EIGEN_SIZE if small else _PROBES, rng)
+        probe_rows = sample_index(features.count, EIGEN_SIZE if small else PROBES, rng)
     with progress.stage("Summing the Gram matrix", 0.65):
-        problem = form(features, torch.tensor(targets).double(), C is None, probe_rows)
+        problem = _form(features)(features, torch.tensor(targets).double(), C is None, probe_rows)
         problem.sum_up(kernel, ridge or least, rng)
     if C is not None:
         ridge = 1 / C / problem.unit
@@ -62,13 +72,9 @@ def fit_ridge(
             _search(problem, least) if ridge is None else _try(problem, problem.cholesky(), ridge)
         )
     if best.solution is None:
-        if kernel != "float64" and form is Primal:
+        if kernel != "float64" and isinstance(problem, Primal):
             return fit_ridge(features, targets, ridge=ridge, C=C, rng=rng, probe_rows=probe_rows)
-        raise InputError(
-            f"The equations have no stable solution at a ridge of {best.ridge:.1e}, even in "
-            "float64. Use a larger ridge, or a smaller C.",
-            "parameters",
-        )
+        raise _unstable(best.ridge)
     weights, feature_mean = problem.weights(best.solution.x)
     intercept = (problem.target_mean - feature_mean @ weights) * (C is None)
     scores = problem.probe_targets - problem.left_out_residuals(best.solution)
@@ -84,22 +90,61 @@ def fit_ridge(
     )
 
 
-def readout_kernel(precision: str, count: int, width: int, each: int) -> str:
-    """The kernel for `count` rows of `width` features, which take `each` multiplications a row."""
-    kernel = choose_kernel(precision, count * (each + width * min(count, width) / 2))
-    return "float32" if kernel == "int8" and count <= width else kernel  # The dual has no int8.
+def _form(features: Features) -> type[Problem]:
+    return Dual if features.count <= features.width else Primal
 
 
-def ridge_memory(count: int, width: int, input_width: int, n_targets: int, kernel: str) -> int:
-    """About how many bytes `fit_ridge` takes at its peak."""
-    size, item = min(count, width), 8 if kernel == "float64" else 4
-    square = size**2 * (48 if size <= EIGEN_SIZE else 4 if kernel == "int8" else 8)
-    sides = 8 * n_targets * (3 * width + 2 * count) + 8 * 8 * size * min(count, _PROBES)
-    if count <= width:
-        return square + sides + count * (2 * item * input_width + 8 * 3 * TILE_COLUMNS)
-    rows = min(count, block_rows(input_width))
-    block = rows * width if kernel == "int8" else item * min(rows, FLOAT_ROWS) * width
-    return square + sides + block + 3 * item * rows * input_width
+def _unstable(ridge: float) -> InputError:
+    return InputError(
+        f"The equations have no stable solution at a ridge of {ridge:.1e}. Use a larger ridge, or "
+        "a smaller C.",
+        "parameters",
+    )
+
+
+def _across_folds(
+    features: Features,
+    targets: np.ndarray,
+    folds: np.ndarray,
+    ridge: float | None,
+    C: float | None,
+    least: float,
+    kernel: str,
+    rng: np.random.Generator,
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The ridge with the least error on the folds, their rows, and those rows' scores."""
+    held, tried = np.flatnonzero(folds >= 0), None if ridge is None else np.array([ridge])
+    scores: dict[int, np.ndarray] = {}
+    for fold in progress.track(np.unique(folds[held]).tolist()):
+        rest, own = features.subset(np.flatnonzero(folds != fold)), folds[held] == fold
+        with progress.listen(None):
+            known = torch.tensor(targets[folds != fold]).double()
+            problem = _form(rest)(rest, known, C is None, np.arange(1))
+            problem.sum_up(kernel, ridge or least, rng)
+            small = len(problem.right) <= EIGEN_SIZE
+            if C is not None:
+                tried = np.array([1 / C / problem.unit])
+            elif tried is None and small:
+                tried = LADDER[::-2][LADDER[::-2] >= least]
+            elif tried is None:  # A whole group out never calls for less than one row out does.
+                tried = np.geomspace(10, max(problem.first_guess(), least), 6)
+            system = problem.eigen() if small else problem.cholesky()
+            solutions = [_try(problem, system, value).solution for value in tried]
+        x = torch.cat([s.x if s else problem.right * np.nan for s in solutions], 1)
+        weights, mean = problem.weights(x)
+        left_out = features.subset(held[own])
+        found = torch.cat([left_out.times(weights, part) for part in left_out.blocks()])
+        found = (found - mean @ weights).view(
+            -1, len(tried), targets.shape[1]
+        ) + problem.target_mean
+        for number in range(len(tried)):
+            scores.setdefault(number, np.empty(targets[held].shape))[own] = found[:, number].numpy()
+    assert tried is not None
+    errors = [np.square(found - targets[held]).mean() for found in scores.values()]
+    if np.isnan(errors).all():
+        raise _unstable(tried[0])
+    best = int(np.nanargmin(errors))
+    return float(tried[best]), held, scores[best]
 
 
 @dataclass(frozen=True)
@@ -120,7 +165,7 @@ def _try(problem: Problem, system: EigenSystem | CholeskySystem, ridge: float) -
 
 def _search(problem: Problem, least: float) -> _Attempt:
     if len(problem.right) <= EIGEN_SIZE:
-        spectrum = EigenSystem(problem.sums.full(), problem.right, problem.probes)
+        spectrum = problem.eigen()
         return min(
             (_try(problem, spectrum, r) for r in LADDER[::-1] if r >= least), key=lambda a: a.error
         )

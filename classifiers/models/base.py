@@ -1,6 +1,6 @@
 """What every classifier of the toolbox shares."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -85,13 +85,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         require_memory(size, subject, self.to_shrink, "parameters")
         return size
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Samples with the same value in `groups` stay on one side of every inner validation."""
         self.parameters_, self.arithmetic_ = self.checked_parameters(), "float64"
         rows = as_rows(self, X, reset=True)
         if y is None:
             raise InputError("This classifier requires y to be passed, but the target y is None.")
         y = column_or_1d(y, warn=True)
-        check_consistent_length(range(len(rows)), y)
+        check_consistent_length(range(len(rows)), y, groups)
+        rows = rows if groups is None else replace(rows, groups=column_or_1d(groups))
         check_classification_targets(y)
         self.classes_, truth = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:

@@ -3,8 +3,6 @@
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-_MOST_HELD, _ENOUGH_HELD = 2000, 600
-
 
 def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """The T at which softmax(scores / T) has the least log loss."""
@@ -14,15 +12,6 @@ def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
 def calibrated_loss(scores: np.ndarray, truth: np.ndarray) -> float:
     """The log loss at that temperature."""
     return _minimise(scores, truth)[1]
-
-
-def held_out_parts(truth: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Row numbers to leave out in turn: five stratified folds of few rows, one part of many."""
-    order = rng.permutation(len(truth))
-    order = order[truth[order].argsort(kind="stable")]
-    every = min(len(truth), max(5, len(truth) // _MOST_HELD))
-    wanted = min(every, -(-_ENOUGH_HELD * every // len(truth)))
-    return [np.sort(order[start::every]) for start in range(wanted)]
 
 
 def _minimise(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:

@@ -11,9 +11,9 @@ from torch.nn import functional
 
 from classifiers import progress
 from classifiers.data.rows import Index, Rows, sample_index
+from classifiers.linalg.costs import readout_kernel, ridge_memory
 from classifiers.linalg.features import Features
 from classifiers.linalg.kernels import affine, bfloat16_is_fast
-from classifiers.linalg.ridge import readout_kernel, ridge_memory
 from classifiers.models.base import MOST_UNITS, OutOfFold
 from classifiers.models.conv_features import deskew, learn_filters, pooled_responses, window_corners
 from classifiers.models.layers import Layer, normal, tensor
@@ -176,7 +176,7 @@ class ConvELMClassifier(OnPictures, Readout):
             )
 
         features = Features(len(source), len(weights), inputs, self.layer_)
-        return self._solve(features, truth[source], kernel, rng, probes)
+        return self._solve(features, truth[source], rows.subset(source).groups, kernel, rng, probes)
 
     def _features(self, rows: Rows) -> Features:
         scaled = self._scaled(rows)

@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from classifiers.data.rows import Index, Rows
+from classifiers.linalg.costs import readout_kernel, ridge_memory
 from classifiers.linalg.features import Features
-from classifiers.linalg.ridge import readout_kernel, ridge_memory
 from classifiers.models.autoencoder import orthonormal
 from classifiers.models.base import OutOfFold
 from classifiers.models.layers import tensor
@@ -105,7 +105,7 @@ class ELMLRFClassifier(OnPictures, Readout):
             size = (full_shape(shape)[2], *(length for length, _ in self._sides(shape)))
             filters = orthonormal(self.maps, int(np.prod(size)), rng).reshape(-1, *size)
             self.filters_.append(filters.numpy().astype(self.dtype_))
-        return self._solve(self._features(rows), truth, kernel, rng)
+        return self._solve(self._features(rows), truth, rows.groups, kernel, rng)
 
     def _features(self, rows: Rows) -> Features:
         scaled = self._scaled(rows)

@@ -7,10 +7,12 @@ import numpy as np
 
 from classifiers import progress
 from classifiers.data.rows import Rows, sample_index, slices
+from classifiers.linalg.costs import ridge_memory
 from classifiers.linalg.features import Features
 from classifiers.linalg.kernels import SMALL_WORK
-from classifiers.linalg.ridge import EIGEN_SIZE, RidgeFit, fit_ridge, ridge_memory
+from classifiers.linalg.ridge import EIGEN_SIZE, RidgeFit, fit_ridge
 from classifiers.models.base import OutOfFold
+from classifiers.models.inner_splits import group_folds
 from classifiers.models.layers import tensor
 from classifiers.models.learned import Learned, Weights
 from classifiers.models.scaled import Scaled
@@ -65,10 +67,12 @@ class Linear(Scaled):
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         scaled = self._fit_scaler(rows, truth, _kernel(rows), rng)
         probes = sample_index(len(rows), EIGEN_SIZE, rng)
+        if (folds := group_folds(truth, rows.groups, rng)) is not None:
+            probes = np.flatnonzero(folds >= 0)
         if self.strategy == "joint":
             with progress.stage(share=0.96):
                 self.coef_, self.intercept_, scores, ridge = self._machine(
-                    scaled, truth, probes, rng
+                    scaled, truth, probes, folds, rng
                 )
             self._record_ridge(ridge)
             return scores, truth[probes]
@@ -80,10 +84,13 @@ class Linear(Scaled):
             for number, side in enumerate(progress.track(sides)):
                 index = np.flatnonzero(np.isin(truth, side))
                 _, inside, places = np.intersect1d(probes, index, True, return_indices=True)
-                own = np.union1d(places, sample_index(len(index), 500, rng))
+                inner = None if folds is None or not len(places) else folds[index]
+                own = places
+                if inner is None:
+                    own = np.union1d(places, sample_index(len(index), 500, rng))
                 with progress.listen(None):
                     weights, bias, scores, ridge = self._machine(
-                        scaled.subset(index), 1 * (truth[index] != side[0]), own, rng
+                        scaled.subset(index), 1 * (truth[index] != side[0]), own, inner, rng
                     )
                 self.coef_[:, number], self.intercept_[number] = weights @ [1, -1], bias @ [1, -1]
                 margins[:, number] = probed @ self.coef_[:, number] + self.intercept_[number]
@@ -93,7 +100,12 @@ class Linear(Scaled):
         return self._combine(margins), truth[probes]
 
     def _machine(
-        self, scaled: Rows, truth: np.ndarray, probes: np.ndarray, rng: np.random.Generator
+        self,
+        scaled: Rows,
+        truth: np.ndarray,
+        probes: np.ndarray,
+        folds: np.ndarray | None,
+        rng: np.random.Generator,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
         """Weights, intercept, the probe rows' left-out scores, and the ridge."""
         counts = np.bincount(truth)
@@ -105,6 +117,7 @@ class Linear(Scaled):
             kernel=self.dtype_,
             rng=rng,
             probe_rows=probes,
+            folds=folds,
         )
         M, b = self._mapping(fit, counts)
         return fit.weights @ M, fit.intercept @ M + b, fit.probe_scores @ M + b, fit.ridge

@@ -7,17 +7,18 @@ import numpy as np
 import torch
 
 from classifiers import progress
-from classifiers.data.rows import Rows, sample_index
+from classifiers.data.rows import Rows, sample_index, slices
 from classifiers.errors import InputError
 from classifiers.models.base import Classifier, OutOfFold
 from classifiers.models.calibration import calibrated_loss
+from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.layers import tensor
 from classifiers.models.learned import Learned, Weights
 from classifiers.models.registry import Preset
 from classifiers.parameters import Param
 from classifiers.preprocessing.scaling import Scaler
 
-_PROBES, _FOLDS = 1500, 5
+_PROBES = 1500
 _SMOOTHINGS = (1.0, 0.3, 0.1, 1e-2, 1e-3, 1e-6)
 Tables = tuple[np.ndarray, np.ndarray, np.ndarray]  # Of x² (Gaussian only), of x, and of 1.
 
@@ -84,13 +85,11 @@ class NaiveBayesClassifier(Classifier):
         seen = rows if self.distribution == "bernoulli" else rows.subset(index)
         self.centre_ = Scaler.fit("column", seen).centre
         with progress.stage("Summing each class", 0.8):
-            totals = sum(self._sums(rows.take(p), truth[p]) for p in progress.track(rows.blocks()))
-        assert isinstance(totals, np.ndarray)
-        index = index[truth[index].argsort(kind="stable")]
-        folds = [index[start::_FOLDS] for start in range(min(_FOLDS, len(index)))]
-        held = [rows.take(fold) for fold in folds]
-        rests = [totals - self._sums(x, truth[f]) for x, f in zip(held, folds, strict=True)]
-        powers, labels = [self._powers(x) for x in held], truth[np.concatenate(folds)]
+            totals = self._totals(rows, truth)
+        parts = held_out_parts(truth, rows.groups, rng)
+        rests = [totals - self._totals(rows.subset(part), truth[part]) for part in parts]
+        probes = [part[sample_index(len(part), _PROBES, rng)] for part in parts]
+        powers, labels = [self._powers(rows.take(p)) for p in probes], truth[np.concatenate(probes)]
 
         def out_of_fold(choice: tuple[str, float]) -> np.ndarray:
             tables = (self._tables(rest, *choice) for rest in rests)
@@ -122,13 +121,14 @@ class NaiveBayesClassifier(Classifier):
             )
         return x * x, x
 
-    def _sums(self, block: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    def _totals(self, rows: Rows, truth: np.ndarray) -> np.ndarray:
         """Of 1, x and x², each as classes × columns."""
-        sums = torch.zeros(3, len(self.classes_), block.shape[1], dtype=torch.float64)
+        sums = torch.zeros(3, len(self.classes_), rows.width, dtype=torch.float64)
         sums[0] = tensor(np.bincount(truth, minlength=len(self.classes_)))[:, None]
-        for start in range(0, len(block), 256):  # Small enough to stay in cache.
-            part = slice(start, start + 256)
-            for total, values in zip((sums[2], sums[1]), self._powers(block[part]), strict=True):
+        # Parts small enough to stay in cache.
+        for part in progress.track(slices(len(rows), max(1, 2**18 // rows.width))):
+            powers = self._powers(rows.take(part))
+            for total, values in zip((sums[2], sums[1]), powers, strict=True):
                 total.index_add_(0, tensor(truth[part]), values)
         return sums.numpy()
 

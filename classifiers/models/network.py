@@ -7,8 +7,8 @@ import numpy as np
 
 from classifiers import progress
 from classifiers.data.rows import Rows
+from classifiers.linalg.costs import readout_kernel, ridge_memory
 from classifiers.linalg.features import Features
-from classifiers.linalg.ridge import readout_kernel, ridge_memory
 from classifiers.models.base import OutOfFold
 from classifiers.models.layers import Layer, as_features
 from classifiers.models.learned import Learned, Weights
@@ -65,7 +65,7 @@ class Network(Readout):
         self.layers_: list[Layer] = []
         with progress.stage("Building the hidden layers", 0.16):
             self._build(scaled, sizes[1:], layer_rng)
-        return self._solve(self._features(rows), truth, kernel, ridge_rng)
+        return self._solve(self._features(rows), truth, rows.groups, kernel, ridge_rng)
 
     def _features(self, rows: Rows) -> Features:
         return as_features(self._scaled(self._inputs(rows)), self.layers_)

@@ -12,7 +12,7 @@ from classifiers import progress
 from classifiers.data.rows import Rows, View
 from classifiers.linalg.kernels import bfloat16_is_fast
 from classifiers.models.base import MOST_UNITS, OutOfFold
-from classifiers.models.calibration import held_out_parts
+from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.layers import tensor
 from classifiers.models.learned import Learned, Weights
 from classifiers.models.scaled import Scaled
@@ -144,7 +144,7 @@ class Neural(Scaled):
         chosen |= {name: value for name, value in automatic.items() if chosen[name] == "auto"}
         scaled = self._fit_scaler(rows, truth, chosen["precision"], rng)
         schedule = Schedule(*(chosen[name] for name in Schedule.__dataclass_fields__))
-        held, seed = held_out_parts(truth, rng)[0], int(rng.integers(2**63))
+        held, seed = held_out_parts(truth, rows.groups, rng)[0], int(rng.integers(2**63))
         spare = held[np.bincount(truth)[truth[held]] > 1]  # A class's only sample must train.
         order = np.concatenate([np.setdiff1d(np.arange(len(rows)), spare), spare])
         X = torch.empty(len(rows), rows.width, dtype=getattr(torch, chosen["precision"]))

@@ -10,6 +10,7 @@ from classifiers.data.rows import Rows
 from classifiers.linalg.features import Features
 from classifiers.linalg.ridge import fit_ridge
 from classifiers.models.base import OutOfFold, signed_targets
+from classifiers.models.inner_splits import group_folds
 from classifiers.models.layers import tensor
 from classifiers.models.scaled import Scaled
 from classifiers.parameters import Param
@@ -61,6 +62,7 @@ class Readout(Scaled):
         self,
         features: Features,
         truth: np.ndarray,
+        groups: np.ndarray | None,
         kernel: str,
         rng: np.random.Generator,
         probe_rows: np.ndarray | None = None,
@@ -75,6 +77,7 @@ class Readout(Scaled):
                 kernel=kernel,
                 rng=rng,
                 probe_rows=probe_rows,
+                folds=group_folds(truth, groups, rng),
             )
         self.coef_, self.intercept_, self.arithmetic_ = fit.weights, fit.intercept, fit.kernel
         chosen |= {"ridge": fit.ridge, "precision": kernel}

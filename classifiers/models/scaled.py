@@ -11,6 +11,7 @@ from classifiers.data.rows import Rows, sample_index
 from classifiers.errors import InputError
 from classifiers.linalg.ridge import fit_ridge
 from classifiers.models.base import Classifier, signed_targets
+from classifiers.models.inner_splits import group_folds
 from classifiers.models.layers import as_features, random_layer
 from classifiers.parameters import Param
 from classifiers.preprocessing.scaling import SCALINGS, Scaler
@@ -56,16 +57,18 @@ class Scaled(Classifier):
         return rows.map(partial(self.scaler_.transform, dtype=self.dtype_))
 
     def _best_scaling(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> str:
-        """The scaling under which a small ELM has the least leave-one-out error."""
+        """The scaling under which a small ELM has the least error on rows left out."""
         index = sample_index(len(rows), _PILOT_ROWS, rng)
         sample, targets, seed = rows.take(index), signed_targets(truth[index]), rng.integers(2**63)
+
+        folds = group_folds(truth[index], rows.subset(index).groups, rng)
 
         def error(kind: str) -> float:
             same_draws = np.random.default_rng(seed)
             scaled = Scaler.fit(kind, Rows.of(sample)).transform(sample, np.float32)
             layer = random_layer(scaled, _PILOT_UNITS, "sigmoid", 1.0, same_draws)
             features = as_features(Rows.of(scaled), [layer])
-            return fit_ridge(features, targets, rng=same_draws).probe_error
+            return fit_ridge(features, targets, rng=same_draws, folds=folds).probe_error
 
         with progress.listen(None):
             return min(self._scalings(rows), key=error)

@@ -15,7 +15,7 @@ from classifiers import progress
 from classifiers.data.rows import Rows, slices
 from classifiers.linalg.kernels import SMALL_WORK, single_threaded
 from classifiers.models.base import OutOfFold
-from classifiers.models.calibration import held_out_parts
+from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.layers import tensor
 from classifiers.models.registry import Preset
 from classifiers.models.scaled import Scaled
@@ -115,7 +115,7 @@ class SVMClassifier(Scaled):
         if chosen["gamma"] == "auto":
             chosen["gamma"] = 1 / (X.shape[1] * float(X.var(correction=0)))
         solver = Solver(self._kernel(), self.C, self.tol, chosen["iteration_limit"] or -1)
-        parts = held_out_parts(truth, rng)
+        parts = held_out_parts(truth, rows.groups, rng)
         masks = [np.isin(np.arange(len(truth)), part) for part in parts]
         with warnings.catch_warnings(), progress.stage("Finding the support vectors", 0.92):
             warnings.simplefilter("ignore", ConvergenceWarning)  # Reported once, below.

@@ -1,21 +1,17 @@
 """Panel 1: what to read, how to read it, and how to split it."""
 
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QWidget
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QProgressBar, QPushButton
-
-from classifiers.data.dataset import shape_text
-from classifiers.data.examples import PREFIX
 from classifiers.evaluation.splits import DEFAULT_HOLDOUT, Split
 from reml_gui.actions import Actions
+from reml_gui.files import Files
 from reml_gui.state.data import source_title
 from reml_gui.state.study import Study
 from reml_gui.views.parts import (
     Button,
     Card,
     Choice,
+    Disclosure,
     Number,
     label,
     problem_label,
@@ -23,12 +19,13 @@ from reml_gui.views.parts import (
     show_text,
     tip,
 )
+from reml_gui.views.read_options import BASIC, FURTHER, ReadOptions
 
 _OWN, _SHARE, _FOLDS = "Its own test part", "A share", "Folds"
 
 
 class LoadData(Card):
-    def __init__(self, study: Study, actions: Actions, examples: QMenu) -> None:
+    def __init__(self, study: Study, actions: Actions, files: Files, examples: QMenu) -> None:
         super().__init__("Load Data", 1)
         self._data, self._problems = study.data, study.problems
         self.open_file = Button(actions["open_file"], "Open file…")
@@ -40,12 +37,12 @@ class LoadData(Card):
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.title, self.description = label(look="heading", wrap=True), label(wrap=True)
         self.notices = label(look="muted", wrap=True)
-        self.inputs, self.targets = Choice("Inputs"), Choice("Targets")
-        self.inputs.setToolTip(tip("The array to learn from."))
-        self.targets.setToolTip(tip("The array or column that holds each sample's class."))
-        self.shape = QLineEdit(placeholderText="if pixels: 28x28")
-        self.shape.setAccessibleName("Picture size")
-        self.shape.setToolTip(tip("If each row is a picture: its height x width, then Enter."))
+        self.cancel = Button(actions["cancel"], "Cancel")
+        self.basic, self.further = (ReadOptions(o, study.data, files) for o in (BASIC, FURTHER))
+        self.fields = self.basic.fields | self.further.fields
+        self.columns = Button(actions["columns"], "Columns…")
+        self.classes = Button(actions["classes"], "Classes…")
+        self.options = Disclosure("Options")
         self.kind = Choice("Test on")
         self.kind.setToolTip(tip("Every class is split in the same proportion."))
         self.share = Number("Share tested", 1, 99, "The share of samples kept for the test.", 62)
@@ -56,30 +53,25 @@ class LoadData(Card):
         self.share.show_value(round(100 * DEFAULT_HOLDOUT))
         self.folds.show_value(5)
 
-        self._form = QFormLayout(verticalSpacing=4)
-        self._form.addRow("Inputs", self.inputs)
-        self._form.addRow("Targets", self.targets)
-        self._form.addRow("Picture size", self.shape)
-        self._split_row = row(self.kind, self.share, self.folds, self._seed_title, self.seed)
-        self._split_row.setSpacing(5)
-        self._form.addRow("Test on", self._split_row)
-        self.body.addLayout(row(self.open_file, self.open_folder, self.examples, None))
-        for part in (
-            self.problem,
-            self.reading,
-            self.bar,
-            self.title,
-            self.description,
-            self.notices,
-        ):
-            self.body.addWidget(part)
-        self.body.addLayout(self._form)
-
-        self.inputs.textActivated.connect(partial(self._reopen, "inputs"))
-        self.targets.textActivated.connect(partial(self._reopen, "targets"))
-        self.shape.editingFinished.connect(
-            lambda: self._reopen("image_shape", self.shape.text().strip() or None)
+        self._split_row = QWidget()
+        split = row(
+            label("Test on"), self.kind, self.share, self.folds, self._seed_title, self.seed
         )
+        split.setSpacing(5)
+        split.setContentsMargins(0, 0, 0, 0)
+        self._split_row.setLayout(split)
+        self.body.addLayout(row(self.open_file, self.open_folder, self.examples, None))
+        self.body.addWidget(self.problem)
+        self.body.addLayout(progress := row(self.reading, self.cancel))
+        progress.setStretch(0, 1)
+        shown = (self.bar, self.title, self.description, self.notices, self.basic, self._split_row)
+        for part in shown:
+            self.body.addWidget(part)
+        self.body.addLayout(row(self.columns, self.classes, None, self.options))
+        self.body.addWidget(self.further)
+
+        self.further.hide()
+        self.options.toggled.connect(self.further.setVisible)
         self.kind.activated.connect(self._set_split)
         for number in (self.share, self.folds, self.seed):
             number.valueChanged.connect(self._set_split)
@@ -87,11 +79,6 @@ class LoadData(Card):
         study.data.changed.connect(self._show_split)
         self._show_source()
         self._show_split()
-
-    def _reopen(self, option: str, value: Any) -> None:
-        asked = self._data.asked
-        if asked and getattr(asked, option) != value:
-            self._data.open(replace(asked, **{option: value}))
 
     def _set_split(self) -> None:
         kind, share = self.kind.currentText(), self.share.value() / 100
@@ -105,28 +92,23 @@ class LoadData(Card):
     def _show_source(self) -> None:
         data, asked, dataset = self._data, self._data.asked, self._data.dataset
         busy = data.progress is not None
-        show_text(self.reading, f"Reading {source_title(asked)}…" if asked and busy else "")
+        show_text(self.reading, f"{source_title(asked)}: {data.stage}…" if asked and busy else "")
         self.bar.setVisible(busy)
         self.bar.setValue(round(1000 * (data.progress or 0)))
         still = "Still open: " if self._problems["data"] else ""
         show_text(self.title, still + source_title(data.source) if data.source else "")
         show_text(self.description, data.loaded.description if data.loaded else "")
         show_text(self.notices, "\n".join(dataset.notices) if dataset else "")
-        # The options are those of the file asked for, which may not be the one that is open.
-        same = dataset if asked and data.source and asked.path == data.source.path else None
-        for name, names in zip(("inputs", "targets"), data.choices, strict=True):
-            field: Choice = getattr(self, name)
-            field.offer(names, getattr(asked, name, None) or getattr(same, name, None))
-            self._form.setRowVisible(field, bool(names))
-        given = asked and asked.image_shape
-        flat = bool(asked and same and not same.image_shape and not asked.path.startswith(PREFIX))
-        self._form.setRowVisible(self.shape, flat or bool(given))
-        if not self.shape.hasFocus():
-            self.shape.setText(shape_text(given) if isinstance(given, tuple) else given or "")
+        self.cancel.setVisible(busy)
+        self.columns.setVisible("columns" in data.offers)
+        self.classes.setVisible("classes" in data.offers)
+        self.options.setVisible(asked is not None)
+        if "(--" in self._problems["data"]:  # Its remedy is an option.
+            self.options.setChecked(True)
 
     def _show_split(self) -> None:
         dataset, split = self._data.dataset, self._data.split
-        self._form.setRowVisible(self._split_row, dataset is not None)
+        self._split_row.setVisible(dataset is not None)
         if dataset is None:
             return
         kind = _OWN if split.uses_test_part(dataset) else _FOLDS if split.folds else _SHARE

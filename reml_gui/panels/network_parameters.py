@@ -2,14 +2,13 @@
 
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 
 from classifiers.models.registry import MODELS, Form
 from classifiers.parameters import as_text
 from reml_gui.state.study import Study
 from reml_gui.views.parameter_form import ParameterForm
-from reml_gui.views.parts import Card, Choice, Number, label, problem_label, row, tip
+from reml_gui.views.parts import Card, Choice, Disclosure, Number, label, problem_label, row, tip
 
 
 class NetworkParameters(Card):
@@ -27,10 +26,7 @@ class NetworkParameters(Card):
         self.pca = QCheckBox("PCA")
         self.components = Number("Components", 1, 99_999, "The number of components kept.", 60)
         self.components.show_value(2)
-        self.advanced = QToolButton(autoRaise=True)
-        self.advanced.setText("Advanced")
-        self.advanced.setCheckable(True)
-        self.advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.advanced = Disclosure("Advanced")
         self._places = QVBoxLayout(), QVBoxLayout()
         self.body.addWidget(self.about)
         self.body.addWidget(self.problem)
@@ -73,7 +69,6 @@ class NetworkParameters(Card):
                 else "Regions need pictures."
             )
         )
-        self.advanced.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
         self._show_pca()
         if form is None:
             return

@@ -4,21 +4,34 @@ import shutil
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from classifiers.data.dataset import Dataset
-from classifiers.data.examples import EXAMPLES, PREFIX
-from classifiers.data.source import DataSource
+from classifiers.data.examples import EXAMPLES
+from classifiers.data.source import EXAMPLE, DataSource, Offers
 from classifiers.evaluation.splits import Split
 from reml_gui import tasks
 from reml_gui.client import Client
 from reml_gui.state.problems import Problems
+from reml_gui.state.recent import remember
+
+# Choices that were made among the old classes or columns, and cannot outlive a change of these.
+_CLASSES: dict[str, Any] = {"rename": {}, "leave_out": ()}
+_NAMES = _CLASSES | {"targets": None, "groups": None}
+_OUTDATED = {
+    "sheet": _NAMES | {"inputs": None, "categories": ()},
+    "encoding": _NAMES | {"inputs": None, "categories": ()},
+    "labels_file": _NAMES,
+    "targets": _CLASSES,
+    "letter_case": _CLASSES,
+}
 
 
 def source_title(source: DataSource) -> str:
     example = (
-        EXAMPLES.get(source.path.removeprefix(PREFIX)) if source.path.startswith(PREFIX) else None
+        EXAMPLES.get(source.path.removeprefix(EXAMPLE)) if source.path.startswith(EXAMPLE) else None
     )
     return example.title if example else Path(source.path).absolute().name
 
@@ -33,8 +46,11 @@ class Data(QObject):
         super().__init__()
         self._client, self._scratch, self._problems = client, scratch, problems
         self._folders = count()
+        self._fresh: Offers = {}
+        self._open_offers: Offers = {}
         self.asked: DataSource | None = None
-        self.choices: tuple[list[str], list[str]] = ([], [])
+        self.offers: Offers = {}  # What can be chosen in it.
+        self.stage = ""
         self.progress: float | None = None  # None unless it is being read.
         self.source: DataSource | None = None
         self.loaded: tasks.Loaded | None = None
@@ -45,8 +61,8 @@ class Data(QObject):
     def open(self, source: DataSource) -> None:
         self._client.cancel("load")
         if self.asked is None or source.path != self.asked.path:
-            self.choices = ([], [])
-        self.asked, self.progress = source, 0.0
+            self.offers = {}
+        self.asked, self.progress, self.stage, self._fresh = source, 0.0, "Reading", {}
         self._problems.clear("data")
         self._client.submit(
             "load",
@@ -56,8 +72,34 @@ class Data(QObject):
             done=lambda loaded: self._take(source, loaded),
             failed=self._refuse,
             progress=self._advance,
+            interim=self._fresh.update,
         )
-        self._client.submit("choices", DataSource.choices, source, done=self._offer)
+        self.reading.emit()
+
+    @property
+    def as_asked(self) -> Dataset | None:
+        """The open data, if it is from the file that was asked for."""
+        same = self.asked and self.source and self.asked.path == self.source.path
+        return self.dataset if same else None
+
+    def change(self, **options: Any) -> None:
+        """Read the same data again, by other options."""
+        asked = self.asked
+        options = {name: value for name, value in options.items() if getattr(asked, name) != value}
+        if asked is None or not options:
+            return
+        for name in list(options):
+            options = _OUTDATED.get(name, {}) | options
+        if isinstance(asked.inputs, tuple) and "inputs" not in options:
+            taken = options.get("targets"), options.get("groups")
+            options["inputs"] = tuple(name for name in asked.inputs if name not in taken)
+        self.open(replace(asked, **options))
+
+    def cancel(self) -> None:
+        """Stop reading. What was open stays so."""
+        self._client.cancel("load")
+        self.asked, self.progress = self.source and replace(self.source, digest=None), None
+        self.offers = self._open_offers
         self.reading.emit()
 
     def set_split(self, split: Split) -> None:
@@ -81,7 +123,12 @@ class Data(QObject):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _take(self, source: DataSource, loaded: tasks.Loaded) -> None:
-        other_file = self.source is None or self.source.path != source.path
+        other_file = not self.source or (self.source.path, self.source.test) != (
+            source.path,
+            source.test,
+        )
+        self.offers = self._open_offers = self._fresh
+        remember(source)
         self.source = replace(source, digest=loaded.shared.digest)
         self.loaded, self.dataset, self.progress = loaded, loaded.shared.open(), None
         own_test = other_file and self.dataset.test is not None
@@ -94,7 +141,7 @@ class Data(QObject):
         self.changed.emit()
 
     def _refuse(self, error: Exception) -> None:
-        self.progress = None
+        self.progress, self.offers = None, self.offers | self._fresh
         self._problems.report("data", error)
         self.reading.emit()
 
@@ -103,9 +150,5 @@ class Data(QObject):
         self.changed.emit()
 
     def _advance(self, stage: str, done: float) -> None:
-        self.progress = done
-        self.reading.emit()
-
-    def _offer(self, choices: tuple[list[str], list[str]]) -> None:
-        self.choices = choices
+        self.stage, self.progress = stage, done
         self.reading.emit()

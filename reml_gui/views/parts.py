@@ -1,9 +1,10 @@
 """Small pieces that every panel uses."""
 
 import html
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QWheelEvent
+from PySide6.QtGui import QAction, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -14,6 +15,10 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -129,8 +134,44 @@ class Choice(QComboBox):
             self.addItems(items)
         self.setCurrentIndex(items.index(current) if current in items else -1)
 
+    def offer_values(self, titles: dict[Any, str], current: Any) -> None:
+        """As `offer`, with a value behind each title, for `currentData`."""
+        self.offer(list(titles.values()), titles.get(current))
+        for number, value in enumerate(titles):
+            self.setItemData(number, value)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A text that does not fit ends in an ellipsis."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        if self.currentIndex() < 0:
+            super().paintEvent(event)
+            return
+        text = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, self.width() - 28
+        )
+        option.currentText = text
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+class Disclosure(QToolButton):
+    """An arrow that shows and hides further fields."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(autoRaise=True)
+        self.setText(text)
+        self.setCheckable(True)
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggled.connect(self._point)
+        self._point(False)
+
+    def _point(self, opened: bool) -> None:
+        self.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
 
 
 class Number(QSpinBox):

@@ -9,11 +9,13 @@ from classifiers.data.display import value_range
 from classifiers.models.registry import MODELS
 from reml_gui.actions import Actions
 from reml_gui.state.study import Study
+from reml_gui.views.class_balance import ClassBalance
 from reml_gui.views.gallery import Gallery
 from reml_gui.views.painting import as_image
 from reml_gui.views.parts import Button, Card, label, problem_label, row, tip
 from reml_gui.views.region_controls import RegionControls
 from reml_gui.views.region_editor import RegionEditor
+from reml_gui.views.scatter import Scatter
 from reml_gui.views.table import Table
 
 
@@ -26,20 +28,28 @@ class Samples(Card):
         self.hint = label(look="muted", wrap=True)
         self.mean = QCheckBox("Mean picture")
         self.mean.setToolTip(tip("Draw on the mean of the training part."))
+        self.plot = QCheckBox("Scatter")
+        self.plot.setToolTip(tip("Plot the training samples on two values or components."))
         self.header.addWidget(self.hint, 1)
-        self.header.addLayout(row(self.mean, Button(actions["enlarge_samples"], "Enlarge")))
+        self.header.addLayout(
+            row(self.mean, self.plot, Button(actions["enlarge_samples"], "Enlarge"))
+        )
         self.editor, self.gallery = RegionEditor(study.regions), Gallery(study.regions)
         self.table = Table("Training samples", 130, stretch_names=False)
-        self.classes = Table("Classes", 62)
-        self.classes.setFixedWidth(160)
-        self.classes.setToolTip(tip("Click a class to see only its training samples."))
+        self.classes, self.scatter = ClassBalance(), Scatter(study.data, study.assistant)
         self.empty = label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.controls = RegionControls(study.regions, actions)
         self.problem = problem_label(study.problems, "region")
         middle = row()
-        views: tuple[QWidget, ...] = (self.editor, self.gallery, self.table, self.empty)
-        for view, stretch in zip(views, (2, 3, 5, 5), strict=True):
+        views: tuple[QWidget, ...] = (
+            self.editor,
+            self.gallery,
+            self.table,
+            self.scatter,
+            self.empty,
+        )
+        for view, stretch in zip(views, (2, 3, 5, 5, 5), strict=True):
             middle.addWidget(view, stretch)
         middle.addWidget(self.classes)
         self.body.addLayout(middle, 1)
@@ -51,17 +61,21 @@ class Samples(Card):
         study.settings_changed.connect(self._show_hint)
         self.classes.selectionModel().selectionChanged.connect(self._show_samples)
         self.gallery.picked.connect(self._pick)
+        self.plot.toggled.connect(self._choose_view)
         self.mean.toggled.connect(self._show_picture)
         self._show_data()
 
-    def _show_data(self) -> None:
-        data = self._study.data
+    def _choose_view(self) -> None:
+        data, plotted = self._study.data, self.plot.isChecked()
         pictures = bool(data.dataset and data.dataset.image_shape)
         refused = bool(self._study.problems["split"])
         shown = data.loaded is not None and not refused
         for widget in (self.editor, self.gallery, self.controls, self.mean):
-            widget.setVisible(shown and pictures)
-        self.table.setVisible(shown and not pictures)
+            widget.setVisible(shown and pictures and not plotted)
+        self.table.setVisible(shown and not pictures and not plotted)
+        self.plot.setVisible(shown)
+        self.scatter.setVisible(shown and plotted)
+        self.scatter.refresh()
         self.empty.setVisible(not shown)
         self.empty.setText(
             "The training samples show here once the data can be split."
@@ -69,12 +83,12 @@ class Samples(Card):
             else "Open a file, a folder or an example to see its samples."
         )
         self.classes.setVisible(data.loaded is not None)
-        if data.loaded:
-            counts = data.loaded.class_counts
-            rows = [("All classes", sum(counts.values())), *counts.items()]
-            self.classes.show_rows(("Class", "Samples"), [(name, f"{n:,}") for name, n in rows])
-            self.classes.selectRow(0)
         self._show_hint()
+
+    def _show_data(self) -> None:
+        self._choose_view()
+        if loaded := self._study.data.loaded:
+            self.classes.show_counts(loaded.class_counts)
 
     def _show_samples(self) -> None:
         data, training = self._study.data, self._study.data.training
@@ -91,6 +105,7 @@ class Samples(Card):
         elif training is not None and dataset.image_shape:
             rows = rows[training.mixed]
         self._rows = rows
+        self.scatter.show_class(max(wanted, 0) - 1)
         shape = dataset.image_shape
 
         def picture(number: int) -> tuple[QImage, str]:
@@ -98,8 +113,9 @@ class Samples(Card):
             return as_image(sample, shades), str(dataset.y[rows[number]])
 
         def cell(number: int, column: int) -> str:
-            sample = rows[number]
-            return f"{dataset.X[sample, column - 1]:.6g}" if column else str(dataset.y[sample])
+            return (
+                dataset.cell(rows[number], column - 1) if column else str(dataset.y[rows[number]])
+            )
 
         self._picture = picture
         self.gallery.show_samples(len(rows) if shape else 0, picture)
@@ -122,10 +138,10 @@ class Samples(Card):
 
     def _show_hint(self) -> None:
         study, regions = self._study, self._study.regions
-        if study.data.training is None:
+        if study.data.training is None or self.plot.isChecked():
             text = ""
         elif regions.shape is None:
-            text = "The training part. Regions are for pictures."
+            text = "The training part."
         elif not study.settings.use_regions:
             text = f"{MODELS[study.model].title} uses regions only if you tick Use regions."
         elif regions.is_default:

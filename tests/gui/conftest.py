@@ -2,7 +2,7 @@ import multiprocessing
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
@@ -47,9 +47,16 @@ class User:
         self.click(combo)
         view = combo.view()
         self.until(view.isVisible)
-        view.setCurrentIndex(view.model().index(combo.findText(text), 0))
+        place = combo.findData(text) if combo.findText(text) < 0 else combo.findText(text)
+        view.setCurrentIndex(view.model().index(place, 0))
         QTest.keyClick(view, Qt.Key.Key_Return)
-        assert combo.currentText() == text
+        assert text in (combo.currentText(), combo.currentData())
+
+    def pick_menu(self, menu, start):
+        menu.popup(self.window.pos())
+        action = next(action for action in menu.actions() if action.text().startswith(start))
+        self.click(menu, menu.actionGeometry(action).center())
+        self.settle()
 
     def pick_model(self, name):
         models = self.window.models
@@ -78,7 +85,7 @@ class User:
         self.until(
             lambda: (
                 study.forms
-                and not any(map(study.assistant.waiting_for, ("load", "choices", "split")))
+                and not any(map(study.assistant.waiting_for, ("load", "split")))
                 and not study.trainer.waiting_for("plan")
             )
         )
@@ -96,7 +103,9 @@ def mouse_drag():
 
 
 @pytest.fixture
-def user(qtbot, qapp):
+def user(qtbot, qapp, tmp_path_factory):
+    folder = str(tmp_path_factory.mktemp("settings"))
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
     threads = threading.active_count()
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     theme.apply("light")

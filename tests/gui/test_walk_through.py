@@ -2,9 +2,8 @@
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtTest import QTest
 
 from classifiers import DataSource, load
 from classifiers.models.registry import MODELS
@@ -118,11 +117,11 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
 
     np.savez(tmp_path / "two.npz", a=digits.X, b=digits.X[:, :9], y=digits.y)
     user.open(tmp_path / "two.npz")
-    assert "which array holds the inputs" in panel.problem.text()
-    user.choose(panel.inputs, "a")
+    assert "which variable holds the inputs" in panel.problem.text()
+    user.choose(panel.fields["inputs"], "a")
     user.settle()
     assert window.samples.table.isVisible() and user.study.model == "ml-elm"
-    user.type(panel.shape, "8x8")
+    user.type(panel.fields["image_shape"], "8x8")
     user.settle()
     assert panel.description.text() == "1,797 pictures of 8×8, 10 classes"
 
@@ -132,12 +131,7 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
     assert cells(window.samples.classes)[1:] == [["<b>", "15"], ["b", "15"]]
     assert user.train().accuracy == 1
 
-    menu = panel.examples.menu()
-    menu.popup(window.pos())
-    QTest.mouseClick(
-        menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[0]).center()
-    )
-    user.settle()
+    user.pick_menu(panel.examples.menu(), "Digits in clutter")
     assert user.study.regions.boxes == (Box(1, 2, 4, 7),)
     user.choose(window.results.runs, window.results.runs.itemText(0))
     assert "other data or another split" in window.results.stale.text()

@@ -133,7 +133,7 @@ def test_the_search_for_large_problems_comes_near_the_best_ridge(count, monkeypa
     X = rng.standard_normal((count, 10))
     H = expit(X @ rng.standard_normal((10, 600)) / 3 + rng.standard_normal(600))
     T = np.sign(X[:, :2] * X[:, 2:4] + 0.5 * rng.standard_normal((count, 2)))
-    monkeypatch.setattr(ridge, "_PROBES", ridge.EIGEN_SIZE)
+    monkeypatch.setattr(ridge, "PROBES", ridge.EIGEN_SIZE)
     best = solve(H, T).probe_error
     monkeypatch.setattr(ridge, "EIGEN_SIZE", 100)
     monkeypatch.setattr(forms, "_PILOT_SIZE", 100)

@@ -1,0 +1,148 @@
+"""Which reader opens a path. A file's first bytes decide, since its ending often misleads."""
+
+import gzip
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from classifiers.data.request import Request
+from classifiers.data.variables import Variables
+from classifiers.errors import InputError
+from classifiers.memory import require_memory
+
+if TYPE_CHECKING:
+    from classifiers.data.pictures.tree import Tree
+    from classifiers.data.tables.table import Table
+
+    Content = Variables | Table | Tree
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".arff")
+SUFFIXES = (*TABLE_SUFFIXES, ".mat", ".npy", ".npz", ".h5", ".hdf5", ".zip", ".gz")
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an old or locked Office file. Save it as .xlsx or CSV, with no password",
+    b"\x80\x02": "a Python pickle, which is never read because it can run code. Save it as .npz",
+    b"%PDF": "a PDF. Save the table as .xlsx or CSV",
+}
+_UNREADABLE |= {bytes([0x80, version]): _UNREADABLE[b"\x80\x02"] for version in (3, 4, 5)}
+
+
+def open_file(path: Path, request: Request, as_labels: bool = False) -> "Content":
+    """`as_labels` is for a file that holds only the labels of another's samples."""
+    from classifiers.data.formats import idx
+
+    if path.is_dir():
+        return _open_folder(path)
+    with reading(path, "data"), open_bytes(path) as file:
+        start = file.read(2048)
+    if idx.starts_as_one(start) or idx.is_named_as_one(path):
+        return idx.open_idx(path, alone=as_labels or request.source.labels_file is not None)
+    if start.startswith(b"PK") and (start[2:3] < b" " or path.suffix.lower() == ".zip"):
+        return _open_archive(path, request, as_labels)
+    if start.startswith(b"MATLAB") and start[126:128] in (b"IM", b"MI"):
+        from classifiers.data.formats.matlab import open_matlab
+
+        return open_matlab(path, start)
+    if any(start.startswith(b"\x89HDF", place) for place in (0, 512, 1024)):
+        from classifiers.data.formats.hdf5 import open_hdf5
+
+        return open_hdf5(path)
+    if start.startswith(b"\x93NUMPY"):
+        from classifiers.data.formats.numpy_files import open_npy
+
+        return open_npy(path.name, [path])
+    _refuse_other_kinds(path, start)
+    from classifiers.data.formats.delimited import open_text
+
+    with reading(path, "gzip"):
+        return open_text(path.name, _whole(path), request, as_labels)
+
+
+def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
+    with path.open("rb") as file:
+        packed = file.read(2) == b"\x1f\x8b"
+    return gzip.open(path) if packed else path.open("rb")
+
+
+@contextmanager
+def reading(path: Path | str, kind: str, *errors: type[Exception]) -> Iterator[None]:
+    """Report a library's `errors`, and those of unpacking, as damage to the file."""
+    errors += (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile)
+    try:
+        yield
+    except (InputError, PermissionError, FileNotFoundError, MemoryError):
+        raise
+    except errors as error:
+        raise damaged(path, kind, str(error).rstrip(".") or type(error).__name__) from error
+
+
+def damaged(path: Path | str, kind: str, cause: str) -> InputError:
+    return InputError(
+        f"'{Path(path).name}' is damaged, or is no whole {kind} file: {cause}. "
+        "Save or fetch it again."
+    )
+
+
+def _whole(path: Path) -> bytes:
+    """A piece at a time, since gzip does not say how much it will unpack to."""
+    subject, remedy = f"Reading '{path.name}'", "Save it as .npz, or save fewer samples."
+    require_memory(8 * path.stat().st_size, subject, remedy)
+    with open_bytes(path) as file:
+        pieces = [file.read(path.stat().st_size)]
+        while piece := file.read(2**24):
+            pieces.append(piece)
+            require_memory(8 * 2**24 * (len(pieces) - 2), subject, remedy)
+    return b"".join(pieces)
+
+
+def _open_folder(folder: Path) -> "Content":
+    from classifiers.data.formats import idx, numpy_files
+    from classifiers.data.pictures.tree import Tree
+
+    files = sorted(path for path in folder.iterdir() if path.is_file() and path.name[0] != ".")
+    if named := list(filter(idx.is_named_as_one, files)):
+        return idx.open_idx(named[0], alone=False)
+    tree, arrays = Tree(folder), [path for path in files if path.suffix.lower() == ".npy"]
+    return numpy_files.open_npy(folder.name, arrays) if arrays and not tree.pictures else tree
+
+
+def _open_archive(path: Path, request: Request, as_labels: bool) -> "Content":
+    from classifiers.data.pictures.tree import Tree
+
+    with reading(path, "zip", Exception), zipfile.ZipFile(path) as archive:
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+    growth = sum(sizes.values()) - path.stat().st_size
+    require_memory(
+        max(growth, *sizes.values(), 0), f"Unpacking '{path.name}'", "Save fewer samples in it."
+    )
+    if "xl/workbook.xml" in sizes:
+        from classifiers.data.formats.excel import open_workbook
+
+        return open_workbook(path.name, path.read_bytes(), request, as_labels)
+    if path.suffix.lower() == ".npz" or (sizes and all(name.endswith(".npy") for name in sizes)):
+        from classifiers.data.formats.numpy_files import open_npz
+
+        return open_npz(path)
+    tree = Tree(path)
+    if len(tree.tables) == 1 and not tree.pictures:
+        return tree.table(tree.tables[0], request, as_labels)
+    return tree
+
+
+def _refuse_other_kinds(path: Path, start: bytes) -> None:
+    suffix = path.suffix.lower()
+    for mark, advice in _UNREADABLE.items():
+        if start.startswith(mark):
+            raise InputError(f"'{path.name}' is {advice}.")
+    if suffix in PICTURE_SUFFIXES:
+        raise InputError(
+            f"'{path.name}' is one picture. Open the folder that holds one folder of pictures "
+            "for each class."
+        )
+    if suffix in (".npy", ".npz", ".h5", ".hdf5", ".zip"):
+        raise damaged(path, suffix, "it does not start as one")
+    if suffix == ".mat" and (b"\0" in start or not start or start.startswith(b"MATLAB")):
+        raise damaged(path, "MATLAB", "it does not start as versions 5 to 7.3 do")

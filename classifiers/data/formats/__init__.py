@@ -1,0 +1,1 @@
+"""One reader a format. Each gives a `Table`, or named `Variable`s."""

@@ -1,0 +1,38 @@
+"""HDF5 files: each dataset is a variable, named by its path."""
+
+from functools import partial
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from classifiers.data.files import damaged, reading
+from classifiers.data.variables import Variable, Variables, kind_of
+
+
+def open_hdf5(path: Path) -> Variables:
+    found = {}
+
+    def visit(name: str, item: h5py.HLObject) -> None:
+        if isinstance(item, h5py.Dataset) and item.shape:
+            kind = "text" if h5py.check_string_dtype(item.dtype) else kind_of(item.dtype)
+            read = partial(_read, path, name)
+            found[name] = Variable(name, item.shape, kind, read, item.dtype.itemsize)
+
+    with reading(path, "HDF5", Exception), h5py.File(path, locking=False) as file:
+        file.visititems(visit)  # It follows no links to other files.
+    return Variables(path.name, found)
+
+
+def stored_values(item: h5py.Dataset) -> np.ndarray:
+    """Only from this file: a dataset can point at any other, or promise what it never stored."""
+    if item.external or item.is_virtual or (item.size and not item.id.get_storage_size()):
+        raise damaged(item.file.filename, "HDF5", f"the values of '{item.name}' are not in it")
+    if h5py.check_string_dtype(item.dtype):
+        return item.asstr("utf-8", "replace")[()].astype(str)
+    return item[()]
+
+
+def _read(path: Path, name: str) -> np.ndarray:
+    with reading(path, "HDF5", Exception), h5py.File(path, locking=False) as file:
+        return stored_values(file[name])

@@ -1,0 +1,1 @@
+"""From picture files, and rows of pixels, to pictures of one size."""

@@ -1,0 +1,67 @@
+"""Fill a table's missing cells and spell out its categories, from the training part alone."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from classifiers.data.rows import Rows, View
+from classifiers.data.validation import as_rows
+from classifiers.errors import InputError
+
+_MEDIAN_ROWS = 20_000
+
+
+class TableEncoder(TransformerMixin, BaseEstimator):
+    """A missing number becomes its column's median. A column of `categories`, as a `Dataset` has
+    them, becomes a 0-or-1 column for each that training saw; others, and gaps, are all 0."""
+
+    def __init__(self, categories: dict[int, tuple[str, ...]] | None = None) -> None:
+        self.categories = categories
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        rows = as_rows(self, X, reset=True)
+        coded = sorted(self.categories or ())
+        self.numeric_ = np.setdiff1d(np.arange(rows.width), coded)
+        self.medians_, seen = np.zeros(0), set()
+        if not rows.layout[0].is_picture:
+            ordered = np.sort(rows.take(slice(0, None, 1 + len(rows) // _MEDIAN_ROWS)).T, 1)
+            filled, columns = (ordered == ordered).sum(1), np.arange(rows.width)
+            middle = ordered[columns, (filled - 1) // 2] / 2 + ordered[columns, filled // 2] / 2
+            self.medians_ = np.nan_to_num(middle)[self.numeric_]
+        for block in map(rows.take, rows.blocks() if coded else ()):
+            seen |= {(c, int(code)) for c in coded for code in np.unique(block[:, c]) if code >= 0}
+        self.seen_ = np.array(sorted(seen), int).reshape(-1, 2)  # Column, and category's place.
+        if not len(self.numeric_) + len(self.seen_):
+            raise InputError("Every input is missing in the training part. Choose other inputs.")
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """An array for an array, and lazy `Rows` for `Rows`."""
+        check_is_fitted(self)
+        rows = as_rows(self, X, reset=False)
+        if not rows.layout[0].is_picture:
+            rows = rows.map(self._encode, (View("table", (len(self.numeric_) + len(self.seen_),)),))
+        return rows if isinstance(X, Rows) else rows.take(slice(None))
+
+    def names(self, columns: Sequence[str]) -> tuple[str, ...]:
+        """Of the columns that it gives, from the names of those that it takes."""
+        levels = self.categories or {}
+        spelled = (f"{columns[c]} = {levels[c][code]}" for c, code in self.seen_.tolist())
+        return (*(columns[c] for c in self.numeric_), *spelled)
+
+    def _encode(self, block: np.ndarray) -> np.ndarray:
+        numbers = block[:, self.numeric_] if self.categories else block
+        if numbers.dtype.kind == "f" and (gaps := np.isnan(numbers)).any():
+            numbers = np.where(gaps, self.medians_.astype(numbers.dtype), numbers)
+        if not self.categories:
+            return numbers
+        return np.hstack([numbers, block[:, self.seen_[:, 0]] == self.seen_[:, 1]])

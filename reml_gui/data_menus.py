@@ -1,0 +1,38 @@
+"""The menus that list data to open: the examples, and what was opened last."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from classifiers.data.downloads import Download
+from classifiers.data.examples import EXAMPLES
+from classifiers.data.source import EXAMPLE, DataSource
+from reml_gui.state.recent import forget_all, recent_sources
+from reml_gui.state.study import Study
+
+
+def examples_menu(parent: QWidget, study: Study) -> QMenu:
+    menu, section = QMenu("E&xamples", parent), False
+    menu.setToolTipsVisible(True)
+    for name, example in EXAMPLES.items():
+        title = example.title
+        if isinstance(example.origin, Download):
+            title += f" (downloads about {example.origin.megabytes} MB, once)"
+            section = section or bool(menu.addSeparator())
+        action = menu.addAction(title, partial(study.open, DataSource(EXAMPLE + name)))
+        action.setToolTip(example.about)
+    return menu
+
+
+def recent_menu(parent: QWidget, study: Study) -> QMenu:
+    menu = QMenu("Open &Recent", parent)
+
+    def fill() -> None:
+        menu.clear()
+        for source in (sources := recent_sources()):
+            menu.addAction(source.path.replace("&", "&&"), partial(study.open, source))
+        menu.addSeparator()
+        menu.addAction("Clear the List", forget_all).setEnabled(bool(sources))
+
+    menu.aboutToShow.connect(fill)
+    return menu
