@@ -55,7 +55,7 @@ def through_window(path: str) -> tuple[float, float, float, float]:
     study.train()
     training = wait(lambda: study.runs)
     window.results.tabs.setCurrentIndex(1)
-    wait(lambda: not window.results.figures["confusion"].image.isNull())
+    wait(lambda: not window.results.pages["Confusion"].view.image.isNull())
     study.train()
     wait(lambda: study.training and study.training.done > 0.1)
     process = psutil.Process(study.trainer.worker.process.pid)

@@ -1,6 +1,6 @@
 """Reading data, beside the plainest way to do it: python -m benchmarks.loading
 
-The files are made anew in a temporary folder. Each time is the best of three, in turns, but
+The files are made anew in a temporary folder. Each time is the best of several, in turns, but
 the largest set of photographs is read once.
 """
 
@@ -19,14 +19,14 @@ from classifiers import load
 RNG = np.random.default_rng(0)
 
 
-def table(path: Path, megabytes: int, width: int) -> Path:
+def table(path: Path, megabytes: int, width: int, labels: tuple[object, ...]) -> Path:
     count = megabytes * 10**6 // (9 * width + 6)
     if width == 784:
         values = RNG.integers(256, size=(count * 9 // 4, width))
     else:
         values = RNG.standard_normal((count, width)).round(6)
     frame = pd.DataFrame(values).add_prefix("pixel" if width == 784 else "v")
-    frame.assign(label=RNG.choice(["cat", "dog", "fox"], len(frame))).to_csv(path, index=False)
+    frame.assign(label=RNG.choice(labels, len(frame))).to_csv(path, index=False)
     return path
 
 
@@ -50,7 +50,7 @@ def pillow_loop(folder: Path) -> np.ndarray:
     return np.stack([np.asarray(Image.open(p).resize((64, 48))) for p in folder.glob("*/*.jpg")])
 
 
-def compare(title: str, path: Path, peer: Callable[[Path], object], rounds: int = 3) -> None:
+def compare(title: str, path: Path, peer: Callable[[Path], object], rounds: int = 7) -> None:
     times = np.zeros((rounds, 2))
     for place in np.ndindex(times.shape):
         start = perf_counter()
@@ -63,10 +63,19 @@ def compare(title: str, path: Path, peer: Callable[[Path], object], rounds: int 
 def main() -> None:
     print("| Data | `load` | Peer | Ratio of times |\n" + "|---" * 4 + "|")
     with tempfile.TemporaryDirectory() as name:
-        for megabytes, width in ((10, 20), (100, 20), (100, 4), (100, 784), (100, 20_000)):
-            path = table(Path(name, "a.csv"), megabytes, width)
+        names, digits = ("cat", "dog", "fox"), tuple(range(10))
+        for megabytes, width, labels in (
+            *((size, 20, names) for size in (10, 100)),
+            *((100, 50, labels) for labels in (names, digits)),
+            (100, 4, names),
+            (100, 784, digits),
+            (100, 20_000, names),
+        ):
+            path = table(Path(name, "a.csv"), megabytes, width, labels)
             size = round(path.stat().st_size / 1e6)
-            compare(f"CSV, {size} MB, {width:,} columns", path, pd.read_csv)
+            compare(
+                f"CSV, {size} MB, {width:,} columns, labels such as {labels[1]}", path, pd.read_csv
+            )
         for count in (200, 2000):
             folder = photographs(Path(name, str(count)), count)
             compare(f"{count:,} photographs", folder, pillow_loop, 3 if count < 1000 else 1)

@@ -62,7 +62,7 @@ def take_screenshot(path: Path) -> None:
     study.train()
     wait(lambda: study.training is None)
     window.results.tabs.setCurrentIndex(1)
-    wait(lambda: not window.results.figures["confusion"].image.isNull())
+    wait(lambda: not window.results.pages["Confusion"].view.image.isNull())
     window.grab().save(str(path))
     window.close()
     app.quit()

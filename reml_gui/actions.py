@@ -32,6 +32,14 @@ def _no_pictures(window: "MainWindow") -> str:
     return "" if window.study.regions.shape else "Regions need pictures. Open some first."
 
 
+def _find(kind: str, window: "MainWindow") -> None:
+    window.study.regions.add_finder(kind)
+
+
+def _no_region(window: "MainWindow") -> str:
+    return _no_pictures(window) or "Draw a region first." * (not window.study.regions.specs)
+
+
 def _no_figure(window: "MainWindow") -> str:
     return "" if window.results.figure() else "Train, then open a tab of Results with a figure."
 
@@ -90,12 +98,27 @@ COMMANDS = {
         lambda w: w.study.regions.add_next(),
         obstacle=_no_pictures,
     ),
+    **{
+        kind: Command("&Edit", title, help, partial(_find, kind), obstacle=_no_pictures)
+        for kind, title, help in (
+            ("auto", "Find Where Classes Diffe&r", "Propose rectangles, from the training part."),
+            ("saliency", "Find the &Object", "A window follows what stands out in each picture."),
+            ("face", "Find Eyes, &Nose and Mouth", "Detect the face's parts in each picture."),
+        )
+    },
+    "boxes": Command(
+        "&Edit",
+        "&Import Boxes…",
+        "Read a table with a box for each picture: file, x, y, w, h.",
+        lambda w: w.files.choose("Import boxes", w.study.finding.import_boxes),
+        obstacle=_no_pictures,
+    ),
     "delete": Command(
         "&Edit",
         "&Delete Region",
         "Remove the selected region.",
         lambda w: w.study.regions.delete(),
-        obstacle=lambda w: "There is no region to delete." * (w.study.regions.current is None),
+        obstacle=lambda w: "There is no region to delete." * (not w.study.regions.specs),
     ),
     "copy": Command(
         "&Edit",
@@ -133,6 +156,20 @@ COMMANDS = {
         lambda w: w.train(),
         "Ctrl+R",
         lambda w: w.study.why_not_train(),
+    ),
+    "region_test": Command(
+        "&Run",
+        "Did It &Help?",
+        "Train without the region, with it, and with the same size elsewhere, five times each.",
+        lambda w: w.study.test_region(),
+        obstacle=lambda w: w.study.why_not_train() or _no_region(w),
+    ),
+    "reproduce": Command(
+        "&Run",
+        "Reproduce the &Paper…",
+        "Run the paper's comparison on MNIST, ORL and NORB, as far as a folder has them.",
+        lambda w: w.files.choose_reproduction(),
+        obstacle=lambda w: "Training is under way." * bool(w.study.training),
     ),
     "stop": Command(
         "&Run",

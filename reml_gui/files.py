@@ -1,6 +1,7 @@
 """The window's dialogs for opening data, and its ways out for figures."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -10,12 +11,11 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from classifiers.data.files import SUFFIXES
 from classifiers.data.source import DataSource
-from classifiers.experiment.result import Result
 from reml_gui import tasks
 from reml_gui.state.recent import recent_sources
 from reml_gui.state.study import Study
 
-Figure = tuple[Result, str]
+Figure = tuple[Any, str]  # What has it, and its name.
 _FIGURE_KINDS = {"PNG picture (*.png)": "png", "SVG drawing (*.svg)": "svg", "PDF (*.pdf)": "pdf"}
 
 
@@ -31,6 +31,13 @@ class Files:
 
     def open(self, path: str) -> None:
         self._study.open(DataSource(str(Path(path))))
+
+    def choose_reproduction(self) -> None:
+        def ask_for_output(folder: str) -> None:
+            start = partial(self._study.reproduce, folder)
+            self.choose("Choose a folder for the results, or one to go on in", start, True)
+
+        self.choose("Choose the folder that holds mnist, orl or small-norb", ask_for_output, True)
 
     def choose(self, title: str, chosen: Callable[[str], None], folder: bool = False) -> None:
         dialog, modes = self._dialog(title, chosen), QFileDialog.FileMode
@@ -52,7 +59,7 @@ class Files:
         # The dialog adds the ending itself, so that it asks before replacing that very file.
         dialog.setDefaultSuffix("png")
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_FIGURE_KINDS[kind]))
-        dialog.selectFile(f"{figure[1]}-{figure[0].job.model}")
+        dialog.selectFile(figure[1])
         dialog.open()
 
     def copy_figure(self, figure: Figure | None) -> None:

@@ -16,6 +16,10 @@ from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
 from classifiers.experiment.result import Result
 from classifiers.models.registry import MODELS, Form
+from classifiers.regions import supplied
+from classifiers.regions.placing import place
+from classifiers.regions.supplied import Supplied
+from reml_gui.found import Found
 
 TRAINER_IMPORTS = ("classifiers.experiment.runner", "sklearn.model_selection", "sklearn.metrics")
 
@@ -60,6 +64,26 @@ def scatter(shared: SharedDataset, rows: np.ndarray, axes: list[int]) -> Any:
     return preview.scatter(shared.open(), rows, axes)
 
 
+def find_regions(
+    shared: SharedDataset, split: Split, specs: tuple[str, ...], boxes: Supplied
+) -> Found:
+    from classifiers.regions.enhancer import RegionEnhancer
+
+    data = shared.open()
+    fold = split.apply(data)[0]
+    (rows, truth), _ = fold.parts(data, data.all_classes())
+    enhancer = RegionEnhancer(specs, boxes=boxes).fit(rows, truth)
+    assert rows.provenance and data.image_shape
+    placement, names = place(enhancer.cuts_, rows, {}), rows.provenance.names()
+    return Found(
+        split, data.image_shape, enhancer.cuts_, fold.train, names, placement, enhancer.heat_
+    )
+
+
+def read_boxes(path: str, shared: SharedDataset) -> Supplied:
+    return supplied.read_boxes(path, shared.open())
+
+
 def forms() -> dict[str, Form]:
     return {name: entry.form() for name, entry in MODELS.items()}
 
@@ -70,28 +94,56 @@ def expected_memory(job: Job, shared: SharedDataset) -> int:
     return runner.expected_memory(job, shared.open())
 
 
-def train(job: Job, shared: SharedDataset) -> Result:
+def train(job: Job, shared: SharedDataset, models: Path) -> Result:
+    """The model is left in `models`, under the run's identity."""
     from classifiers.experiment import runner
+    from classifiers.storage import archive
 
-    return runner.run(job, shared.open())
+    fitted = runner.fit(job, shared.open())
+    archive.write(models / fitted.result.identity, "model", fitted.pipeline)
+    return fitted.result
 
 
-def render(result: Result, name: str, size: tuple[int, int], ratio: float, *colours: str) -> Any:
+def ask(
+    question: str, result: Result, shared: SharedDataset, models: Path, options: dict[str, Any]
+) -> Any:
+    from classifiers.experiment.occlusion import occlusion
+    from classifiers.experiment.runner import Fitted
+    from classifiers.storage import archive
+
+    fitted = Fitted(result, archive.read(models / result.identity, "model"), shared.open())
+    return {"occlusion": occlusion}[question](fitted, **options)
+
+
+def region_test(job: Job, shared: SharedDataset) -> Any:
+    from classifiers.experiment.region_test import region_test
+
+    return region_test(job, shared.open())
+
+
+def reproduce(folder: str, out: str) -> Any:
+    from classifiers.experiment.reproduction import SEEDS
+    from classifiers.figures.paper import reproduce_into
+
+    return reproduce_into(folder, out, SEEDS)
+
+
+def render(subject: Any, name: str, size: tuple[int, int], ratio: float, *colours: str) -> Any:
     from classifiers.figures import catalogue, style
 
-    return catalogue.render(result, name, size, ratio, style.Colours(*colours))
+    return catalogue.render(subject, name, size, ratio, style.Colours(*colours))
 
 
-def figure_png(result: Result, name: str) -> bytes:
+def figure_png(subject: Any, name: str) -> bytes:
     from classifiers.figures import catalogue
 
-    return catalogue.figure_bytes(result, name, "png")
+    return catalogue.figure_bytes(subject, name, "png")
 
 
-def save_figure(result: Result, name: str, path: str) -> None:
+def save_figure(subject: Any, name: str, path: str) -> None:
     from classifiers.figures import catalogue
 
-    catalogue.save_figure(result, name, path)
+    catalogue.save_figure(subject, name, path)
 
 
 def prepare_drawing() -> None:

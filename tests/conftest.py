@@ -1,4 +1,6 @@
+import json
 import os
+import sys
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -8,6 +10,11 @@ from types import SimpleNamespace
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["REML_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")
@@ -48,3 +55,37 @@ def mirror(tmp_path_factory, monkeypatch):
     server.shutdown()
     server.server_close()
     thread.join()
+
+
+@pytest.fixture
+def reml(capsys, monkeypatch, tmp_path):
+    from classifiers.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def call(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["reml", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        assert stop.value.code == status, err
+        if status:
+            assert not out and "Traceback" not in err
+            return err
+        return json.loads(out) if "--json" in line else out
+
+    return call
+
+
+@pytest.fixture
+def tiny_orl(tmp_path):
+    """A folder with a few digits where the paper's faces would be."""
+    from PIL import Image
+
+    from classifiers import load
+
+    digits = load("example:digits")
+    for number, (row, label) in enumerate(zip(digits.X[:40], digits.y, strict=False)):
+        (folder := tmp_path / f"sets/orl/s{label}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(15 * row.reshape(8, 8)).save(folder / f"{number}.pgm")
+    return tmp_path / "sets"

@@ -3,40 +3,52 @@
 from dataclasses import replace
 from pathlib import Path
 
-from classifiers.cli.options import assignment
+from classifiers import progress
+from classifiers.cli.options import Recipe, assignment
+from classifiers.data.dataset import Dataset
 from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
-from classifiers.models.registry import find_model
+from classifiers.models.registry import MODELS, find_model
 from classifiers.parameters import find
+from classifiers.regions.spec import parse
+from classifiers.regions.supplied import OWN_BOX, read_boxes
 
 
-def make_job(
-    source: DataSource,
-    split: Split,
-    model: str,
-    preset: str | None,
-    settings: list[str] | None,
-    regions: list[str] | None,
-    pca: int | None,
-) -> Job:
+def make_job(source: DataSource | None, split: Split, recipe: Recipe) -> Job:
+    if source is None or recipe.model is None:
+        raise InputError(f"Give DATA and --model ({', '.join(MODELS)}).")
     if sum(option is not None for option in (source.test, split.holdout, split.folds)) > 1:
         raise InputError("Give at most one of --test, --holdout and --folds.")
-    declared, parameters = find_model(model).form(), {}
-    for setting in settings or ():
+    declared, parameters = find_model(recipe.model).form(), {}
+    for setting in recipe.settings or ():
         name, text = assignment(setting, "--set", "KEY=VALUE, such as hidden=1000")
         parameters[name] = find(declared.parameters, name).parse(text)
     return Job(
         source,
-        model,
-        preset=preset or "default",
+        recipe.model,
+        preset=recipe.preset or "default",
         parameters=parameters,
-        regions=regions or None,
-        pca=pca,
+        regions=recipe.regions or None,
+        pca=recipe.pca,
         split=split,
         seed=split.seed,
     )
+
+
+def with_data(job: Job, boxes: Path | None) -> tuple[Job, Dataset]:
+    """Read the job's data, and the table of boxes for it."""
+    with progress.stage("Reading the data", 0.0):
+        data = job.data.load()
+    if boxes is not None:
+        supplied = read_boxes(boxes, data)
+        regions = job.regions or ()
+        kinds = {region.kind for region in parse(regions, data.image_shape or ())}
+        if OWN_BOX in supplied and "boxes" not in kinds:
+            regions += ("boxes",)
+        job = replace(job, regions=regions or None, boxes=supplied)
+    return job, data
 
 
 def read_job(path: Path) -> Job:

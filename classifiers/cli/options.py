@@ -2,12 +2,16 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from classifiers.errors import InputError
+from classifiers.models.registry import MODELS
+from classifiers.writing import make_folder
 
 if TYPE_CHECKING:
     from classifiers.data.source import DataSource
@@ -90,6 +94,55 @@ def data_options(
     if rename:
         given["rename"] = dict(assignment(text, "--rename", "OLD=NEW") for text in rename)
     return None if data is None else DataSource(data, **given)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What to train, as typed."""
+
+    model: str | None
+    preset: str | None
+    settings: list[str] | None
+    regions: list[str] | None
+    boxes: Path | None
+    pca: int | None
+
+
+def model_options(
+    model: Annotated[str | None, option(f"One of {', '.join(MODELS)}.", "NAME")] = None,
+    preset: Annotated[str | None, option("default, fast, or one of its own.", "NAME")] = None,
+    settings: Annotated[
+        list[str] | None, option("A parameter, such as hidden=700,5000.", "KEY=VALUE", "--set")
+    ] = None,
+    region: Annotated[
+        list[str] | None,
+        option("rect:X,Y,W,H, centre, face, saliency, auto or none; @2 is a rate.", "SPEC"),
+    ] = None,
+    pca: Annotated[int | None, option("Keep N principal components first.", "N")] = None,
+    boxes: Annotated[Path | None, option("A table with a box for each picture.", "FILE")] = None,
+) -> Recipe:
+    return Recipe(model, preset, settings, region, boxes, pca)
+
+
+@dataclass(frozen=True)
+class Plots:
+    folder: Path
+    kind: str
+
+
+def plot_options(
+    plots: Annotated[Path | None, option("Write the figures into this folder.", "DIR")] = None,
+    plot_format: Annotated[str, option("png (the default), svg or pdf.", "FORMAT")] = "png",
+) -> Plots | None:
+    """Finds out before training, not after it, that the figures have nowhere to go."""
+    if plots is None:
+        return None
+    from classifiers.figures.catalogue import FORMATS
+
+    if plot_format not in FORMATS:
+        raise InputError(f"--plot-format takes {', '.join(FORMATS)}, not '{plot_format}'.")
+    make_folder(plots)
+    return Plots(plots, plot_format)
 
 
 def split_options(

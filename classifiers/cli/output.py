@@ -3,17 +3,18 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
 from classifiers import progress
+from classifiers.cli.options import Plots
 from classifiers.data.dataset import Dataset
 from classifiers.data.source import Offers
-from classifiers.errors import InputError
 from classifiers.experiment import tables
+from classifiers.experiment.report import Report
 from classifiers.experiment.result import Result
 
 _MOST_LISTED = 40
@@ -74,28 +75,24 @@ def show_result(result: Result, as_json: bool) -> None:
     _table(tables.CLASS_COLUMNS, rows)
     if footnote := tables.why_undefined(rows):
         print(footnote)
-    _notices(result.notices)
+    _notices(result.notices + result.warnings)
 
 
-def prepare_plots(folder: Path, kind: str) -> None:
-    """Find out before training, not after it, that the figures have nowhere to go."""
-    from classifiers.figures.catalogue import FORMATS
-
-    if kind not in FORMATS:
-        raise InputError(f"--plot-format takes {', '.join(FORMATS)}, not '{kind}'.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"Cannot make the folder '{folder}': {error.strerror}. Give --plots another."
-        ) from error
+def show_report(report: Report, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(report.summary()))
+        return
+    print(report.headline())
+    _table(*report.table())
+    _notices(report.notes())
 
 
-def write_plots(result: Result, folder: Path, kind: str) -> None:
-    from classifiers.figures.catalogue import save_figure
+def write_plots(subject: Any, plots: Plots | None) -> None:
+    if plots is not None:
+        from classifiers.figures.catalogue import save_figure
 
-    for name in result.figures:
-        save_figure(result, name, folder / f"{name}.{kind}")
+        for name in subject.figures:
+            save_figure(subject, name, plots.folder / f"{name}.{plots.kind}")
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -20,8 +20,14 @@ _SCIENTIFIC = re.compile(r"-?\d\.\d{6,}e[-+]\d\d")  # As MATLAB and NumPy save w
 
 def settle_classes(data: Dataset, request: Request) -> Dataset:
     parts = [part for part in (data, data.test) if part is not None]
-    labels = [part.y.tolist() for part in parts]
-    read = [Counter(own) for own in labels]
+    coded = [
+        np.unique(p.y, return_inverse=True) if p.label_names is None else (p.label_names, p.y)
+        for p in parts
+    ]
+    read = [
+        dict(zip(levels.tolist(), np.bincount(codes, minlength=len(levels)).tolist(), strict=True))
+        for levels, codes in coded
+    ]
     names = {label: cleaned(str(label)) for counts in read for label in counts}
     notices: list[str] = []
 
@@ -30,7 +36,7 @@ def settle_classes(data: Dataset, request: Request) -> Dataset:
         for label, count in read[part].items() if part < len(read) else ():
             total[names[label]] += count
         del total[""]
-        return total
+        return +total
 
     def change(new: Callable[[str], str]) -> None:
         names.update({label: name and new(name) for label, name in names.items()})
@@ -45,20 +51,22 @@ def settle_classes(data: Dataset, request: Request) -> Dataset:
     request.offer(
         "classes", {name: f"{found[name]:,}" for name in sorted(found, key=natural_order)}
     )
-    unlabelled = [label for label, name in names.items() if not name]
+    unlabelled = {label for label, name in names.items() if not name}
     edits = _edits(found, request, notices)
     change(lambda name: edits.get(name, name))
     _match_parts(counts(0), counts(1), len(parts) > 1, notices)
 
     numeric = all(name == _whole(name) for name in names.values() if name)
-    table = np.array([int(n or 0) if numeric else n for n in names.values()])
-    kept, place = np.array(list(map(bool, names.values()))), {k: n for n, k in enumerate(names)}
-    for number, (part, own) in enumerate(zip(parts, labels, strict=True)):
-        codes = np.fromiter(map(place.__getitem__, own), np.intp, len(own))
-        if len(rows := np.flatnonzero(np.isin(codes, [place[label] for label in unlabelled]))):
-            where = f"{counted(len(rows), 'sample')} with no label: {part.places(rows)}"
+    for number, (part, own, (_, codes)) in enumerate(zip(parts, read, coded, strict=True)):
+        if missing := sum(own.get(label, 0) for label in unlabelled):
+            rows = np.flatnonzero(np.array([label in unlabelled for label in own])[codes])
+            where = f"{counted(missing, 'sample')} with no label: {part.places(rows)}"
             notices.append(f"{'Test part: ' * number}Left out {where}.")
-        parts[number] = replace(part, y=table[codes]).subset(kept[codes])
+        new = [names[label] for label in own]
+        y = np.array([int(name or 0) for name in new] if numeric else new).take(codes)
+        parts[number] = replace(part, y=y, label_names=None)
+        if any(count and not names[label] for label, count in own.items()):
+            parts[number] = parts[number].subset(np.array(list(map(bool, new)))[codes])
     return replace(parts[0], test=parts[1] if data.test else None).noting(*notices)
 
 

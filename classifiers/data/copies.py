@@ -13,28 +13,37 @@ if TYPE_CHECKING:
 
 def first_copies(*parts: np.ndarray) -> np.ndarray:
     """For each row of `parts`, taken as one matrix, the number of the first row equal to it."""
-    kind = np.result_type(*parts)
-    sums = np.concatenate(
-        [
-            _checksums(part[rows].astype(kind, copy=False))
-            for part in parts
-            for rows in slices(len(part), max(1, BLOCK_VALUES // 8 // part.shape[1]))
-        ]
-    )
-    ordered, firsts = np.sort(sums), np.arange(len(sums))
-    suspects = np.flatnonzero(np.isin(sums, ordered[1:][ordered[1:] == ordered[:-1]]))
-    starts = np.cumsum([0, *map(len, parts)])
+    kind, starts = np.result_type(*parts), np.cumsum([0, *map(len, parts)])
+    parts, width = tuple(part.astype(kind, copy=False) for part in parts), parts[0].shape[1]
+
+    def rows_of(numbers: np.ndarray) -> np.ndarray:
+        owned = np.split(numbers, numbers.searchsorted(starts[1:-1]))
+        return np.concatenate([p[own - s] for p, own, s in zip(parts, owned, starts, strict=False)])
+
+    # Two columns clear nearly every row of measurements; a checksum clears nearly all the rest.
+    pairs = [_checksums(part[:, max(width // 2 - 1, 0) : width // 2 + 1]) for part in parts]
+    suspects, firsts = _repeated(np.concatenate(pairs)), np.arange(starts[-1])
+    blocks = slices(len(suspects), max(1, BLOCK_VALUES // 8 // width))
+    if blocks:
+        sums = [_checksums(rows_of(suspects[block])) for block in blocks]
+        suspects = suspects[_repeated(np.concatenate(sums))]
     seen: dict[bytes, int] = {}
-    for part, start, stop in zip(parts, starts, starts[1:], strict=False):
-        for row in suspects[(suspects >= start) & (suspects < stop)].tolist():
-            firsts[row] = seen.setdefault(part[row - start].astype(kind).tobytes(), row)
+    for number, row in zip(suspects.tolist(), rows_of(suspects), strict=True):
+        firsts[number] = seen.setdefault(row.tobytes(), number)
     return firsts
 
 
 def _checksums(block: np.ndarray) -> np.ndarray:
-    row_bytes = block.shape[1] * block.itemsize
-    words = np.ascontiguousarray(block).view(f"u{np.gcd(row_bytes, 4)}")
+    if block.shape[1] <= 2:
+        words = block.view(f"u{block.itemsize}")
+        return words[:, 0] * np.uint64(0x9E3779B97F4A7C15) + words[:, -1]
+    words = np.ascontiguousarray(block).view(f"u{np.gcd(block.shape[1] * block.itemsize, 4)}")
     return words @ np.random.default_rng(0).integers(2**63, size=words.shape[1], dtype=np.uint64)
+
+
+def _repeated(sums: np.ndarray) -> np.ndarray:
+    ordered = np.sort(sums)
+    return np.flatnonzero(np.isin(sums, ordered[1:][ordered[1:] == ordered[:-1]]))
 
 
 def linked(groups: np.ndarray | None, copies: np.ndarray | None) -> np.ndarray | None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from math import prod
@@ -10,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from classifiers.data.copies import first_copies, linked
+from classifiers.data.rows import Provenance, Rows
 from classifiers.errors import InputError, counted, listing
 
-PER_SAMPLE = ("X", "y", "groups", "origins")
+PER_SAMPLE = ("X", "y", "groups", "origins", "sizes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,18 @@ class Dataset:
     targets: str | None = None  # file offers a choice.
     _: KW_ONLY
     categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    label_names: np.ndarray | None = (
+        None  # Only while it is read: what the numbers in `y` stand for.
+    )
+    complete: bool = False  # Whether it is known, without looking, that no value is missing.
     groups: np.ndarray | None = None  # Samples of one group stay on one side of every split.
     origins: np.ndarray | None = None  # Each sample's line, row or file, as `place` says.
     place: str = "sample"
     by_column: bool = False  # Whether its file flattens pictures by column.
     stored_shape: tuple[int, ...] | None = None  # Of a picture in the file, before any resizing.
+    sizes: np.ndarray | None = None  # Each picture's own height and width, if any was resized,
+    fit: str = "pad"  # and how.
+    sharper: Callable[[int], np.ndarray] | None = None  # X at a multiple of its size, if it shrank.
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
@@ -63,6 +72,13 @@ class Dataset:
         copies = first_copies(self.X) if self.image_shape else np.arange(len(self.X))
         return linked(self.groups, copies if (copies != np.arange(len(copies))).any() else None)
 
+    def rows(self, test: bool = False) -> Rows:
+        """Its samples, or those of its test part."""
+        part = self.test if test else self
+        assert part is not None
+        provenance = Provenance(part, np.arange(len(part.X)), "test: " * test)
+        return replace(Rows.of(part.X, self.image_shape), provenance=provenance)
+
     def noting(self, *notices: str) -> "Dataset":
         return replace(self, notices=self.notices + notices)
 
@@ -82,7 +98,8 @@ class Dataset:
     def filling_notices(self) -> list[str]:
         notices = []
         for part, prefix in ((self, ""), (self.test, "Test part: ")):
-            if part and part.X.dtype.kind == "f" and (gaps := np.isnan(part.X)).any():
+            if part and not part.complete and part.X.dtype.kind == "f" and np.isnan(part.X.sum()):
+                gaps = np.isnan(part.X)
                 counts = gaps.sum(0)
                 names = [self.column_name(column) for column in np.flatnonzero(counts).tolist()]
                 notices.append(

@@ -6,6 +6,7 @@ from pathlib import Path
 from time import time
 
 from classifiers import progress
+from classifiers.cache import cache_folder
 from classifiers.errors import InputError
 
 _NORB = "smallnorb-5x{}x9x18x6x2x96x96-{}-{}.mat.gz"
@@ -70,12 +71,10 @@ ORL = Download(
 
 
 def fetch(download: Download) -> Path:
-    """The folder, or the one file. `REML_CACHE` and `REML_MIRROR` name other places."""
-    import platformdirs
+    """The folder, or the one file. `REML_MIRROR` names another server."""
     import pooch
 
-    cache = os.environ.get("REML_CACHE") or platformdirs.user_cache_dir("reml-toolbox", False)
-    folder, mirror = Path(cache, download.folder), os.environ.get("REML_MIRROR")
+    folder, mirror = cache_folder() / download.folder, os.environ.get("REML_MIRROR")
     address = f"{mirror.rstrip('/')}/{download.folder}/" if mirror else download.address
     for draft in folder.glob("tmp*"):  # Left by a download that was cancelled.
         if draft.stat().st_mtime < time() - 3600:

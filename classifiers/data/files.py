@@ -1,6 +1,7 @@
 """Which reader opens a path. A file's first bytes decide, since its ending often misleads."""
 
 import gzip
+import mmap
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -58,7 +59,9 @@ def open_file(path: Path, request: Request, as_labels: bool = False) -> "Content
     from classifiers.data.formats.delimited import open_text
 
     with reading(path, "gzip"):
-        return open_text(path.name, _whole(path), request, as_labels)
+        content = _whole(path)
+    plain = path if isinstance(content, mmap.mmap) else None
+    return open_text(path.name, content, request, as_labels, plain)
 
 
 def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
@@ -86,15 +89,16 @@ def damaged(path: Path | str, kind: str, cause: str) -> InputError:
     )
 
 
-def _whole(path: Path) -> bytes:
-    """A piece at a time, since gzip does not say how much it will unpack to."""
+def _whole(path: Path) -> bytes | mmap.mmap:
     subject, remedy = f"Reading '{path.name}'", "Save it as .npz, or save fewer samples."
     require_memory(8 * path.stat().st_size, subject, remedy)
     with open_bytes(path) as file:
-        pieces = [file.read(path.stat().st_size)]
-        while piece := file.read(2**24):
+        if not isinstance(file, gzip.GzipFile) and path.stat().st_size > 2**22:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        pieces = []
+        while piece := file.read(2**24):  # gzip does not say how much it will unpack to.
             pieces.append(piece)
-            require_memory(8 * 2**24 * (len(pieces) - 2), subject, remedy)
+            require_memory(8 * 2**24 * (len(pieces) - 1), subject, remedy)
     return b"".join(pieces)
 
 

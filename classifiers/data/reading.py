@@ -10,6 +10,7 @@ from classifiers.data.copies import copy_notices
 from classifiers.data.dataset import Dataset, shape_text
 from classifiers.data.files import open_file
 from classifiers.data.pictures.flat import as_pictures
+from classifiers.data.pictures.originals import with_originals
 from classifiers.data.request import Request
 from classifiers.data.source import EXAMPLE, DataSource
 from classifiers.data.variables import Variables
@@ -29,7 +30,7 @@ def read_source(source: DataSource) -> Dataset:
     if data.test is not None:
         data = _join(data, data.test)
     data = settle_classes(data, request)
-    return data.noting(*data.filling_notices(), *copy_notices(data))
+    return with_originals(data.noting(*data.filling_notices(), *copy_notices(data)), source)
 
 
 def read_part(request: Request) -> Dataset:

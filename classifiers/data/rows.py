@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from classifiers.data.dataset import Dataset
 
 Index = slice | np.ndarray
 BLOCK_VALUES = 2**21  # A block of this many values stays in the processor's cache.
@@ -24,6 +27,19 @@ class View:
 
 
 @dataclass(frozen=True)
+class Provenance:
+    """Which samples of which data some rows are, for steps that need more than their values."""
+
+    data: "Dataset"
+    index: np.ndarray
+    prefix: str = ""  # Sets the names of a test part's samples apart.
+
+    def names(self) -> list[str]:
+        origins = self.index + 1 if self.data.origins is None else self.data.origins[self.index]
+        return [f"{self.prefix}{origin}" for origin in origins.tolist()]
+
+
+@dataclass(frozen=True)
 class Rows:
     """A lazy matrix. Steps wrap it instead of copying it, so only a block is ever in memory."""
 
@@ -31,6 +47,7 @@ class Rows:
     layout: tuple[View, ...]
     take: Callable[[Index], np.ndarray]
     groups: np.ndarray | None = None  # Rows of one group are never parted by a validation.
+    provenance: Provenance | None = None
 
     @classmethod
     def of(cls, array: Any, image_shape: tuple[int, ...] | None = None) -> "Rows":
@@ -48,7 +65,8 @@ class Rows:
 
     def subset(self, index: np.ndarray) -> "Rows":
         groups = None if self.groups is None else self.groups[index]
-        return Rows(len(index), self.layout, lambda part: self.take(index[part]), groups)
+        known = self.provenance and replace(self.provenance, index=self.provenance.index[index])
+        return Rows(len(index), self.layout, lambda part: self.take(index[part]), groups, known)
 
     def sample(self, most: int, rng: np.random.Generator) -> "Rows":
         return self if self.count <= most else self.subset(sample_index(self.count, most, rng))

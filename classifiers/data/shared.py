@@ -43,7 +43,9 @@ def _write(data: Dataset, folder: Path, part: str) -> Dataset:
         if getattr(data, name) is not None:
             np.save(folder / f"{part}-{name}.npy", getattr(data, name))
     test = data.test and _write(data.test, folder, "test")
-    return replace(data, X=np.empty(0), y=np.empty(0), groups=None, origins=None, test=test)
+    return replace(
+        data, X=np.empty(0), y=np.empty(0), groups=None, origins=None, sizes=None, test=test
+    )
 
 
 def _open(rest: Dataset, folder: Path, part: str) -> Dataset:

@@ -20,7 +20,7 @@ class Fold:
 
     def parts(self, data: Dataset, classes: list[str]) -> list[tuple[Rows, np.ndarray]]:
         """The rows and class numbers of the training part, then of the test part."""
-        rows, truth = Rows.of(data.X, data.image_shape), data.class_numbers(classes)
+        rows, truth = data.rows(), data.class_numbers(classes)
         together = data.together
         if together is not None and (
             data.groups is not None or together.max() < (1 - _FEW_COPIES) * len(together)
@@ -29,7 +29,7 @@ class Fold:
         if self.test is not None:
             return [(rows.subset(index), truth[index]) for index in (self.train, self.test)]
         assert data.test is not None
-        test = Rows.of(data.test.X, data.image_shape), data.test.class_numbers(classes)
+        test = data.rows(test=True), data.test.class_numbers(classes)
         return [(rows, truth), test]
 
 

@@ -10,6 +10,7 @@ from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.evaluation.splits import Split
 from classifiers.regions.spec import as_specs
+from classifiers.regions.supplied import Supplied
 
 
 @dataclass(frozen=True, init=False)
@@ -24,6 +25,8 @@ class Job:
     preset: str
     parameters: dict[str, Any] = field(hash=False)
     regions: tuple[str, ...] | None
+    boxes: Supplied = field(hash=False)  # For single pictures, as `read_boxes` gives them.
+    control: int | None  # A seed by which every region is moved off its place.
     pca: int | None  # The number of components to keep before the classifier.
     split: Split
     seed: int
@@ -36,6 +39,8 @@ class Job:
         preset: str = "default",
         parameters: dict[str, Any] | None = None,
         regions: str | Sequence[str] | None = None,
+        boxes: Supplied | None = None,
+        control: int | None = None,
         pca: int | None = None,
         split: Split | None = None,
         seed: int = 0,
@@ -49,6 +54,11 @@ class Job:
                 for name, value in (parameters or {}).items()
             },
             regions=None if regions is None else as_specs(regions),
+            boxes={
+                region: {name: tuple(map(float, box)) for name, box in own.items()}
+                for region, own in (boxes or {}).items()
+            },
+            control=control,
             pca=pca,
             split=split or Split(seed=seed),
             seed=seed,
@@ -69,9 +79,11 @@ class Job:
             for text in (job.model, job.preset):
                 if not isinstance(text, str):
                     raise TypeError(f"{text} should be text")
-            for number in (job.split.seed, job.split.folds or 0):
+            for number in (job.split.seed, job.split.folds or 0, job.control or 0):
                 if not isinstance(number, int):
                     raise TypeError(f"{number} should be a whole number")
+            if any(len(box) != 4 for own in job.boxes.values() for box in own.values()):
+                raise TypeError("a box should have four numbers")
             return job
         except InputError:
             raise

@@ -15,6 +15,7 @@ from classifiers.parameters import find
 from classifiers.preprocessing.encoding import TableEncoder
 from classifiers.preprocessing.pca import PCAStep
 from classifiers.regions.enhancer import RegionEnhancer
+from classifiers.regions.spec import parse
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Pipeline:
                 "use another classifier.",
                 "parameters",
             )
-        enhancer = RegionEnhancer(regions).fit(Rows.of(data.X, data.image_shape))
+        parse(regions, data.image_shape or ())
+        enhancer = RegionEnhancer(regions, boxes=job.boxes, control=job.control)
         classifier = entry.estimator()(**values)
         if "regions" in classifier.get_params():
             classifier.set_params(regions=None)  # Its rows come with them already.
@@ -60,22 +62,27 @@ class Pipeline:
 
     def check_memory(self, rows: Rows, n_classes: int) -> int:
         """The bytes that fitting on `rows` will take, or an error if they are not free."""
-        rows = self.enhancer.transform(self.encoder.fit_transform(rows))
+        rows = self.enhancer.planned(self.encoder.fit_transform(rows))
         if self.pca is None:
             return self.classifier.check_memory(rows, n_classes)
         finding = self.pca.check_memory(rows)
         reduced = replace(rows, layout=(View("components", (self.pca.n_components,)),))
         return max(finding, self.classifier.check_memory(reduced, n_classes))
 
-    def fit(self, rows: Rows, truth: np.ndarray) -> None:
-        encoded = self.encoder.fit_transform(rows)
+    def fit(self, rows: Rows, truth: np.ndarray) -> Rows:
+        """Returns the rows as the classifier took them."""
+        rows = self.enhancer.fit_transform(self.encoder.fit_transform(rows), truth)
         if self.pca is not None:
             with progress.stage(share=0.2):
-                self.pca.fit(self.enhancer.transform(encoded))
+                self.pca.fit(rows)
+        rows = self.reduced(rows)
         with progress.stage(share=progress.remaining()):
-            self.classifier.fit(self.inputs(rows), truth)
+            self.classifier.fit(rows, truth)
+        return rows
 
     def inputs(self, rows: Rows) -> Rows:
         """The rows as the classifier takes them."""
-        rows = self.enhancer.transform(self.encoder.transform(rows))
+        return self.reduced(self.enhancer.transform(self.encoder.transform(rows)))
+
+    def reduced(self, rows: Rows) -> Rows:
         return rows if self.pca is None else self.pca.transform(rows).kept()

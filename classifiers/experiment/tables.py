@@ -41,7 +41,7 @@ def facts(result: Result) -> dict[str, str]:
     fold = " (in the first fold)" if result.job.split.folds else ""
     return {
         "Test": f"{len(result.truth):,} samples: {result.split}",
-        "Regions": "  ".join(box.spec for box in result.boxes) or "none",
+        "Regions": "  ".join(result.regions) or "none",
         **(
             {}
             if kept is None

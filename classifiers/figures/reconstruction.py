@@ -1,12 +1,14 @@
 """The paper's figure: source pictures, their regions, and what the network gives back."""
 
+from math import isnan
+
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from classifiers.data.display import displayable, value_range
 from classifiers.experiment.result import Reconstruction, Result
-from classifiers.figures.style import REGION_RED, model_title
+from classifiers.figures.regions import outline
+from classifiers.figures.style import model_title
 
 _GAP = 0.08  # Between pictures, as a share of one.
 
@@ -26,7 +28,7 @@ def reconstruction_size(result: Result) -> tuple[float, float]:
     count, height, width = shown.sources.shape[:3]
     across = max(0.95, 0.085 * max(map(len, shown.labels)))
     down = across * min(height / width, 2)
-    return max(1.3 + across * count, 5), 0.8 + down * len(_rows(shown))
+    return max(1.3 + across * count, 5), 1.0 + down * len(_rows(shown))
 
 
 def draw_reconstruction(figure: Figure, result: Result, names: list[str]) -> None:
@@ -43,14 +45,18 @@ def draw_reconstruction(figure: Figure, result: Result, names: list[str]) -> Non
             place = (left, left + width, top + height, top)
             shades = displayable(picture, low, high)
             axes.imshow(shades, "gray", vmin=0, vmax=255, extent=place, interpolation="nearest")
-    for left in lefts:
-        for box in result.boxes:
-            corner = (left + box.x, box.y)
-            outline = Rectangle(corner, box.width, box.height, fill=False, clip_on=False)
-            axes.add_patch(outline).set(edgecolor=REGION_RED, linewidth=1.2)
+    for left, boxes in zip(lefts, shown.boxes, strict=True):
+        outline(axes, boxes, left)
     name_of = dict(zip(result.classes, names, strict=True))
     axes.set_xticks(lefts + width / 2, [name_of[label] for label in shown.labels])
     axes.set_yticks(tops + height / 2, list(rows))
     axes.set(xlim=(0, lefts[-1] + width), ylim=(tops[-1] + height, 0), frame_on=False)
+    errors = [
+        f"{title} it {inside:.3g}{'' if isnan(outside) else f' and {outside:.3g}'}"
+        for kind, title in (("plain", "without"), ("enhanced", "with"))
+        for inside, outside in filter(None, [shown.errors.get(kind)])
+    ]
+    if errors:
+        axes.set_xlabel(f"RMS error inside and outside the region: {'; '.join(errors)}")
     axes.tick_params(length=0)
     axes.set_title(f"{model_title(result)}: test pictures through {shown.through}")

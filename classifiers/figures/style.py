@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager
@@ -68,8 +69,8 @@ def legend_size(result: Result) -> tuple[float, float]:
     return 6.4 + 0.09 * max(map(len, result.classes)), 4.6
 
 
-def model_title(result: Result) -> str:
-    return find_model(result.job.model).title
+def model_title(subject: Any) -> str:
+    return find_model(subject.job.model).title
 
 
 def shortened(names: tuple[str, ...], most: int | None) -> list[str]:

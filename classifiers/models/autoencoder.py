@@ -24,11 +24,11 @@ ENCODERS = ("centred", "sparse", "plain")
 SAMPLE_ROWS = 10_000  # Enough to learn a layer from, though the plain encoder takes all.
 _GAIN_ROWS = 1000
 _SPARSITY = 0.05
-# The automatic constants, chosen on validation parts of MNIST and on a dozen small sets.
+# The automatic constants, chosen on validation parts of MNIST, sets made from it, and small sets.
 _INPUT_SPREAD = 2.5
 _OUTPUT_SPREAD = {"inner": 0.6, "last": 0.45}
 _BIAS_SPREAD = {"inner": 0.1, "last": 2.5}
-_RIDGE = {"first": 30, "later": 0.01}
+_RIDGE = {"first": 30, "later": 0.2}
 
 
 @dataclass(frozen=True)

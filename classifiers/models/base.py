@@ -116,20 +116,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _class_scores(self, X: Any) -> np.ndarray:
+    def class_scores(self, X: Any) -> np.ndarray:
+        """One column a class, even for two."""
         check_is_fitted(self)
         return self._scores(as_rows(self, X, reset=False)) + self.offsets_
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One column a class or, for two classes, the second's lead over the first."""
-        scores = self._class_scores(X)
+        scores = self.class_scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return softmax(self._class_scores(X) / self.temperature_, axis=1)
+        return softmax(self.class_scores(X) / self.temperature_, axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
-        best = self._class_scores(X).argmax(1)
+        best = self.class_scores(X).argmax(1)
         return self.classes_[best]
 
 

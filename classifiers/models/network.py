@@ -59,13 +59,14 @@ class Network(Readout):
         return Learned(Weights.of(title, self.layers_[0].weights, shown.layout[0].shape))
 
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
-        sizes, kernel = self._plan(self._inputs(rows))
-        scaled = self._fit_scaler(self._inputs(rows), truth, kernel, rng)
+        rows = self._inputs(rows)
+        sizes, kernel = self._plan(rows)
+        scaled = self._fit_scaler(rows, truth, kernel, rng)
         layer_rng, ridge_rng = rng.spawn(2)
         self.layers_: list[Layer] = []
         with progress.stage("Building the hidden layers", 0.16):
             self._build(scaled, sizes[1:], layer_rng)
-        return self._solve(self._features(rows), truth, rows.groups, kernel, ridge_rng)
+        return self._solve(as_features(scaled, self.layers_), truth, rows.groups, kernel, ridge_rng)
 
     def _features(self, rows: Rows) -> Features:
         return as_features(self._scaled(self._inputs(rows)), self.layers_)

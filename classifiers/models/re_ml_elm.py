@@ -39,10 +39,10 @@ class REMLELMClassifier(MLELMClassifier):
     image_shape: tuple[int, ...] | None = None
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        return super().expected_memory(RegionEnhancer(self.regions).fit_transform(rows), n_classes)
+        return super().expected_memory(RegionEnhancer(self.regions).planned(rows), n_classes)
 
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
-        self.enhancer_ = RegionEnhancer(self.regions).fit(rows)
+        self.enhancer_ = RegionEnhancer(self.regions).fit(rows, truth)
         return super()._fit(rows, truth, rng)
 
     def _inputs(self, rows: Rows) -> Rows:

@@ -9,7 +9,7 @@ from classifiers.errors import InputError
 MOST_RATE = 8
 _SIDE = r"(\d+%?)"
 _RECT = re.compile(r"rect:(-?\d+),(-?\d+),(\d+),(\d+)")
-_CENTRE = re.compile(rf"cent(?:re|er)(?::{_SIDE}[x×]{_SIDE})?")
+_SIZED = re.compile(rf"(centre|center|saliency|boxes)(?::{_SIDE}[x×]{_SIDE})?")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,10 @@ class Box:
     def spec(self) -> str:
         rate = f"@{self.rate}" if self.rate > 1 else ""
         return f"rect:{self.x},{self.y},{self.width},{self.height}{rate}"
+
+    @property
+    def place(self) -> tuple[int, int, int, int]:
+        return self.x, self.y, self.width, self.height
 
     def fits(self, image_shape: tuple[int, ...]) -> bool:
         return (
@@ -55,30 +59,52 @@ def as_specs(regions: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(spec for spec in specs if spec.strip().lower() != "none")
 
 
+@dataclass(frozen=True)
+class Region:
+    """A spec, read. What it leaves open is chosen from the training part."""
+
+    kind: str  # "rect", "auto", "saliency", "face" or "boxes"
+    box: Box | None  # For a kind other than "rect", only its size counts.
+    rate: int | None
+
+
+def parse(regions: str | Iterable[str] | None, image_shape: tuple[int, ...]) -> list[Region]:
+    return [_region(spec, image_shape) for spec in as_specs(regions)]
+
+
 def resolve(regions: str | Iterable[str] | None, image_shape: tuple[int, ...]) -> tuple[Box, ...]:
-    """The boxes that the specs name in pictures of this shape."""
-    return tuple(_box(spec, image_shape) for spec in as_specs(regions))
+    """The boxes of those specs that name the same place in every picture."""
+    return tuple(r.box for r in parse(regions, image_shape) if r.box and r.kind == "rect")
 
 
-def _box(spec: str, image_shape: tuple[int, ...]) -> Box:
+def weighty_rate(area: int, image_shape: tuple[int, ...]) -> int:
+    """The rate at which so many pixels weigh about as much as the whole picture, and at least 2."""
+    return min(max(round((image_shape[0] * image_shape[1] / area) ** 0.5), 2), 4)
+
+
+def _region(spec: str, image_shape: tuple[int, ...]) -> Region:
     height, width = image_shape[:2]
-    body, marked, rate = "".join(spec.lower().split()).partition("@")
-    if marked and not (rate.isdecimal() and 1 <= int(rate) <= MOST_RATE):
+    body, marked, digits = "".join(spec.lower().split()).partition("@")
+    if marked and not (digits.isdecimal() and 1 <= int(digits) <= MOST_RATE):
         raise InputError(
             f"The rate in region '{spec}' must be a whole number from 1 to {MOST_RATE}.", "region"
         )
+    kind, rate = "rect", int(digits) if marked else None
+    if body in ("auto", "face", "saliency", "boxes"):
+        return Region(body, None, rate)
     if match := _RECT.fullmatch(body):
         x, y, w, h = map(int, match.groups())
-    elif match := _CENTRE.fullmatch(body):
-        h, w = _pixels(match[1] or "50%", height), _pixels(match[2] or "50%", width)
+    elif match := _SIZED.fullmatch(body):
+        h, w = _pixels(match[2] or "50%", height), _pixels(match[3] or "50%", width)
         x, y = (width - w) // 2, (height - h) // 2
+        kind = kind if match[1].startswith("cent") else match[1]
     else:
         raise InputError(
-            f"'{spec}' is not a region. Write rect:X,Y,W,H or centre or centre:HxW or none, "
-            "with a rate such as @2 after it if you want one.",
+            f"'{spec}' is not a region. Write rect:X,Y,W,H, centre, centre:HxW, face, saliency, "
+            "saliency:HxW, auto, boxes or none, with a rate such as @2 after it if you want one.",
             "region",
         )
-    box = Box(x, y, w, h, int(rate or 1))
+    box = Box(x, y, w, h, rate or 1)
     if not (w and h):
         raise InputError(f"Region '{spec}' is empty. Make it at least 1 pixel each way.", "region")
     if not box.fits(image_shape):
@@ -87,7 +113,7 @@ def _box(spec: str, image_shape: tuple[int, ...]) -> Box:
             f"pictures end at x {width - 1} and y {height - 1}. Move it or make it smaller.",
             "region",
         )
-    return box
+    return Region(kind, box, rate)
 
 
 def _pixels(side: str, whole: int) -> int:

@@ -1,7 +1,9 @@
-"""Panel 4: the runs, each as numbers and figures."""
+"""Panel 4: the runs, each as numbers and figures, and what several runs found together."""
+
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from classifiers.experiment.result import Result
 from classifiers.experiment.tables import percent
@@ -9,7 +11,8 @@ from classifiers.models.registry import MODELS
 from reml_gui.actions import Actions
 from reml_gui.state.data import source_title
 from reml_gui.state.study import Study
-from reml_gui.views.figure_view import FigureView
+from reml_gui.views.figure_page import FigurePage
+from reml_gui.views.lenses import PAGES
 from reml_gui.views.parts import (
     Button,
     Card,
@@ -21,17 +24,10 @@ from reml_gui.views.parts import (
     show_text,
     tip,
 )
+from reml_gui.views.report_page import ReportPage
 from reml_gui.views.summary import Summary
 
-_FIGURES = {
-    "confusion": "Confusion",
-    "roc": "ROC",
-    "reconstruction": "Reconstruction",
-    "weights": "Weights",
-    "projection": "Projection",
-    "training": "Training",
-    "variance": "PCA",
-}
+_REPORTS = {"Did it help?": {"region-test": "Figure"}, "Paper": {"reproduction": "Figure"}}
 
 
 class Results(Card):
@@ -56,29 +52,37 @@ class Results(Card):
         self.empty = label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.summary, self.tabs = Summary(), QTabWidget()
-        self.figures = {name: FigureView(study.assistant, name) for name in _FIGURES}
-        self.tabs.addTab(scrolling(self.summary), "Summary")
-        for name, title in _FIGURES.items():
-            self.tabs.addTab(scrolling(self.figures[name]), title)
-        self.percent = QCheckBox("Row per cent")
-        self.percent.setToolTip(tip("Show each true class's row as shares instead of counts."))
-        self.tabs.setCornerWidget(self.percent)
+        self.pages = {title: FigurePage(study, lenses) for title, lenses in PAGES.items()}
+        self.reports = {title: ReportPage(study.assistant, own) for title, own in _REPORTS.items()}
+        self._tabs: dict[str, QWidget] = {
+            "Summary": scrolling(self.summary),
+            **self.pages,
+            **self.reports,
+        }
+        for title, page in self._tabs.items():
+            self.tabs.addTab(page, title)
         for part, stretch in ((self.problem, 0), (self.stale, 0), (self.tabs, 1), (self.empty, 1)):
             self.body.addWidget(part, stretch)
 
         study.runs_changed.connect(self._follow_runs)
+        study.reported.connect(self._open_report)
         self.runs.activated.connect(lambda place: self._show(study.runs[-1 - place]))
-        self.tabs.currentChanged.connect(lambda: self._show(self.result))
-        self.percent.toggled.connect(lambda: self._show(self.result))
+        self.tabs.currentChanged.connect(self.shown_changed)
+        for own in (*self.pages.values(), *self.reports.values()):
+            own.chosen.connect(self.shown_changed)  # type: ignore[attr-defined]
         self._follow_runs()
 
-    def figure(self) -> tuple[Result, str] | None:
-        """The run and the name of the figure in sight."""
-        place = self.tabs.currentIndex() - 1
-        if self.result is None or place < 0:
-            return None
-        name = list(self.figures.values())[place].name
-        return (self.result, name) if name in self.result.figures else None
+    def figure(self) -> tuple[Any, str] | None:
+        """The figure in sight: what has it, and its name."""
+        view = getattr(self.tabs.currentWidget(), "view", None)
+        return (
+            (view.subject, view.name)
+            if view and view.subject and not self.tabs.isHidden()
+            else None
+        )
+
+    def tab_number(self, title: str) -> int:
+        return self.tabs.indexOf(self._tabs[title])
 
     def _follow_runs(self) -> None:
         """Show a run that has just ended, or else the chosen classifier's latest."""
@@ -87,9 +91,15 @@ class Results(Card):
         fresh = len(study.runs) > self.runs.count()
         self.runs.offer(titles, None)
         self._show(study.runs[-1] if fresh else study.latest(study.model))
+        if fresh and self.tabs.currentWidget() in self.reports.values():
+            self.tabs.setCurrentIndex(0)
+
+    def _open_report(self, title: str) -> None:
+        self._show(self.result)
+        self.tabs.setCurrentIndex(self.tab_number(title))
 
     def _title(self, run: Result) -> str:
-        regions = " ".join(box.spec for box in run.boxes) or "no region"
+        regions = " ".join(run.regions) or "no region"
         regions += f" · PCA {run.job.pca}" * (run.job.pca is not None)
         return (
             f"Run {self._study.runs.index(run) + 1}: {MODELS[run.job.model].title}, "
@@ -102,25 +112,29 @@ class Results(Card):
         self.runs.setPlaceholderText("Earlier runs" if study.runs else "No runs yet")
         self.runs.setCurrentIndex(study.runs[::-1].index(result) if result else -1)
         self.empty.setText(f"Press Train to see how {MODELS[study.model].title} does on this data.")
-        self.empty.setVisible(result is None)
-        self.tabs.setVisible(result is not None)
-        self.percent.setVisible(self.tabs.currentIndex() == 1)
-        old = result is not None and not study.is_current(result)
+        old = result is not None and not study.is_current(result.job)
         show_text(
             self.stale,
             "This run is on other data or another split: do not rank it with new ones." * old,
         )
-        for place, name in enumerate(self.figures, 1):
-            if result is not None and self.tabs.isTabVisible(place) != (name in result.figures):
-                self.tabs.setTabVisible(place, name in result.figures)
-        for name, view in self.figures.items():
-            view.show_figure(
-                result, name + "-percent" * (name == "confusion" and self.percent.isChecked())
-            )
+        shown = {"Summary": result is not None}
+        shown |= {
+            title: bool(result and page.show_result(result)) for title, page in self.pages.items()
+        }
+        for title, page in self.reports.items():
+            if report := study.reports.get(title):
+                job = getattr(report, "job", None)
+                page.show_report(report, job is not None and not study.is_current(job))
+            shown[title] = report is not None
+        for title, visible in shown.items():
+            if self.tabs.isTabVisible(place := self.tab_number(title)) != visible:
+                self.tabs.setTabVisible(place, visible)
+        self.empty.setVisible(not any(shown.values()))
+        self.tabs.setVisible(any(shown.values()))
         if result is not None:
             # Past what fits legibly, the matrix scrolls instead of shrinking.
             classes = min(len(result.classes), 200)
-            self.figures["confusion"].setMinimumSize(
+            self.pages["Confusion"].view.setMinimumSize(
                 max(360, 14 * classes + 120), max(170, 11 * classes + 80)
             )
             self.summary.show_result(result, self._compared(result))

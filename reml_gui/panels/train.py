@@ -17,13 +17,13 @@ class Train(Card):
     def __init__(self, study: Study, actions: Actions) -> None:
         super().__init__("Train", 3)
         self._study = study
-        self.memory = label(look="muted")
-        self.header.addLayout(row(None, self.memory))
+        self.memory, self.clock = label(look="muted"), label()
+        self.header.addLayout(row(None, self.memory, self.clock))
         self.start, self.stop = (
             Button(actions["train"], "Train", "primary"),
             Button(actions["stop"], "Stop"),
         )
-        self.clock = label()
+        self.help = Button(actions["region_test"], "Did it help?")
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName("Progress")
         self.curves = LiveCurves()
@@ -32,7 +32,7 @@ class Train(Card):
         for part in (self.problem, self.curves, self.stage, self.bar):
             self.body.addWidget(part)
         # Last, so that Stop stays under the pointer when the parts above it grow.
-        self.body.addLayout(row(self.start, self.stop, None, self.clock))
+        self.body.addLayout(row(self.start, self.stop, None, self.help))
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._refresh)
         for signal in (study.training_changed, study.settings_changed, study.data.reading):
@@ -41,8 +41,10 @@ class Train(Card):
 
     def _refresh(self) -> None:
         study, training = self._study, self._study.training
-        self.memory.setText(f"needs about {readable_size(study.memory)}" if study.memory else "")
-        self.start.setText(f"Train {MODELS[training.job.model if training else study.model].title}")
+        self.memory.setText(
+            f"needs about {readable_size(study.memory)}" if study.memory and not training else ""
+        )
+        self.start.setText(f"Train {MODELS[training.model if training else study.model].title}")
         self.bar.setValue(round(1000 * training.done) if training else 0)
         self.curves.show_history(training.history if training else ())
         if training:

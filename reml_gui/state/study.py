@@ -2,7 +2,9 @@
 
 import shutil
 import tempfile
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -12,12 +14,14 @@ from PySide6.QtCore import QObject, Signal
 from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.experiment.job import Job
+from classifiers.experiment.report import Report
 from classifiers.experiment.result import Result
 from classifiers.models.learned import Epoch
 from classifiers.models.registry import MODELS, Form
 from reml_gui import tasks
 from reml_gui.client import Client
 from reml_gui.state.data import Data
+from reml_gui.state.finding import Finding
 from reml_gui.state.problems import Problems
 from reml_gui.state.regions import Regions
 
@@ -32,7 +36,9 @@ class Settings:
 
 @dataclass
 class Training:
-    job: Job
+    """Whatever long work is under way."""
+
+    model: str
     started: float = field(default_factory=monotonic)
     stage: str = "Starting"
     done: float = 0.0
@@ -44,6 +50,7 @@ class Study(QObject):
     training_changed = Signal()  # Also the expected memory.
     runs_changed = Signal()  # Also which of them are on the open data and split.
     run_ended = Signal()
+    reported = Signal(str)  # The title of a new report.
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,9 +58,13 @@ class Study(QObject):
         # Two processes, so that reading and drawing go on during training and survive Stop.
         self.assistant = Client(self._scratch)
         self.trainer = Client(self._scratch, tasks.TRAINER_IMPORTS)
-        self.problems = Problems()
-        self.data = Data(self.assistant, self._scratch, self.problems)
+        self.problems, self._models = Problems(), self._scratch / "models"
+        for folder in (self._models, self._scratch / "data"):
+            folder.mkdir()
+        self.data = Data(self.assistant, self._scratch / "data", self.problems)
         self.regions = Regions(self.problems)
+        self.finding = Finding(self.assistant, self.data, self.regions, self.problems)
+        self.reports: dict[str, Report] = {}
         self.model = "re-ml-elm"
         self.all_settings = {name: Settings(bool(e.regions)) for name, e in MODELS.items()}
         self.forms: dict[str, Form] = {}
@@ -103,10 +114,11 @@ class Study(QObject):
         self.settings.pca = components
         self._settings_changed()
 
-    def job(self) -> Job:
+    def job(self, with_regions: bool = False) -> Job:
         """The job that Train would run now. Raises `InputError` for a mistyped parameter."""
         assert self.data.source
         settings = self.settings
+        regions = with_regions or settings.use_regions
         parameters: dict[str, Any] = {
             name: self.forms[self.model].parameters[name].parse(text)
             for name, text in settings.typed.items()
@@ -116,7 +128,8 @@ class Study(QObject):
             self.model,
             preset=settings.preset,
             parameters=parameters,
-            regions=[box.spec for box in self.regions.boxes if settings.use_regions],
+            regions=self.regions.specs if regions else (),
+            boxes=self.regions.supplied if regions else None,
             pca=settings.pca,
             split=self.data.split,
         )
@@ -132,20 +145,67 @@ class Study(QObject):
         return "Mend what Load Data reports first." if self.problems["split"] else ""
 
     def train(self) -> None:
-        if self.why_not_train() or self.data.loaded is None:
-            return
-        self.problems.clear("train")
+        if (job := self._checked_job(False)) and self.data.loaded:
+            done = partial(self._finish, self._leak_warning(job))
+            self._start(done, tasks.train, job, self.data.loaded.shared, self._models)
+
+    def test_region(self) -> None:
+        if (job := self._checked_job(True)) and self.data.loaded:
+            warnings = self._leak_warning(job)
+
+            def done(test: Any) -> None:
+                self._report("Did it help?", replace(test, warnings=warnings + test.warnings))
+
+            self._start(done, tasks.region_test, job, self.data.loaded.shared)
+
+    def reproduce(self, folder: str, out: str) -> None:
+        if not self.training:
+            self._start(partial(self._report, "Paper"), tasks.reproduce, folder, out)
+
+    def ask(
+        self, key: str, result: Result, question: str, options: dict[str, Any], **answers: Any
+    ) -> None:
+        """Put a question to a run's model. `answers` are as `Client.submit` takes them."""
+        loaded = self.data.loaded
+        if loaded is None or loaded.shared.digest != result.job.data.digest:
+            answers["failed"](InputError("This needs the run's data. Open that again."))
+        else:
+            arguments = question, result, loaded.shared, self._models, options
+            self.trainer.submit(key, tasks.ask, *arguments, **answers)
+
+    def _checked_job(self, with_regions: bool) -> Job | None:
         try:
-            self.training = Training(self.job())
+            return None if self.why_not_train() else self.job(with_regions)
         except InputError as error:
             self._fail(error)
-            return
+            return None
+
+    def _leak_warning(self, job: Job) -> tuple[str, ...]:
+        origin = self.regions.drawing and self.regions.drawing.proposed_on
+        leaks = job.regions and origin and (origin != job.split or job.split.folds)
+        text = (
+            "These rectangles were edited from ones proposed on samples that this split tests, "
+            "which flatters the score. Delete them, and have them found anew without editing."
+        )
+        return (text,) * bool(leaks)
+
+    def _start(
+        self, done: Callable[[Any], None], task: Callable[..., Any], *arguments: Any
+    ) -> None:
+        def finish(value: Any) -> None:
+            assert self.training
+            self.problems.clear("parameters")
+            self._end(f"Done in {monotonic() - self.training.started:.1f} s.")
+            done(value)
+            self.run_ended.emit()
+
+        self.problems.clear("train")
+        self.training = Training(self.model)
         self.trainer.submit(
             "train",
-            tasks.train,
-            self.training.job,
-            self.data.loaded.shared,
-            done=self._finish,
+            task,
+            *arguments,
+            done=finish,
             failed=self._fail,
             progress=self._advance,
             interim=self._take_history,
@@ -157,14 +217,14 @@ class Study(QObject):
             self.trainer.cancel("train")
             self._end(f"Stopped after {monotonic() - self.training.started:.1f} s.")
 
-    def is_current(self, result: Result) -> bool:
+    def is_current(self, job: Job) -> bool:
         """Whether a run is on the open data and split, and so can be set beside new ones."""
-        source, job = self.data.source, result.job
+        source = self.data.source
         return bool(source and source.digest == job.data.digest and job.split == self.data.split)
 
     def latest(self, model: str) -> Result | None:
         own = (run for run in reversed(self.runs) if run.job.model == model)
-        return next(filter(self.is_current, own), None)
+        return next((run for run in own if self.is_current(run.job)), None)
 
     def _ask_for_forms(self) -> None:
         self.trainer.submit(
@@ -225,18 +285,18 @@ class Study(QObject):
         self.training.stage, self.training.done = stage, max(done, self.training.done)
         self.training_changed.emit()
 
-    def _take_history(self, history: tuple[Epoch, ...]) -> None:
-        assert self.training
-        self.training.history = history
-        self.training_changed.emit()
+    def _take_history(self, interim: Any) -> None:
+        if self.training and isinstance(interim, tuple):
+            self.training.history = interim
+            self.training_changed.emit()
 
-    def _finish(self, result: Result) -> None:
-        assert self.training
-        self.runs.append(result)
-        self.problems.clear("parameters")
-        self._end(f"Done in {monotonic() - self.training.started:.1f} s.")
+    def _finish(self, warnings: tuple[str, ...], result: Result) -> None:
+        self.runs.append(replace(result, warnings=warnings + result.warnings))
         self.runs_changed.emit()
-        self.run_ended.emit()
+
+    def _report(self, title: str, report: Report) -> None:
+        self.reports[title] = report
+        self.reported.emit(title)
 
     def _fail(self, error: Exception) -> None:
         elsewhere = isinstance(error, InputError) and error.topic == "parameters"

@@ -1,11 +1,12 @@
 """A figure, drawn by a worker at the size and in the colours that it is shown in."""
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from classifiers.experiment.result import Result
 from reml_gui import tasks
 from reml_gui.client import Client
 
@@ -20,20 +21,24 @@ class FigureView(QWidget):
     def __init__(self, client: Client, name: str) -> None:
         super().__init__()
         self.name, self.image, self.message = name, QImage(), ""
-        self._client, self._key = client, f"figure {name}"
-        self._result: Result | None = None
+        self._client, self._key = client, f"figure {id(self)}"
+        self.subject: Any = None  # A result, a report or an analysis.
         self._asked: tuple[object, ...] = ()
         self._timer = QTimer(self, singleShot=True, interval=60)  # Sits out a resize.
         self._timer.timeout.connect(self._draw)
         self.setAccessibleName(f"Figure: {name}")
         self.setMinimumSize(360, 170)
 
-    def show_figure(self, result: Result | None, name: str) -> None:
-        if (result, name) != (self._result, self.name):
+    def show_figure(self, subject: Any, name: str) -> None:
+        if subject is not self.subject or name != self.name:
             self._client.drop(self._key)
-            self._result, self.name, self._asked = result, name, ()
+            self.subject, self.name, self._asked = subject, name, ()
             self._say("Drawing…")
             self._draw()
+
+    def show_message(self, message: str) -> None:
+        self.show_figure(None, self.name)
+        self._say(message)
 
     def event(self, event: QEvent) -> bool:
         if event.type() in _REDRAW_AFTER:
@@ -57,9 +62,9 @@ class FigureView(QWidget):
         """Only the figure in sight is drawn."""
         colours = self.palette().base().color().name(), self.palette().text().color().name()
         ratio = self.devicePixelRatioF()
-        wanted = (self._result, self.name, (self.width(), self.height()), ratio, *colours)
-        if self._result is not None and self.isVisible() and wanted != self._asked:
-            self._asked = wanted
+        wanted = (self.subject, self.name, (self.width(), self.height()), ratio, *colours)
+        if self.subject is not None and self.isVisible() and wanted[1:] != self._asked:
+            self._asked = wanted[1:]
             self._client.submit(
                 self._key,
                 tasks.render,

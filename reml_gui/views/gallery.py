@@ -12,25 +12,25 @@ from reml_gui.views.painting import paint_picture, region_pen
 from reml_gui.views.region_editor import ARROWS
 
 _SIDE, _GAP = 48, 6
+Sample = Callable[[int], tuple[QImage, str, int]]  # At a place: picture, caption, and row.
 
 
 class Gallery(QAbstractScrollArea):
     picked = Signal(int)
 
-    def __init__(self, regions: Regions) -> None:
+    def __init__(self, regions: Regions | None) -> None:
         super().__init__()
         self._regions = regions
         self.count = self.current = 0
-        self._sample: Callable[[int], tuple[QImage, str]] = lambda number: (QImage(), "")
+        self._sample: Sample = lambda number: (QImage(), "", 0)
         self.setAccessibleName("Training samples")
         self.setFrameShape(self.Shape.NoFrame)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setMinimumWidth(2 * (_SIDE + _GAP) + 20)
-        regions.changed.connect(self.viewport().update)
+        if regions:
+            regions.changed.connect(self.viewport().update)
 
-    def show_samples(self, count: int, sample: Callable[[int], tuple[QImage, str]]) -> None:
-        """`sample` gives the picture and class name at a place."""
-
+    def show_samples(self, count: int, sample: Sample) -> None:
         self.count, self.current, self._sample = count, 0, lru_cache(512)(sample)
         self.verticalScrollBar().setValue(0)
         self._fit_scroll_bar()
@@ -43,16 +43,19 @@ class Gallery(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         height, top = self._pitch.height(), self.verticalScrollBar().value()
         first, last = top // height, (top + self.viewport().height()) // height + 1
-        boxes, pen = self._regions.boxes, region_pen(1, False)
+        regions, pen = self._regions, region_pen(1, False)
         with QPainter(self.viewport()) as painter:
             for number in range(first * self._columns, min(last * self._columns, self.count)):
-                image, name = self._sample(number)
+                image, name, row = self._sample(number)
                 cell = self.cell(number)
                 room = QRectF(cell.x() + _GAP / 2, cell.y() + _GAP / 2, _SIDE, _SIDE)
                 size = QSizeF(image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
                 frame = QRectF(room.topLeft(), size)
                 frame.moveCenter(room.center())
-                paint_picture(painter, frame, image, boxes, pen)
+                boxes, guessed = (
+                    (regions.boxes_of(row), regions.guessed(row)) if regions else ((), set())
+                )
+                paint_picture(painter, frame, image, boxes, pen, guessed)
                 if number == self.current:
                     painter.setPen(QPen(self.palette().highlight(), 2))
                     painter.drawRect(frame.adjusted(-2, -2, 2, 2))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
 from classifiers.regions.spec import MOST_RATE
 from reml_gui.actions import Actions
@@ -34,9 +34,15 @@ class RegionControls(QWidget):
             numbers.addWidget(field)
         titles = {"centre": "Centre", "add": "Add", "delete": "Delete", "undo": "Undo"}
         self.buttons = {name: Button(actions[name], title) for name, title in titles.items()}
+        self.finder, menu = QPushButton("Find"), QMenu(self)
+        menu.addActions([actions[name] for name in ("auto", "saliency", "face", "boxes")])
+        menu.setToolTipsVisible(True)
+        self.finder.setMenu(menu)
+        self.finder.setFixedWidth(self.fontMetrics().horizontalAdvance("Find") + 36)
+        self.finder.setToolTip("Have the program place regions")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(numbers, None, *self.buttons.values()))
+        layout.addLayout(row(numbers, None, self.finder, *self.buttons.values()))
         regions.changed.connect(self._refresh)
 
     def _type(self, name: str, value: int) -> None:

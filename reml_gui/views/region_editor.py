@@ -89,7 +89,14 @@ class RegionEditor(QWidget):
         regions = self._regions
         with QPainter(self) as painter:
             pen = region_pen(2, regions.is_default)
-            paint_picture(painter, self.frame(), self._image, regions.boxes, pen)
+            paint_picture(
+                painter,
+                self.frame(),
+                self._image,
+                regions.boxes,
+                pen,
+                regions.guessed(regions.sample),
+            )
             painter.setPen(region_pen(1, False))
             painter.setBrush(QColor("white" if self.hasFocus() else "#d9d9d9"))
             for place in self._handles().values():

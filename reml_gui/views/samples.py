@@ -11,8 +11,8 @@ from reml_gui.actions import Actions
 from reml_gui.state.study import Study
 from reml_gui.views.class_balance import ClassBalance
 from reml_gui.views.gallery import Gallery
-from reml_gui.views.painting import as_image
-from reml_gui.views.parts import Button, Card, label, problem_label, row, tip
+from reml_gui.views.painting import as_image, heat_image
+from reml_gui.views.parts import Button, Card, label, problem_label, row, show_text, tip
 from reml_gui.views.region_controls import RegionControls
 from reml_gui.views.region_editor import RegionEditor
 from reml_gui.views.scatter import Scatter
@@ -25,14 +25,26 @@ class Samples(Card):
     def __init__(self, study: Study, actions: Actions) -> None:
         super().__init__("Samples and region")
         self._study, self._rows = study, np.arange(0)
+        self._heat: np.ndarray | None = None
         self.hint = label(look="muted", wrap=True)
+        self.notes = label(look="muted", wrap=True)
+        self.heat, self.missed = QCheckBox("Heat map"), QCheckBox("Missed only")
+        self.heat.setChecked(True)
+        self.heat.setToolTip(tip("Bright where the training part's classes differ most."))
+        self.missed.setToolTip(tip("Show the pictures with a dotted box, which you can correct."))
         self.mean = QCheckBox("Mean picture")
         self.mean.setToolTip(tip("Draw on the mean of the training part."))
         self.plot = QCheckBox("Scatter")
         self.plot.setToolTip(tip("Plot the training samples on two values or components."))
         self.header.addWidget(self.hint, 1)
         self.header.addLayout(
-            row(self.mean, self.plot, Button(actions["enlarge_samples"], "Enlarge"))
+            row(
+                self.heat,
+                self.missed,
+                self.mean,
+                self.plot,
+                Button(actions["enlarge_samples"], "Enlarge"),
+            )
         )
         self.editor, self.gallery = RegionEditor(study.regions), Gallery(study.regions)
         self.table = Table("Training samples", 130, stretch_names=False)
@@ -54,6 +66,7 @@ class Samples(Card):
         middle.addWidget(self.classes)
         self.body.addLayout(middle, 1)
         self.body.addWidget(self.controls)
+        self.body.addWidget(self.notes)
         self.body.addWidget(self.problem)
 
         study.data.changed.connect(self._show_data)
@@ -61,6 +74,9 @@ class Samples(Card):
         study.settings_changed.connect(self._show_hint)
         self.classes.selectionModel().selectionChanged.connect(self._show_samples)
         self.gallery.picked.connect(self._pick)
+        study.finding.advanced.connect(self._show_hint)
+        self.heat.toggled.connect(self._show_picture)
+        self.missed.toggled.connect(self._show_samples)
         self.plot.toggled.connect(self._choose_view)
         self.mean.toggled.connect(self._show_picture)
         self._show_data()
@@ -104,13 +120,16 @@ class Samples(Card):
             rows = rows[training.classes == wanted - 1]
         elif training is not None and dataset.image_shape:
             rows = rows[training.mixed]
+        regions = self._study.regions
+        if self.missed.isChecked() and regions.found:
+            rows = rows[np.isin(rows, regions.found.missed_rows(regions.supplied))]
         self._rows = rows
         self.scatter.show_class(max(wanted, 0) - 1)
         shape = dataset.image_shape
 
-        def picture(number: int) -> tuple[QImage, str]:
+        def picture(number: int) -> tuple[QImage, str, int]:
             sample = dataset.X[rows[number]].reshape(shape or (1, -1))
-            return as_image(sample, shades), str(dataset.y[rows[number]])
+            return as_image(sample, shades), str(dataset.y[rows[number]]), int(rows[number])
 
         def cell(number: int, column: int) -> str:
             return (
@@ -125,27 +144,59 @@ class Samples(Card):
 
     def _pick(self) -> None:
         self.mean.setChecked(False)
+        if self.heat.isVisible():
+            self.heat.setChecked(False)
         self._show_picture()
 
     def _show_picture(self) -> None:
-        training = self._study.data.training
+        training, regions, sample = self._study.data.training, self._study.regions, None
+        self._heat = self._heat_map()
         if training is None or training.mean is None:
-            self.editor.show_image(QImage())
-        elif self.mean.isChecked():
-            self.editor.show_image(as_image(training.mean, value_range(training.mean)))
+            image = QImage()
+        elif self.mean.isChecked() or not len(self._rows):
+            image = as_image(training.mean, value_range(training.mean))
+        elif self._heat is not None and self.heat.isChecked():
+            image = heat_image(self._heat)
         else:
-            self.editor.show_image(self._picture(self.gallery.current)[0])
+            image, _, sample = self._picture(self.gallery.current)
+        self.editor.show_image(image)
+        if sample != regions.sample:
+            regions.show(regions.found, sample)
+
+    def _heat_map(self) -> np.ndarray | None:
+        """It stays while the rectangles that it gave are edited."""
+        regions = self._study.regions
+        proposed = regions.drawing and (
+            regions.drawing.proposed_on or "auto" in regions.drawing.finders
+        )
+        return regions.found.heat if proposed and regions.found else None
+
+    def _show_found(self) -> None:
+        regions, shown = self._study.regions, not self.editor.isHidden()
+        found = regions.found if regions.cuts and shown else None
+        show_text(self.notes, " ".join(found.notes(regions.supplied)) if found else "")
+        self.heat.setVisible(shown and self._heat_map() is not None)
+        self.missed.setVisible(bool(found and found.placement.how.any()))
+        if self.missed.isHidden():
+            self.missed.setChecked(False)
+        if self._heat_map() is not self._heat:
+            self._show_picture()
 
     def _show_hint(self) -> None:
         study, regions = self._study, self._study.regions
+        self._show_found()
         if study.data.training is None or self.plot.isChecked():
             text = ""
         elif regions.shape is None:
             text = "The training part."
+        elif study.finding.stage:
+            text = f"{study.finding.stage}…"
         elif not study.settings.use_regions:
             text = f"{MODELS[study.model].title} uses regions only if you tick Use regions."
         elif regions.is_default:
             text = "Drag to replace the dashed default."
+        elif cut := regions.current_cut:
+            text = f"{cut.name.capitalize()}. Drag to correct it." if cut.moves else "Proposed."
         else:
             count = len(regions.boxes)
             text = (

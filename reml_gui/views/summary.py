@@ -13,6 +13,7 @@ class Summary(QWidget):
         super().__init__()
         self.test, self.training = label(look="figure"), label(look="figure")
         self.earlier = label(wrap=True)
+        self.warnings = label(look="muted", wrap=True)
         self.table = Table("Scores by class", 66)
         self.table.setMinimumWidth(5 * 66 + 90)
         self.undefined = label(look="muted", wrap=True)
@@ -25,6 +26,7 @@ class Summary(QWidget):
         left.addLayout(numbers)
         left.addWidget(self.earlier)
         left.addLayout(self.facts)
+        left.addWidget(self.warnings)
         left.addStretch()
         right.addWidget(self.table)
         right.addWidget(self.undefined)
@@ -40,6 +42,7 @@ class Summary(QWidget):
         self.test.setText(tables.percent(result.accuracy))
         self.training.setText(tables.percent(result.train_accuracy))
         show_text(self.earlier, earlier)
+        show_text(self.warnings, "\n".join(result.warnings))
         while self.facts.rowCount():
             self.facts.removeRow(0)
         for name, text in tables.facts(result).items():

@@ -69,5 +69,10 @@ class Table(QTableView):
         if titles and self._stretch_names:
             self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
+    def fit_columns(self) -> None:
+        for column in range(1, len(self._model.titles)):
+            self.resizeColumnToContents(column)
+            self.setColumnWidth(column, self.columnWidth(column) + 12)
+
     def show_rows(self, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         self.show_cells(titles, len(rows), lambda row, column: rows[row][column])

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -6,25 +5,6 @@ import numpy as np
 import pytest
 
 from classifiers import Job, Split, load, run
-from classifiers.cli.main import main
-
-
-@pytest.fixture
-def reml(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def call(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["reml", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert stop.value.code == status, err
-        if status:
-            assert not out and "Traceback" not in err
-            return err
-        return json.loads(out) if "--json" in line else out
-
-    return call
 
 
 def test_inspect(reml):

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from classifiers import DataSource, InputError, load
-from classifiers.data.formats import delimited
 
 VALUES = np.random.default_rng(0).uniform(1, 9, (12, 3)).round(2)
 LABELS = ["café"] * 6 + ["b c"] * 6
@@ -105,7 +104,8 @@ def test_labels_keep_their_spelling(read, pair):
         (CLEAN + "1,2,3,café,4,5\n", "line 14"),
         (each_line(lambda n, line: line.rsplit(",", 1)[0]), "not clear which column"),
         (each_line(lambda n, line: f"{line},{n % 3 if n else 'grade'}"), "'kind', 'grade'"),
-        ("", "holds no table"),
+        ("", "is empty"),
+        (re.sub("café|b c", "", CLEAN).replace("kind", "label"), "'label' is empty"),
         ("\0\1\2" * 50, "holds no table"),
         (HEADER, "has no samples"),
     ],
@@ -174,7 +174,7 @@ def test_missing_cells_are_kept_for_the_training_part_to_fill(read, gap):
 
 
 @pytest.mark.parametrize(
-    ("cells", "decimal", "values"),
+    ("written", "decimal", "values"),
     [
         (["1,234.5", "2.25"], None, [1234.5, 2.25]),
         (["1.234,5", "2,25"], None, [1234.5, 2.25]),
@@ -184,8 +184,8 @@ def test_missing_cells_are_kept_for_the_training_part_to_fill(read, gap):
         (["1,234", "5,678"], "dot", [1234, 5678]),
     ],
 )
-def test_thousands(read, cells, decimal, values):
-    text = f"a;b;label\n{cells[0]};1;u\n{cells[1]};1;v\n"
+def test_thousands(read, written, decimal, values):
+    text = f"a;b;label\n{written[0]};1;u\n{written[1]};1;v\n"
     assert read(text, decimal=decimal).X[:, 0].tolist() == values
 
 
@@ -276,9 +276,8 @@ def test_labels_from_a_second_file(read, tmp_path, labels):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_any_table_comes_back_as_it_was_written_however_it_is_cut_up(read, seed, monkeypatch):
+def test_any_table_comes_back_as_it_was_written(read, seed):
     rng = np.random.default_rng(seed)
-    monkeypatch.setattr(delimited, "_PIECE", int(rng.integers(30, 900)))
     count, width = rng.integers(12, 300), rng.integers(2, 9)
     X = rng.normal(0, 10.0 ** rng.integers(-2, 4), (count, width)).round(6)
     X[1:][rng.random((count - 1, width)) < 0.05] = np.nan
@@ -295,11 +294,19 @@ def test_any_table_comes_back_as_it_was_written_however_it_is_cut_up(read, seed,
     assert data.y.tolist() == y.tolist()
 
 
-def test_faults_in_a_late_piece_are_named_by_their_line(read, monkeypatch):
-    monkeypatch.setattr(delimited, "_PIECE", 100)
-    for place in range(300, 312):
-        lines = [HEADER, *ROWS * 30]
-        for line, message in (("1,2,3,café,5", f"line {place},"), ("1,x,3,café", f"Line {place} ")):
-            lines[place - 1] = line
-            with pytest.raises(InputError, match=message):
-                read("\n".join(lines))
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_what_is_late_in_a_large_file_counts_as_much(read, order, end):
+    def text(late):
+        rows = [
+            ("a", "b", "label"),
+            *[("1.2345678901", "2.3456789012", "7"), ("3.5", "4.5", "8")] * 150_000,
+        ]
+        return end.join(",".join(row[::order]) for row in [*rows, late, rows[1]])
+
+    assert read(text(("1", "2", "007"))).class_counts == {"007": 1, "7": 150_001, "8": 150_000}
+    assert read(text(("1", "2", "9"))).y.dtype.kind == "i"
+    assert "é" in read(text(("1", "2", "é")), "cp1252").class_counts
+    for late, message in ((("1", "x", "7"), "Line 300002 of"), (("1",) * 4, "line 300002,")):
+        with pytest.raises(InputError, match=message):
+            read(text(late))

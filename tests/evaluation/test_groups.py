@@ -37,7 +37,7 @@ def test_too_few_groups_are_named():
     with pytest.raises(InputError, match="Class '0', '1' has 3 groups, too few for 5 folds"):
         Split(folds=5).apply(people(6))
     result = run(Job("people", "fisher", split=Split(folds=2)), people(4))
-    assert "too few groups" in result.notices[0] and "by group" in result.split
+    assert "too few groups" in result.warnings[0] and "by group" in result.split
 
 
 @pytest.mark.parametrize("split", [Split(), Split(folds=3)])

@@ -2,7 +2,7 @@ import multiprocessing
 import threading
 
 import pytest
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
@@ -54,7 +54,11 @@ class User:
 
     def pick_menu(self, menu, start):
         menu.popup(self.window.pos())
-        action = next(action for action in menu.actions() if action.text().startswith(start))
+        action = next(
+            action
+            for action in menu.actions()
+            if action.text().replace("&", "").startswith(start.replace("&", ""))
+        )
         self.click(menu, menu.actionGeometry(action).center())
         self.settle()
 
@@ -62,17 +66,32 @@ class User:
         models = self.window.models
         self.click(models.viewport(), models.visualItemRect(models.entries[name]).center())
 
-    def open_tab(self, number):
-        bar = self.window.results.tabs.tabBar()
-        self.click(bar, bar.tabRect(number).center())
+    def open_tab(self, title):
+        results = self.window.results
+        bar = results.tabs.tabBar()
+        self.click(bar, bar.tabRect(results.tab_number(title)).center())
+
+    def figure(self, name):
+        """Bring it into sight, and wait until it is drawn."""
+        results = self.window.results
+        pages = results.pages | results.reports
+        title, page = next((title, page) for title, page in pages.items() if name in page.buttons)
+        self.open_tab(title)
+        self.click(page.buttons[name], QPoint(8, page.buttons[name].height() // 2))
+        self.until(lambda: not page.view.image.isNull() or page.view.message[-1] != "…")
+        assert not page.view.image.isNull(), page.view.message
+        return page.view
 
     def through_dialog(self, button, path):
         self.click(button)
+        self.answer_dialog(path)
+
+    def answer_dialog(self, path):
         (dialog,) = (d for d in self.window.findChildren(QFileDialog) if d.isVisible())
         field = dialog.findChild(QLineEdit, "fileNameEdit")
         field.setText(str(path))
         QTest.keyClick(field, Qt.Key.Key_Return)
-        self.until(lambda: not self.window.findChildren(QFileDialog))
+        self.until(lambda: dialog not in self.window.findChildren(QFileDialog))
         self.window.activateWindow()
 
     def open(self, path):
@@ -117,7 +136,7 @@ def user(qtbot, qapp, tmp_path_factory):
     window.study.open(DataSource("example:digits-in-clutter"))
     user = User(qtbot, window)
     user.settle()
-    scratch = window.study.data.loaded.shared.folder.parent
+    scratch = window.study.data.loaded.shared.folder.parent.parent
     yield user
     window.close()
     assert not multiprocessing.active_children() and not scratch.exists()

@@ -17,8 +17,7 @@ def test_stop_and_a_killed_worker(user):
     window, earlier = user.window, user.train()
     process = start_long_training(user)
     assert not window.training.start.isEnabled() and window.training.clock.text().endswith(" s")
-    user.open_tab(1)  # Figures are drawn even while it trains.
-    user.until(lambda: not window.results.figures["confusion"].image.isNull())
+    user.figure("confusion")  # Figures are drawn even while it trains.
     user.click(window.training.stop)
     assert window.training.stage.text().startswith("Stopped") and window.training.start.isEnabled()
     user.until(lambda: not process.is_running())

@@ -67,9 +67,7 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
 
     # Each figure is drawn, exported and copied.
     for tab, name in enumerate(("confusion", "roc", "reconstruction"), 1):
-        view = results.figures[name]
-        user.open_tab(tab)
-        user.until(lambda view=view: not view.image.isNull())
+        view = user.figure(name)
         assert abs(view.image.width() - view.width()) <= 1
         path = tmp_path / f"{name}.{('pdf', 'svg', 'png')[tab - 1]}"
         user.through_dialog(results.export, path)
@@ -78,8 +76,7 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     user.until(lambda: not QGuiApplication.clipboard().image().isNull())
     assert QGuiApplication.clipboard().image().size().toTuple() == Image.open(path).size
     QGuiApplication.clipboard().clear()
-    user.open_tab(1)
-    user.click(results.percent)
+    user.figure("confusion-percent")
     assert results.figure() == (second, "confusion-percent")
 
     # Another classifier has its own form and presets, and leaves regions out until told.
@@ -91,7 +88,9 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     assert (third.parameters["hidden"], third.parameters["C"], third.boxes) == (300, 1.0, ())
     user.click(window.parameters.use_regions)
     assert user.train().boxes == regions.boxes
-    assert not results.tabs.isTabVisible(3)  # It makes no reconstructions.
+    assert (
+        results.pages["Inside"].buttons["reconstruction"].isHidden()
+    )  # It makes no reconstructions.
     user.pick_model("re-ml-elm")
     assert results.result is second
 
@@ -148,7 +147,7 @@ def test_mnist_and_orl_open(user, real_data):
 
 
 def test_every_classifier_trains_and_shows_what_it_learned(user):
-    window, results, live = user.window, user.window.results, set()
+    window, live = user.window, set()
     user.study.open(DataSource("example:digits"))
     user.settle()
     user.study.training_changed.connect(lambda: live.add(len(window.training.curves.history)))
@@ -162,13 +161,10 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
         assert window.parameters.pca.isEnabled() != MODELS[name].needs_pictures
         result = user.train()
         assert result.job.model == name and result.accuracy > 0.85
-        for tab, (figure, view) in enumerate(results.figures.items(), 1):
-            assert results.tabs.isTabVisible(tab) == (figure in result.figures)
-            if figure in set(result.figures) - seen:
-                seen.add(figure)
-                user.open_tab(tab)
-                user.until(lambda view=view: not view.image.isNull())
-    assert seen == set(results.figures) and {1, 2, 3} <= live
+        for figure in set(result.figures) - seen:
+            seen.add(figure)
+            user.figure(figure)
+    assert {"projection", "variance", "training", "weights"} <= seen and {1, 2, 3} <= live
     place = window.training.stop.mapTo(window, QPoint())
     window.training.curves.show_history(user.study.latest("mlp").learned.history)
     window.training.stage.setText("A stage with a long name " * 4)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from classifiers.data.files import damaged
+from classifiers.data.formats.cells import Text
 from classifiers.data.formats.delimited import parse
 from classifiers.data.formats.layout import Layout
 from classifiers.data.tables.table import Table
@@ -46,11 +47,8 @@ def open_arff(name: str, text: str) -> Table:
             raise damaged(name, "ARFF", f"line {number} has {count} of {len(kinds)} values")
         rows.append(line if cells is None else ",".join(cells))
     nominal = [column for column, kind in kinds.items() if kind[0] == "{"]
-    words = {
-        c for c, kind in kinds.items() if kind[0].lower() not in ("numeric", "real", "integer")
-    }
-    layout = Layout(",", ".", list(kinds), list(kinds), start, 0, words)
-    table = parse(name, "\n" * start + "\n".join(rows), layout)
+    layout = Layout(",", ".", list(kinds), list(kinds), start, 0)
+    table = parse(Text(name, ("\n" * start + "\n".join(rows)).encode(), layout))
     notices = table.notices + (f"Ignored the weights of {weighted:,} rows.",) * bool(weighted)
     last = list(kinds)[-1]
     target = last if last in nominal else None

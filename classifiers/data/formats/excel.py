@@ -12,6 +12,7 @@ from typing import Any
 import openpyxl
 
 from classifiers.data.files import reading
+from classifiers.data.formats.cells import Text
 from classifiers.data.formats.delimited import parse
 from classifiers.data.formats.layout import find_layout
 from classifiers.data.request import Request
@@ -86,4 +87,4 @@ def _table(
         raise InputError(
             f"The sheet '{title}' of '{name}' holds no table. Choose another (--sheet)."
         )
-    return replace(parse(name, text.getvalue(), layout, request), place="row")
+    return replace(parse(Text(name, text.getvalue().encode(), layout), request), place="row")

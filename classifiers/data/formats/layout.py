@@ -14,7 +14,7 @@ from classifiers.data.tables.columns import MISSING, decimal_mark, looks_numeric
 from classifiers.data.tables.target import LABEL_NAME
 
 SEPARATORS = "\t;|, "  # Where several fit, the first wins: "1,5;2,5" is cut at the semicolon.
-_HEAD_ROWS, _HEAD_CELLS = 200, 50_000
+_HEAD_ROWS, _HEAD_CELLS = 200, 1000
 Split = tuple[str, list[list[str]], int]  # A separator, the first rows, and their usual width.
 
 
@@ -24,19 +24,18 @@ class Layout:
     decimal: str | None  # None if no cell shows which it is.
     names: list[str]
     header: list[str] | None
-    skip: int  # Lines before the first sample.
+    skip: int  # Rows before the first sample.
     titles: int
-    spelled: set[str]  # Columns that are read as text: words, and numbers that may be labels.
+    spaced: bool = False  # Whether spaces may follow a separator. Looking for them is slow.
 
 
 def find_layout(text: str, separators: str, narrowest: int) -> Layout | None:
     """None if the text holds no table of at least `narrowest` columns."""
-    ends: dict[str, list[int]] = {}
-    splits = [_split(text, separator, ends.setdefault(separator, [0])) for separator in separators]
-    separator, rows, width = max(splits, key=_regularity)
+    separators = "".join(s for s in separators if s in text) or separators[0]
+    separator, rows, width = max((_split(text, s) for s in separators), key=_regularity)
     if narrowest == 1 and _regularity((separator, rows, width)) < (8 if separator == " " else 4):
-        separator, rows, width = _split(text, "\x1f", ends.setdefault("\x1f", [0]))
-    if width < narrowest or "\0" in text[:4096]:
+        separator, rows, width = _split(text, "\x1f")
+    if width < narrowest:
         return None
     full = [row for row in rows if len(row) == width and any(row)]
     columns = [[cell for cell in cells if cell not in MISSING] for cells in zip(*full, strict=True)]
@@ -50,25 +49,22 @@ def find_layout(text: str, separators: str, narrowest: int) -> Layout | None:
     width = max(width, *map(len, head[:1]), 0)
     header = None if header_row is None else _fit_header(rows[header_row], head, width)
     names = _unique(header or [""] * width)
-    spelled = {name for c, name in enumerate(names) if LABEL_NAME.fullmatch(name)}
-    spelled |= {names[c] for c in set(range(len(columns))) - set(numeric) if columns[c]}
-    for c in (c for c in {0, len(columns) - 1} if 2 * len(set(columns[c])) <= len(columns[c])):
-        spelled.add(names[c])
     decimal = decimal_mark(cell for c in numeric for cell in columns[c])
     titles = sum(map(any, rows[: skip - (header is not None)]))
-    return Layout(separator, decimal, names, header, ends[separator][skip], titles, spelled)
+    spaced = separator == " " or f"{separator} " in text
+    return Layout(separator, decimal, names, header, skip, titles, spaced)
 
 
-def _split(text: str, separator: str, ends: list[int]) -> Split:
-    """`ends` gets the number of the line on which each row ends."""
+def _split(text: str, separator: str) -> Split:
     rows, cells = [], 0
     lines = (match[0] for match in re.finditer(r".*\n|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):
         for row in islice(reader, _HEAD_ROWS):
             rows.append([cell.strip() for cell in row])
-            ends.append(reader.line_num)
-            if (cells := cells + len(row)) > _HEAD_CELLS and len(rows) >= 20:
+            if (cells := cells + len(row)) > _HEAD_CELLS and len(rows) >= (
+                25 if len(row) < 2000 else 6
+            ):
                 break
     widths = Counter(len(row) for row in rows if any(row))
     return separator, rows, max(widths, key=lambda w: (widths[w], w), default=0)

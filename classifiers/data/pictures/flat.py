@@ -51,7 +51,9 @@ def as_pictures(data: Dataset, request: Request) -> Dataset:
         pictures = pictures.swapaxes(1, 2) if data.image_shape and source.transpose else pictures
     if source.size not in (None, "original"):
         request.offer("fit")
-        pictures = _resized(pictures, parsed_shape(source.size), source.fit or "pad")
+        sizes = np.tile(pictures.shape[1:3], (len(pictures), 1))
+        data = replace(data, sizes=sizes, fit=source.fit or "pad")
+        pictures = _resized(pictures, parsed_shape(source.size), data.fit)
     data = replace(
         data,
         X=np.ascontiguousarray(pictures).reshape(len(pictures), -1),

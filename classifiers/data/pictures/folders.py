@@ -1,7 +1,6 @@
 """Picture files, labelled by the folders that they lie in or by a table of their names."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from posixpath import dirname, normpath, splitext
 from typing import TYPE_CHECKING
@@ -10,9 +9,9 @@ import numpy as np
 
 from classifiers.data.dataset import Dataset
 from classifiers.data.files import PICTURE_SUFFIXES
+from classifiers.data.pictures.names import finder
 from classifiers.data.pictures.tree import Tree
 from classifiers.data.request import Request
-from classifiers.data.spelling import cleaned
 from classifiers.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
@@ -140,21 +139,7 @@ def _located(tree: Tree, cells: list[str], beside: str) -> list[str | None]:
     direct = [normpath(f"{beside}/{cell}" if beside else cell) for cell in cells]
     if all(map(tree.has, direct)):
         return list(direct)
-    endings = defaultdict(list)
-    for name in tree.pictures:
-        parts = cleaned(name).casefold().split("/")
-        for tail in ("/".join(parts[start:]) for start in range(len(parts))):
-            endings[tail].append(name)
-            endings[splitext(tail)[0]].append(name)
-
-    def search(cell: str) -> str | None:
-        parts = cell.casefold().split("/")
-        tails = ("/".join(parts[start:]) for start in range(len(parts)))
-        matches = next((endings[tail] for tail in tails if tail in endings), [None])
-        if len(matches) > 1:
-            raise InputError(f"'{cell}' could be {listing(matches)}. Give its folder in the table.")
-        return matches[0]
-
+    search = finder(tree.pictures)
     return [
         path if tree.has(path) else search(cell) for path, cell in zip(direct, cells, strict=True)
     ]
@@ -165,7 +150,7 @@ def _read(
 ) -> Dataset:
     from classifiers.data.pictures.stack import read_stack
 
-    pictures, read, notices = read_stack(tree, names, request)
+    pictures, read, sizes, notices = read_stack(tree, names, request)
     return Dataset(
         pictures.reshape(len(pictures), -1),
         y[read],
@@ -174,4 +159,6 @@ def _read(
         groups=None if groups is None else groups[read],
         origins=np.array(names)[read],
         place="file",
+        sizes=sizes,
+        fit=request.source.fit or "pad",
     )

@@ -26,6 +26,7 @@ _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, Image.Decompre
 class Stack(NamedTuple):
     pictures: np.ndarray
     read: np.ndarray  # Which of the files could be.
+    sizes: np.ndarray | None  # Their own, if any was resized.
     notices: list[str]
 
 
@@ -69,7 +70,8 @@ def read_stack(tree: Tree, names: list[str], request: Request) -> Stack:
     if greys and (greys < len(pictures) or (shape and len(shape) == 3)):
         pictures = [p if p.ndim == 3 else np.dstack([p] * 3) for p in pictures]
         notices.append(f"Read {counted(greys, 'grey picture')} as colour, like the others.")
-    return Stack(np.stack(pictures), np.array(list(good)), notices)
+    sizes = np.array([picture.original for picture in good.values()]) if resized else None
+    return Stack(np.stack(pictures), np.array(list(good)), sizes, notices)
 
 
 def _in_threads(read: Callable[[str], Decoded | str], names: list[str]) -> Iterator[Decoded | str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -28,12 +29,14 @@ _MARKS = {a: re.compile(_PLAINLY.format(re.escape(a), re.escape(b))) for a, b in
 
 
 def looks_numeric(cell: str) -> bool:
+    if cell.lstrip("-").replace(".", "", 1).isdecimal():  # Nearly all are this plain.
+        return True
     return _NUMBER.fullmatch(cell) is not None and _DATE.fullmatch(cell) is None
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that most of these cells plainly use, or None if none shows it."""
-    marked = [cell for cell in cells if "," in cell or "." in cell][:5000]
+    marked = list(islice((cell for cell in cells if "," in cell or "." in cell), 1000))
     votes = {mark: sum(map(bool, map(form.fullmatch, marked))) for mark, form in _MARKS.items()}
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 
@@ -44,17 +47,17 @@ class Words:
 
     codes: np.ndarray
     levels: np.ndarray  # The first is the empty cell.
+    counts: np.ndarray
     decimal: str | None
 
     @classmethod
     def of(cls, cells: pd.Series, decimal: str | None) -> "Words":
-        codes, raw = pd.factorize(cells.to_numpy(object))
+        coded = pd.Categorical(cells)
+        used = np.bincount(coded.codes + np.intp(1), minlength=len(coded.categories) + 1)
+        raw = np.where(used[1:] > 0, coded.categories.to_numpy(object), "")
         merged, levels = pd.factorize(np.array(["", *map(cleaned, raw)], object))
-        return cls(merged[codes + 1], levels, decimal)
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        return np.bincount(self.codes, minlength=len(self.levels))
+        codes = np.roll(merged, -1).astype(np.min_scalar_type(len(levels))).take(coded.codes)
+        return cls(codes, levels, np.bincount(merged, used).astype(int), decimal)
 
     @cached_property
     def missing(self) -> np.ndarray:

@@ -40,13 +40,14 @@ def from_table(table: Table, labels: "Content | None", request: Request) -> Data
         target = choose_target(table, request, [*(wanted or ()), *filter(None, [group])])
         if source.targets is None and like is None and not LABEL_NAME.fullmatch(target):
             notices.append(f"Took the labels from '{target}'.")
-        if len(rows := table.frame.index[unlabelled := table.words(target).codes == 0]):
+        if table.words(target).counts[0]:
+            rows = table.frame.index[unlabelled := table.words(target).codes == 0]
             lines = listing(rows).replace("'", "")
             notices.append(
                 f"Left out {counted(len(rows), 'row')} with no label: {table.place} {lines}."
             )
             table = table.only(~unlabelled)
-        y, groups, taken = table.words(target).text(), groups_in(table, group), [target, group]
+        y, groups, taken = table.words(target).codes, groups_in(table, group), [target, group]
     else:
         y, groups, target, taken = _paired(table, labels, request, notices)
     if clash := [column for column in taken if column in (wanted or ())]:
@@ -55,7 +56,9 @@ def from_table(table: Table, labels: "Content | None", request: Request) -> Data
     columns = wanted or _likely_inputs(
         table, [c for c in table.frame if c not in taken], y, notices
     )
-    if not columns or not len(y):
+    if not len(y):
+        raise InputError(f"The column '{target}' is empty. Fill in the labels, or choose another.")
+    if not columns:
         raise InputError(f"Besides '{target}', '{table.file}' has nothing to learn from.")
     X, categories = _values(table, columns, like, notices)
     data = Dataset(
@@ -64,7 +67,9 @@ def from_table(table: Table, labels: "Content | None", request: Request) -> Data
         notices=tuple(notices),
         columns=like.columns if like and like.columns else tuple(columns),
         targets=target,
+        label_names=table.words(target).levels.astype(str) if labels is None else None,
         categories=categories,
+        complete=table.complete and table.text_columns.isdisjoint(columns),
         groups=groups,
         origins=table.frame.index.to_numpy(),
         place=table.place,
@@ -111,7 +116,7 @@ def _likely_inputs(
     table: Table, columns: list[str], y: np.ndarray, notices: list[str]
 ) -> list[str]:
     reasons = dict.fromkeys(identifiers(table, columns), "row numbers or IDs")
-    empty = table.frame.columns[table.frame.isna().to_numpy().all(0)]
+    empty = () if table.complete else table.frame.columns[table.frame.isna().to_numpy().all(0)]
     for column in (column for column in columns if column not in reasons):
         kind = "nothing" if column in empty else table.kind(column)
         if kind == "categories" and np.count_nonzero(table.words(column).counts) == 1:
@@ -152,12 +157,17 @@ def _values(
             levels = known[number] if known else ()
             parsed[column], categories[number] = _codes(table, column, levels, notices)
         elif column in table.text_columns:
-            parsed[column] = _numbers(table, column)
+            parsed[column] = numbers_in(table, column)
             units += [f"{table.words(column).unit}' in '{column}"] * bool(table.words(column).unit)
     frame = table.frame[columns].assign(**parsed)
-    X = np.ascontiguousarray(frame.to_numpy(np.float64))
-    if np.isinf(X).any():
-        _numbers(table, columns[np.isinf(X).any(0).argmax()])
+    whole = len(columns) >= 64 and set(frame.dtypes) == {np.dtype(np.int64)}
+    X = frame.to_numpy(None if whole else np.float64)
+    if whole:  # Pixels, most likely.
+        X = X.astype(np.uint8 if X.view(np.uint64).max() < 256 else np.float64)
+    if X.base is not None and not X.flags.writeable:  # A view of a frame that is not used again.
+        X.setflags(write=True)
+    if not table.complete and np.isinf(X).any():
+        numbers_in(table, columns[np.isinf(X).any(0).argmax()])
     if units:
         notices.append(f"Read numbers without the unit {listing(units)}.")
     if categories and like is None:
@@ -165,7 +175,7 @@ def _values(
     return X, categories
 
 
-def _numbers(table: Table, column: str) -> np.ndarray:
+def numbers_in(table: Table, column: str) -> np.ndarray:
     words = table.words(column)
     if len(bad := np.flatnonzero((np.isnan(words.numbers) & ~words.missing)[words.codes])):
         cell = words.levels[words.codes[bad[0]]]

@@ -19,6 +19,7 @@ class Table:
     decimal: str | None = "."
     has_header: bool = True
     notices: tuple[str, ...] = ()
+    complete: bool = False  # Whether it is known that no cell is missing or infinite.
     place: str = "line"
     categories: frozenset[str] = frozenset()  # Columns that the file declares to be such.
     target: str | None = None  # The column that the format makes the labels.
@@ -62,7 +63,9 @@ class Table:
         return self.words(column).kind if column in self.text_columns else "numbers"
 
     def described(self) -> dict[str, str]:
-        return {name: f"{len(self.frame):,} {self.kind(name)}" for name in self.frame}
+        return {
+            name: f"{len(self.frame):,} {self.kind(name)}" for name in self.frame.columns.tolist()
+        }
 
     def only(self, rows: np.ndarray) -> "Table":
         return replace(self, frame=self.frame[rows])

@@ -34,7 +34,7 @@ def choose_target(table: Table, request: Request, taken: list[str]) -> str:
         name = like.targets if like.targets in table.frame else None
     if name is not None:
         return table.find(name)
-    free = [c for c in table.frame if c not in set(taken)] if taken else list(table.frame)
+    free = list(table.frame.columns.difference(taken, sort=False))
     if len(free) == 1:
         return free[0]
     named = [
@@ -89,7 +89,8 @@ def identifiers(table: Table, columns: list[str]) -> list[str]:
         0
     )
     suspects = [c for c, suspect in zip(numeric, could, strict=True) if suspect]
-    suspects += [c for c in columns if c in table.text_columns and table.kind(c) == "numbers"]
+    texts = (c for c in columns if c in table.text_columns and table.kind(c) == "numbers")
+    suspects += [c for c in texts if table.words(c).counts[1:].max() == 1]
     for column in suspects if len(frame) >= 5 else ():
         if column in table.text_columns:
             values = table.words(column).numbers[table.words(column).codes]
@@ -126,7 +127,7 @@ def groups_in(table: Table, column: str | None) -> np.ndarray | None:
 
 def as_table(file: "Content") -> Table:
     if not isinstance(file, Table):
-        raise InputError("These labels must come from a table: a CSV, Excel or ARFF file.")
+        raise InputError("This must come from a table: a CSV, Excel or ARFF file.")
     return file
 
 

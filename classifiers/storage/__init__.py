@@ -1,0 +1,1 @@
+"""Saved files, which hold arrays and JSON and never code."""

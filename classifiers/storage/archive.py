@@ -1,0 +1,92 @@
+"""The container of every saved file: a zip of `manifest.json` and `.npy` arrays."""
+
+import json
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from classifiers.errors import InputError
+from classifiers.memory import require_memory
+from classifiers.storage.codec import decode, encode
+from classifiers.writing import replacing
+
+VERSION = 1
+_MANIFEST = "manifest.json"
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str], kind: str, content: Any) -> Iterator[zipfile.ZipFile]:
+    """Write `content`, and then whatever further members the caller adds."""
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        stored: dict[int, tuple[str, np.ndarray]] = {}
+
+        def keep(array: np.ndarray) -> str:
+            if id(array) not in stored:
+                stored[id(array)] = name, _ = f"arrays/{len(stored)}.npy", array
+                with archive.open(name, "w", force_zip64=True) as member:
+                    npy.write_array(member, array, allow_pickle=False)
+            return stored[id(array)][0]
+
+        manifest = {"format": f"reml-{kind}", "version": VERSION, "content": encode(content, keep)}
+        archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED)
+        yield archive
+
+
+def write(path: str | os.PathLike[str], kind: str, content: Any) -> None:
+    with writing(path, kind, content):
+        pass
+
+
+def read(path: str | os.PathLike[str], kind: str, file: IO[bytes] | None = None) -> Any:
+    """From `path` or, if it is given, from `file`, which lies inside that."""
+    name = Path(path).name
+    with opened(path, kind, file) as archive:
+        manifest = json.loads(archive.read(_sized(archive, _MANIFEST, name, 30)))
+        if manifest["format"] != f"reml-{kind}":
+            raise InputError(
+                f"'{name}' is a file of the kind '{manifest['format']}', and no saved {kind}. "
+                "Open it as what it is."
+            )
+        if manifest["version"] > VERSION:
+            raise InputError(
+                f"'{name}' has format version {manifest['version']}, and this toolbox reads up to "
+                f"{VERSION}. Update the toolbox."
+            )
+
+        def fetch(member: str) -> np.ndarray:
+            with archive.open(_sized(archive, member, name, 1)) as values:
+                array = npy.read_array(values, allow_pickle=False)
+                values.read()  # The checksum is checked at the end.
+                return array
+
+        return decode(manifest["content"], fetch)
+
+
+@contextmanager
+def opened(
+    path: str | os.PathLike[str], kind: str, file: IO[bytes] | None = None
+) -> Iterator[zipfile.ZipFile]:
+    """Whatever goes wrong inside is reported as damage to the file."""
+    try:
+        with zipfile.ZipFile(file or path) as archive:
+            yield archive
+    except InputError:
+        raise
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
+    except Exception as error:  # Damage surfaces as errors of zipfile, json and NumPy alike.
+        raise InputError(
+            f"'{Path(path).name}' is damaged, or is no {kind} saved by this toolbox ({error}). "
+            "Open another copy of it."
+        ) from error
+
+
+def _sized(archive: zipfile.ZipFile, member: str, name: str, growth: int) -> str:
+    require_memory(growth * archive.getinfo(member).file_size, f"'{name}'", "Free some memory.")
+    return member
