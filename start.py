@@ -62,7 +62,7 @@ def main(words: list[str]) -> int:
         sys.exit(f"The toolbox needs Python 3.11 or later; this is {sys.version.split()[0]}.")
     testing = words[:1] == ["test"]
     install_system_libraries(testing)
-    install_packages("[test]" if testing else "")
+    install_packages("[test]" if testing else "[onnx]")
     if testing:
         return subprocess.call([str(PYTHON), "-m", "pytest", *words[1:]], cwd=HOME)
     return subprocess.call([str(PYTHON), "-m", "reml_gui", *words])

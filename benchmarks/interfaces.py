@@ -52,16 +52,16 @@ def through_window(path: str) -> tuple[float, float, float, float]:
     study.open(classifiers.DataSource(path))
     opening = wait(lambda: study.data.training)
     wait(lambda: study.memory and not study.assistant.waiting_for("warm"))
-    study.train()
-    training = wait(lambda: study.runs)
+    study.work.train()
+    training = wait(lambda: study.history.runs)
     window.results.tabs.setCurrentIndex(1)
     wait(lambda: not window.results.pages["Confusion"].view.image.isNull())
-    study.train()
-    wait(lambda: study.training and study.training.done > 0.1)
+    study.work.train()
+    wait(lambda: study.work.training and study.work.training.done > 0.1)
     process = psutil.Process(study.trainer.worker.process.pid)
-    study.stop()
+    study.work.stop()
     stopping = wait(lambda: not process.is_running())
-    window.close()
+    window.leave()
     return opening, training, max(b - a for a, b in pairwise(ticks)), stopping
 
 

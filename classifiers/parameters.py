@@ -27,6 +27,7 @@ class Param:
     per_layer: bool = False
     advanced: bool = False
     by_class: bool = False  # Whether Python may also give a dict from class to number.
+    search: tuple[Any, ...] = ()  # What tuning tries: words, a range, or a range for each layer.
     name: str = ""  # Name and default come from the constructor's signature.
     default: Any = None
 
@@ -88,7 +89,7 @@ def as_text(value: Any, digits: int = 12) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(as_text(item, digits) for item in value)
     if isinstance(value, float):
-        return f"{value:.{digits}g}"
+        return repr(value).removesuffix(".0") if digits > 16 else f"{value:.{digits}g}"
     return "none" if value is None else str(value)
 
 

@@ -59,12 +59,12 @@ def take_screenshot(path: Path) -> None:
     study.open(DataSource("example:digits-in-clutter"))
     wait(lambda: study.memory)
     study.regions.add(Box(8, 8, 8, 8, 2))
-    study.train()
-    wait(lambda: study.training is None)
+    study.work.train()
+    wait(lambda: study.work.training is None)
     window.results.tabs.setCurrentIndex(1)
     wait(lambda: not window.results.pages["Confusion"].view.image.isNull())
     window.grab().save(str(path))
-    window.close()
+    window.leave()
     app.quit()
 
 

@@ -14,7 +14,7 @@ def main() -> None:
         nargs="?",
         default="example:digits-in-clutter",
         metavar="PATH",
-        help="a data file or folder (by default, an example)",
+        help="data, a study or a model (by default, an example)",
     )
     path = parser.parse_args().path
     if problem := system_libraries.obstacle():

@@ -7,7 +7,6 @@ import sys
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from classifiers.data.source import DataSource
 from reml_gui import theme
 from reml_gui.state.study import Study
 from reml_gui.window import MainWindow
@@ -31,7 +30,9 @@ def launch(path: str) -> int:
     else:
         window.resize(room * 0.9)
         window.showMaximized()
-    study.open(DataSource(path))
+    window.faults.catch_all()
+    window.files.open(path)
+    window.files.offer_recovery()
     return app.exec()
 
 

@@ -1,93 +1,100 @@
-"""The window's dialogs for opening data, and its ways out for figures."""
+"""Opening data, studies and models, and saving studies."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
-from uuid import uuid4
-
-from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog, QMainWindow
+from typing import TYPE_CHECKING
 
 from classifiers.data.files import SUFFIXES
 from classifiers.data.source import DataSource
-from reml_gui import tasks
-from reml_gui.state.recent import recent_sources
-from reml_gui.state.study import Study
+from classifiers.errors import counted
+from classifiers.storage.study import SUFFIX
+from reml_gui import dialogs
+from reml_gui.state.data import source_title
+from reml_gui.state.recovery import Recovery
 
-Figure = tuple[Any, str]  # What has it, and its name.
-_FIGURE_KINDS = {"PNG picture (*.png)": "png", "SVG drawing (*.svg)": "svg", "PDF (*.pdf)": "pdf"}
+if TYPE_CHECKING:
+    from reml_gui.window import MainWindow
+
+DATA = f"Data ({' '.join(f'*{suffix}' for suffix in SUFFIXES)} *idx*)"
 
 
 class Files:
-    def __init__(self, window: QMainWindow, study: Study) -> None:
-        self._window, self._study = window, study
-
-    def open_file(self) -> None:
-        self.choose("Open data", self.open)
-
-    def open_folder(self) -> None:
-        self.choose("Open a folder of data", self.open, folder=True)
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._study = window, window.study
 
     def open(self, path: str) -> None:
-        self._study.open(DataSource(str(Path(path))))
+        """Whatever it is."""
+        if path.lower().endswith(SUFFIX):
+            self.open_study(path)
+        elif path.lower().endswith(".reml"):
+            self._window.results.open_model(path)
+        else:
+            self._study.open(DataSource(path))
+
+    def open_study(self, path: str) -> None:
+        self.after_saving(partial(self._study.document.open, path))
+
+    def choose(
+        self, title: str, chosen: dialogs.Chosen, folder: bool = False, kinds: str = DATA
+    ) -> None:
+        dialogs.choose(self._window, title, chosen, None if folder else kinds)
 
     def choose_reproduction(self) -> None:
         def ask_for_output(folder: str) -> None:
-            start = partial(self._study.reproduce, folder)
+            start = partial(self._study.work.reproduce, folder)
             self.choose("Choose a folder for the results, or one to go on in", start, True)
 
         self.choose("Choose the folder that holds mnist, orl or small-norb", ask_for_output, True)
 
-    def choose(self, title: str, chosen: Callable[[str], None], folder: bool = False) -> None:
-        dialog, modes = self._dialog(title, chosen), QFileDialog.FileMode
-        dialog.setFileMode(modes.Directory if folder else modes.ExistingFile)
-        if not folder:
-            patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
-            dialog.setNameFilters([f"Data ({patterns} *idx*)", "All files (*)"])
-        dialog.open()
-
-    def export_figure(self, figure: Figure | None) -> None:
-        assert figure
-
-        def save(path: str) -> None:
-            self._ask(tasks.save_figure, *figure, path, done=lambda _: self._say(f"Saved {path}"))
-
-        dialog = self._dialog("Export the figure", save)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setNameFilters(list(_FIGURE_KINDS))
-        # The dialog adds the ending itself, so that it asks before replacing that very file.
-        dialog.setDefaultSuffix("png")
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_FIGURE_KINDS[kind]))
-        dialog.selectFile(figure[1])
-        dialog.open()
-
-    def copy_figure(self, figure: Figure | None) -> None:
-        def copy(png: bytes) -> None:
-            QGuiApplication.clipboard().setImage(QImage.fromData(png))
-            self._say("Copied the figure.")
-
-        assert figure
-        self._ask(tasks.figure_png, *figure, done=copy)
-
-    def _dialog(self, title: str, chosen: Callable[[str], None]) -> QFileDialog:
-        dialog = QFileDialog(self._window, title)
-        for source in recent_sources()[:1]:
-            dialog.setDirectory(str(Path(source.path).parent))
-        dialog.accepted.connect(lambda: chosen(dialog.selectedFiles()[0]))
-        dialog.finished.connect(dialog.deleteLater)
-        return dialog
-
-    def _ask(self, task: Callable[..., Any], *arguments: Any, done: Callable[[Any], None]) -> None:
-        problems = self._study.problems
-        problems.clear("results")
-        self._study.assistant.submit(
-            f"export {uuid4()}",  # One export never supersedes another.
-            task,
-            *arguments,
-            done=done,
-            failed=lambda error: problems.report("results", error),
+    def locate_data(self) -> None:
+        source = self._study.data.source
+        assert source
+        self.choose(
+            f"Where is '{source_title(source)}' now?",
+            self._study.document.relink,
+            not Path(source.path).suffix,
         )
 
-    def _say(self, text: str) -> None:
-        self._window.statusBar().showMessage(text, 6000)
+    def save(self, ask: bool = False, then: Callable[[], object] = lambda: None) -> None:
+        document = self._study.document
+        if document.path and not ask:
+            document.save(document.path, then)
+        else:
+            name, kinds = document.path.name if document.path else "study", {SUFFIX[1:]: "Study"}
+            dialogs.choose_target(
+                self._window, "Save the study", name, kinds, lambda p: document.save(Path(p), then)
+            )
+
+    def after_saving(self, then: Callable[[], object]) -> None:
+        """Do what would lose the study's changes, once the user has said what becomes of them."""
+        if not self._study.document.modified:
+            then()
+            return
+        answers: dialogs.Answers = {
+            "Save": partial(self.save, then=then),
+            "Discard": then,
+            "Cancel": lambda: None,
+        }
+        dialogs.ask(
+            self._window, "Unsaved changes", "The study has changes that are not saved.", answers
+        )
+
+    def offer_recovery(self) -> None:
+        if (found := next(Recovery.abandoned(), None)) is None:
+            return
+        recovery, state = found
+        data = f" on {source_title(state.source)}" if state.source else ""
+        runs = counted(len(state.runs), "run")
+        text = f"A window ended without saving its study{data}, with {runs}."
+
+        def discard() -> None:
+            recovery.remove()
+            self.offer_recovery()
+
+        answers: dialogs.Answers = {
+            "Restore": partial(self._study.document.recover, recovery, state),
+            "Discard": discard,
+            "Later": recovery.release,
+        }
+        dialogs.ask(self._window, "Restore the study?", text, answers)

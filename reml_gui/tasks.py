@@ -1,27 +1,37 @@
 """What the window asks its worker processes to do. No Qt here, and slow imports only inside."""
 
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import classifiers
 from classifiers import progress
 from classifiers.data import preview
 from classifiers.data.display import in_turns, value_range
 from classifiers.data.rows import Rows
 from classifiers.data.shared import SharedDataset
 from classifiers.data.source import DataSource
+from classifiers.errors import Notice
 from classifiers.evaluation.splits import Split
+from classifiers.experiment.comparison import Comparison, Standing
 from classifiers.experiment.job import Job
 from classifiers.experiment.result import Result
 from classifiers.models.registry import MODELS, Form
-from classifiers.regions import supplied
 from classifiers.regions.placing import place
 from classifiers.regions.supplied import Supplied
+from classifiers.storage.study import Run, Store
 from reml_gui.found import Found
 
-TRAINER_IMPORTS = ("classifiers.experiment.runner", "sklearn.model_selection", "sklearn.metrics")
+TRAINER_IMPORTS = (
+    "classifiers.experiment.runner",
+    "classifiers.experiment.model",
+    "sklearn.model_selection",
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,19 @@ class TrainingPart:
     classes: np.ndarray  # Each row's place in `Loaded.class_counts`.
     mixed: np.ndarray  # An order in which the classes take turns.
     mean: np.ndarray | None  # The mean picture.
+
+
+def call(name: str, *arguments: Any) -> tuple[Any, list[str]]:
+    """One of the package's public functions, with shared data opened. Also gives its notices."""
+    given = [own.open() if isinstance(own, SharedDataset) else own for own in arguments]
+    return _noticing(lambda: getattr(classifiers, name)(*given))
+
+
+def _noticing(work: Callable[[], Any]) -> tuple[Any, list[str]]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", Notice)
+        value = work()
+    return value, list(dict.fromkeys(str(w.message) for w in caught if w.category is Notice))
 
 
 def load(source: DataSource, folder: Path) -> Loaded:
@@ -67,21 +90,15 @@ def scatter(shared: SharedDataset, rows: np.ndarray, axes: list[int]) -> Any:
 def find_regions(
     shared: SharedDataset, split: Split, specs: tuple[str, ...], boxes: Supplied
 ) -> Found:
-    from classifiers.regions.enhancer import RegionEnhancer
-
     data = shared.open()
     fold = split.apply(data)[0]
     (rows, truth), _ = fold.parts(data, data.all_classes())
-    enhancer = RegionEnhancer(specs, boxes=boxes).fit(rows, truth)
+    enhancer = classifiers.RegionEnhancer(specs, boxes=boxes).fit(rows, truth)
     assert rows.provenance and data.image_shape
     placement, names = place(enhancer.cuts_, rows, {}), rows.provenance.names()
     return Found(
         split, data.image_shape, enhancer.cuts_, fold.train, names, placement, enhancer.heat_
     )
-
-
-def read_boxes(path: str, shared: SharedDataset) -> Supplied:
-    return supplied.read_boxes(path, shared.open())
 
 
 def forms() -> dict[str, Form]:
@@ -94,31 +111,18 @@ def expected_memory(job: Job, shared: SharedDataset) -> int:
     return runner.expected_memory(job, shared.open())
 
 
-def train(job: Job, shared: SharedDataset, models: Path) -> Result:
-    """The model is left in `models`, under the run's identity."""
-    from classifiers.experiment import runner
-    from classifiers.storage import archive
-
-    fitted = runner.fit(job, shared.open())
-    archive.write(models / fitted.result.identity, "model", fitted.pipeline)
-    return fitted.result
+def train(job: Job, shared: SharedDataset, store: Store, caveats: tuple[str, ...]) -> Result:
+    fitted = classifiers.fit(job, shared.open())
+    result = replace(fitted.result, warnings=caveats + fitted.result.warnings)
+    with progress.stage("Keeping the model", 0.0):
+        store.keep(result, classifiers.Model.of(fitted))
+    return result
 
 
-def ask(
-    question: str, result: Result, shared: SharedDataset, models: Path, options: dict[str, Any]
-) -> Any:
-    from classifiers.experiment.occlusion import occlusion
-    from classifiers.experiment.runner import Fitted
-    from classifiers.storage import archive
+def search(job: Job, shared: SharedDataset, budget: float) -> Any:
+    from classifiers.experiment.search import search
 
-    fitted = Fitted(result, archive.read(models / result.identity, "model"), shared.open())
-    return {"occlusion": occlusion}[question](fitted, **options)
-
-
-def region_test(job: Job, shared: SharedDataset) -> Any:
-    from classifiers.experiment.region_test import region_test
-
-    return region_test(job, shared.open())
+    return search(job, shared.open(), budget)
 
 
 def reproduce(folder: str, out: str) -> Any:
@@ -128,27 +132,62 @@ def reproduce(folder: str, out: str) -> Any:
     return reproduce_into(folder, out, SEEDS)
 
 
+def ask(
+    question: str, run: Run, store: Store, shared: SharedDataset, options: dict[str, Any]
+) -> Any:
+    """`question` is a public function of a `Fitted`."""
+    from classifiers.experiment.runner import Fitted
+
+    pipeline = store.model(run).pipeline
+    pipeline = replace(pipeline, enhancer=copy(pipeline.enhancer).set_params(boxes=run.job.boxes))
+    return getattr(classifiers, question)(
+        Fitted(store.result(run), pipeline, shared.open()), **options
+    )
+
+
+def classify(model: tuple[Store, Run] | str, path: str | None) -> Any:
+    """A file or folder, by a run's model or a saved one. Without any, it only opens the model."""
+    from classifiers.storage.models import open_model
+
+    opened = open_model(model) if isinstance(model, str) else model[0].model(model[1])
+    if path is None:
+        return opened.describe()
+    with progress.stage("Classifying"):
+        return opened.apply(opened.read(path))
+
+
+def save_model(
+    run: Run, store: Store, shared: SharedDataset | None, everything: bool, path: str
+) -> str:
+    """With data, it is trained again first. A path that ends in .onnx is exported."""
+    model = classifiers.refit(run.job, shared.open(), everything) if shared else store.model(run)
+    model = replace(model, origin=run.job.data)
+    if path.lower().endswith(".onnx"):
+        return classifiers.export_onnx(model, path)
+    classifiers.save_model(model, path)
+    return ""
+
+
+def comparison(runs: list[Run], store: Store, failures: dict[str, str]) -> Comparison:
+    return Comparison.of([Standing.of(run.name, store.result(run)) for run in runs], failures)
+
+
+def save_report(runs: list[Run], store: Store, reports: dict[str, Any], path: str) -> Any:
+    return call("save_report", {run.name: store.result(run) for run in runs}, path, reports)
+
+
 def render(subject: Any, name: str, size: tuple[int, int], ratio: float, *colours: str) -> Any:
     from classifiers.figures import catalogue, style
 
     return catalogue.render(subject, name, size, ratio, style.Colours(*colours))
 
 
-def figure_png(subject: Any, name: str) -> bytes:
+def figure_png(subject: Any, name: str, look: Any) -> tuple[bytes, list[str]]:
     from classifiers.figures import catalogue
 
-    return catalogue.figure_bytes(subject, name, "png")
-
-
-def save_figure(subject: Any, name: str, path: str) -> None:
-    from classifiers.figures import catalogue
-
-    catalogue.save_figure(subject, name, path)
+    return _noticing(lambda: catalogue.figure_bytes(subject, name, "png", look))
 
 
 def prepare_drawing() -> None:
     """Import matplotlib and find its fonts while nobody is waiting for a figure."""
-    from classifiers.figures import catalogue, style  # noqa: F401
-
-    with style.styled(style.Colours()):
-        pass
+    from classifiers.figures import catalogue  # noqa: F401

@@ -35,9 +35,12 @@ QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QCheckBox::indicator:unchecked:enabled {{
     background: {card}; border: 1px solid {faint}; border-radius: 2px;
 }}
+QRadioButton::indicator:unchecked:enabled {{
+    background: {card}; border: 1px solid {faint}; border-radius: 7px;
+}}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{
-    background: transparent; color: {muted}; padding: 4px 12px;
+    background: transparent; color: {muted}; padding: 4px 9px;
     border-bottom: 2px solid transparent;
 }}
 QTabBar::tab:selected {{ color: {ink}; border-color: {accent}; }}

@@ -1,5 +1,7 @@
 """The main window: it lays the panels out and holds the menus."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
@@ -11,19 +13,22 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from classifiers.errors import InputError
+from classifiers.errors import InputError, counted
+from classifiers.memory import readable_size
 from reml_gui import theme
 from reml_gui.actions import COMMANDS, Actions
 from reml_gui.data_menus import examples_menu, recent_menu
+from reml_gui.faults import Faults
 from reml_gui.files import Files
 from reml_gui.panels.load_data import LoadData
 from reml_gui.panels.network_parameters import NetworkParameters
 from reml_gui.panels.results import Results
 from reml_gui.panels.train import Train
+from reml_gui.publishing import Publishing
 from reml_gui.state.study import Study
 from reml_gui.views import region_editor
 from reml_gui.views.model_list import ModelList
-from reml_gui.views.parts import Number, row, scrolling
+from reml_gui.views.parts import Button, Number, label, row, scrolling
 from reml_gui.views.samples import Samples
 
 _GAP = 8
@@ -32,18 +37,21 @@ _GAP = 8
 class MainWindow(QMainWindow):
     study: Study
     files: Files
+    publishing: Publishing
     samples: Samples
     results: Results
 
     def __init__(self, study: Study) -> None:
         super().__init__()
-        self.setWindowTitle("REML Toolbox")
         self.setAcceptDrops(True)
-        self.study, self.files, self.commands = study, Files(self, study), Actions(self)
+        self.study, self._leaving = study, False
+        self.files, self.publishing, self.faults = Files(self), Publishing(self), Faults(self)
+        self.commands, self.size_label = Actions(self), label(look="muted")
+        self.compare = Button(self.commands["compare"], "Compare all", "wide")
         self.models = ModelList(study)
         self.recent, examples = recent_menu(self, study), examples_menu(self, study)
         for menu in (self.recent, examples):
-            self.commands.menus["&File"].insertMenu(self.commands["export"], menu)
+            self.commands.menus["&File"].insertMenu(self.commands["open_model"], menu)
         self.load_data = LoadData(study, self.commands, self.files, examples)
         self.parameters = NetworkParameters(study)
         self.training = Train(study, self.commands)
@@ -52,21 +60,26 @@ class MainWindow(QMainWindow):
         self._theme_menu()
         self._lay_out()
         for signal in (
-            study.training_changed,
+            study.work.changed,
+            study.document.changed,
             study.regions.changed,
             study.data.reading,
             self.results.shown_changed,
         ):
             signal.connect(self.commands.refresh)
-        study.run_ended.connect(self._reveal_results)
+        study.work.ended.connect(self._reveal_results)
+        study.document.changed.connect(self._show_document)
+        study.history.changed.connect(self._show_size)
+        study.problems.faulted.connect(self.faults.report)
+        self._show_document()
         study.problems.changed.connect(lambda: QTimer.singleShot(0, self, self._reveal_problem))
         self.commands.refresh()
 
-    def train(self) -> None:
+    def start(self, work: Callable[[], None]) -> None:
         # A shortcut leaves the focus in a number that is typed but not yet entered.
         if isinstance(focused := self.focusWidget(), Number):
             focused.interpretText()
-        self.study.train()
+        work()
 
     def enlarge(self, command: str) -> None:
         """Follow one of the two Enlarge switches, and turn the other off."""
@@ -103,7 +116,29 @@ class MainWindow(QMainWindow):
             self.study.problems.report("data", InputError(f"{len(paths)} were dropped. {advice}"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.study.close()
+        if self._leaving or not self.study.document.modified:
+            self.study.close()
+        else:
+            event.ignore()
+            self.files.after_saving(self.leave)
+
+    def leave(self) -> None:
+        """Close without asking."""
+        self._leaving = True
+        self.close()
+
+    def _show_document(self) -> None:
+        document = self.study.document
+        name = f"{document.path.stem.replace('[*]', '[*][*]')}[*] – " if document.path else "[*]"
+        self.setWindowTitle(f"{name}REML Toolbox" + " (saving…)" * document.saving)
+        self.setWindowModified(document.modified)
+
+    def _show_size(self) -> None:
+        runs, (whole, models) = self.study.history.runs, self.study.document.sizes()
+        text = f"{counted(len(runs), 'run')}, {readable_size(whole)}"
+        self.size_label.setText(
+            f"{text}, of which models {readable_size(models) if models else 'none'}" * bool(runs)
+        )
 
     def _lay_out(self) -> None:
         settings, middle, centre = QWidget(), QWidget(), QWidget()
@@ -124,11 +159,15 @@ class MainWindow(QMainWindow):
         right.addWidget(self.samples)
         right.addWidget(self.results)
         right.setSizes([430, 570])
-        whole = row(self.models, middle, right)
+        left = QVBoxLayout()
+        left.addWidget(self.models)
+        left.addWidget(self.compare)
+        whole = row(left, middle, right)
         whole.setSpacing(_GAP)
         whole.setContentsMargins(_GAP, _GAP, _GAP, 0)
         centre.setLayout(whole)
         self.setCentralWidget(centre)
+        self.statusBar().addPermanentWidget(self.size_label)
         self.statusBar().setSizeGripEnabled(False)
         self.resize(1400, 840)
 

@@ -1,10 +1,12 @@
 """Options and job files, to a `Job`."""
 
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
+from typing import Any
 
 from classifiers import progress
-from classifiers.cli.options import Recipe, assignment
+from classifiers.cli.options import Recipe, assignment, data_options, model_options, split_options
 from classifiers.data.dataset import Dataset
 from classifiers.data.source import DataSource
 from classifiers.errors import InputError
@@ -19,7 +21,7 @@ from classifiers.regions.supplied import OWN_BOX, read_boxes
 def make_job(source: DataSource | None, split: Split, recipe: Recipe) -> Job:
     if source is None or recipe.model is None:
         raise InputError(f"Give DATA and --model ({', '.join(MODELS)}).")
-    if sum(option is not None for option in (source.test, split.holdout, split.folds)) > 1:
+    if source.test and (split.holdout or split.folds) and not split.sealed:
         raise InputError("Give at most one of --test, --holdout and --folds.")
     declared, parameters = find_model(recipe.model).form(), {}
     for setting in recipe.settings or ():
@@ -49,6 +51,13 @@ def with_data(job: Job, boxes: Path | None) -> tuple[Job, Dataset]:
             regions += ("boxes",)
         job = replace(job, regions=regions or None, boxes=supplied)
     return job, data
+
+
+def require_alone(given: dict[str, Any]) -> None:
+    groups = (data_options, model_options, split_options)
+    values = (given[name] for group in groups for name in signature(group).parameters)
+    if any(value is not False and value not in (None, ()) for value in values):
+        raise InputError("A job file holds the data and every setting. Give --job without them.")
 
 
 def read_job(path: Path) -> Job:

@@ -11,7 +11,6 @@ import typer
 
 from classifiers.errors import InputError
 from classifiers.models.registry import MODELS
-from classifiers.writing import make_folder
 
 if TYPE_CHECKING:
     from classifiers.data.source import DataSource
@@ -49,6 +48,13 @@ def sharing(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Preset = Annotated[str | None, option("default, fast, or one of its own.", "NAME")]
+Regions = Annotated[
+    list[str] | None,
+    option("rect:X,Y,W,H, centre, face, saliency, auto or none; @2 is a rate.", "SPEC"),
+]
+Boxes = Annotated[Path | None, option("A table with a box for each picture.", "FILE")]
+Pca = Annotated[int | None, option("Keep N principal components first.", "N")]
 _DATA = typer.Argument(
     metavar="DATA", help="A table, a file of arrays, a folder or zip of pictures, or example:NAME."
 )
@@ -110,49 +116,27 @@ class Recipe:
 
 def model_options(
     model: Annotated[str | None, option(f"One of {', '.join(MODELS)}.", "NAME")] = None,
-    preset: Annotated[str | None, option("default, fast, or one of its own.", "NAME")] = None,
+    preset: Preset = None,
     settings: Annotated[
         list[str] | None, option("A parameter, such as hidden=700,5000.", "KEY=VALUE", "--set")
     ] = None,
-    region: Annotated[
-        list[str] | None,
-        option("rect:X,Y,W,H, centre, face, saliency, auto or none; @2 is a rate.", "SPEC"),
-    ] = None,
-    pca: Annotated[int | None, option("Keep N principal components first.", "N")] = None,
-    boxes: Annotated[Path | None, option("A table with a box for each picture.", "FILE")] = None,
+    region: Regions = None,
+    boxes: Boxes = None,
+    pca: Pca = None,
 ) -> Recipe:
     return Recipe(model, preset, settings, region, boxes, pca)
-
-
-@dataclass(frozen=True)
-class Plots:
-    folder: Path
-    kind: str
-
-
-def plot_options(
-    plots: Annotated[Path | None, option("Write the figures into this folder.", "DIR")] = None,
-    plot_format: Annotated[str, option("png (the default), svg or pdf.", "FORMAT")] = "png",
-) -> Plots | None:
-    """Finds out before training, not after it, that the figures have nowhere to go."""
-    if plots is None:
-        return None
-    from classifiers.figures.catalogue import FORMATS
-
-    if plot_format not in FORMATS:
-        raise InputError(f"--plot-format takes {', '.join(FORMATS)}, not '{plot_format}'.")
-    make_folder(plots)
-    return Plots(plots, plot_format)
 
 
 def split_options(
     holdout: Annotated[float | None, option("The share tested (0.3).", "FRACTION")] = None,
     folds: Annotated[int | None, option("Cross-validate in K folds.", "K")] = None,
     seed: Annotated[int | None, option("For the split and the weights (0).", "N")] = None,
+    seal: Annotated[float | None, option("Set this share aside, unseen.", "FRACTION")] = None,
+    final: Annotated[bool, option("Test on the sealed part.", None, "--final")] = False,
 ) -> "Split":
     from classifiers.evaluation.splits import Split
 
-    return Split(holdout, folds, seed or 0)
+    return Split(holdout, folds, seed or 0, seal, final)
 
 
 def assignment(text: str, name: str, form: str) -> tuple[str, str]:

@@ -1,16 +1,14 @@
 """What the command prints and writes."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
 from classifiers import progress
-from classifiers.cli.options import Plots
 from classifiers.data.dataset import Dataset
 from classifiers.data.source import Offers
 from classifiers.experiment import tables
@@ -26,16 +24,16 @@ def _console(stderr: bool = False) -> Console:
 
 
 @contextmanager
-def progress_bar() -> Iterator[None]:
+def progress_bar() -> Iterator[Console]:
     """On standard error, and only for a terminal: a script sees just the one error message."""
     console = _console(stderr=True)
-    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task("Starting", total=1)
         with progress.listen(lambda name, done: bar.update(task, description=name, completed=done)):
-            yield
+            yield console
 
 
 def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
@@ -63,19 +61,35 @@ def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
     _notices(data.notices)
 
 
-def show_result(result: Result, as_json: bool) -> None:
+def show_result(result: Result, as_json: bool, *reports: Report) -> None:
     if as_json:
-        print(json.dumps(result.summary()))
+        further = {key: value for report in reports for key, value in report.summary().items()}
+        print(json.dumps(result.summary() | further))
         return
-    print(f"Test accuracy: {tables.percent(result.accuracy)}")
-    print(f"Training accuracy: {tables.percent(result.train_accuracy)}")
+    for report in reports:
+        show_report(report, False)
+        print()
+    print(tables.headline(result))
+    if result.scores.part != "training":
+        print(f"Training accuracy: {tables.percent(result.train_accuracy)}")
     for label, text in tables.facts(result).items():
         print(f"{label}: {text}")
-    rows = tables.class_rows(result)
-    _table(tables.CLASS_COLUMNS, rows)
-    if footnote := tables.why_undefined(rows):
+    for table in (tables.overall, tables.by_class, tables.mistakes):
+        if (found := table(result))[1]:
+            _table(*found)
+    if footnote := tables.why_undefined(result):
         print(footnote)
     _notices(result.notices + result.warnings)
+
+
+def announcer(console: Console) -> Callable[[Result], None]:
+    """For a terminal: a line for each run as it finishes."""
+
+    def announce(result: Result) -> None:
+        if console.is_terminal:
+            console.print(f"{result.job.model}: {tables.percent(result.accuracy)}")
+
+    return announce
 
 
 def show_report(report: Report, as_json: bool) -> None:
@@ -85,14 +99,6 @@ def show_report(report: Report, as_json: bool) -> None:
     print(report.headline())
     _table(*report.table())
     _notices(report.notes())
-
-
-def write_plots(subject: Any, plots: Plots | None) -> None:
-    if plots is not None:
-        from classifiers.figures.catalogue import save_figure
-
-        for name in subject.figures:
-            save_figure(subject, name, plots.folder / f"{name}.{plots.kind}")
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

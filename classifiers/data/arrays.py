@@ -1,6 +1,7 @@
 """A file's variables, to a `Dataset`."""
 
 from dataclasses import replace
+from math import prod
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,6 +34,8 @@ def from_variables(file: Variables, labels: "Content | None", request: Request) 
     if labels is not None:
         y, groups, targets = labels_from(labels, counts, request)
         return replace(_samples(inputs, y, targets, file, request), groups=groups)
+    if like and not request.labelled:
+        return _unseen(file, inputs, like, request)
     found = _targets(file, counts, inputs.name, request)
     if found is None:
         return _as_table(file, inputs, None, request)
@@ -45,6 +48,25 @@ def from_variables(file: Variables, labels: "Content | None", request: Request) 
     if unused := [name for name in file.by_name if name not in used]:
         return data.noting(f"Read '{inputs.name}' and '{found.name}'; left out {listing(unused)}.")
     return data
+
+
+def _unseen(file: Variables, inputs: Variable, like: Dataset, request: Request) -> Dataset:
+    """New samples lie along whichever axis leaves them the training samples' size."""
+    width, shape = prod(like.stored_shape or like.X.shape[1:]), inputs.shape
+    if prod(shape) == width:
+        inputs = Variable.of(
+            inputs.name, inputs.values.reshape(1, *(n for n in shape if n > 1)), True
+        )
+    elif like.columns and len(shape) == 2 and shape[1] == width + 1:
+        return _as_table(file, inputs, None, request)
+    sizes = inputs.shape or (1,)
+    last = prod(sizes[1:]) != width and (
+        prod(sizes[:-1]) == width or (file.matlab and len(sizes) > 2)
+    )
+    y, name = np.full(sizes[-1 if last else 0], ""), file.counterpart(like.targets) or file.targets
+    if name and len(y) in file.by_name[name].shape and file.by_name[name].could_label:
+        y = as_labels(file.by_name[name].values, name, first=file.matlab)
+    return _samples(inputs, y, name or "", file, request)
 
 
 def labels_from(
@@ -163,5 +185,5 @@ def _as_table(
         )
     source = request.source
     source = replace(source, inputs=None) if source.inputs == matrix.name else source
-    data = from_table(Table.of(matrix.name, matrix.values), labels, Request(source, request.like))
+    data = from_table(Table.of(matrix.name, matrix.values), labels, replace(request, source=source))
     return replace(data, inputs=matrix.name, by_column=file.matlab)

@@ -20,10 +20,7 @@ _SCIENTIFIC = re.compile(r"-?\d\.\d{6,}e[-+]\d\d")  # As MATLAB and NumPy save w
 
 def settle_classes(data: Dataset, request: Request) -> Dataset:
     parts = [part for part in (data, data.test) if part is not None]
-    coded = [
-        np.unique(p.y, return_inverse=True) if p.label_names is None else (p.label_names, p.y)
-        for p in parts
-    ]
+    coded = [part.coded_labels() for part in parts]
     read = [
         dict(zip(levels.tolist(), np.bincount(codes, minlength=len(levels)).tolist(), strict=True))
         for levels, codes in coded
@@ -68,6 +65,11 @@ def settle_classes(data: Dataset, request: Request) -> Dataset:
         if any(count and not names[label] for label, count in own.items()):
             parts[number] = parts[number].subset(np.array(list(map(bool, new)))[codes])
     return replace(parts[0], test=parts[1] if data.test else None).noting(*notices)
+
+
+def plain_label(label: object, numeric: bool) -> str:
+    name = cleaned(str(label))
+    return (numeric and _whole(name)) or name
 
 
 def _whole(name: str) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import prod
 from typing import Any
 
@@ -74,10 +74,41 @@ class Dataset:
 
     def rows(self, test: bool = False) -> Rows:
         """Its samples, or those of its test part."""
+        known = self.provenance(test)
+        return replace(Rows.of(known.data.X, self.image_shape), provenance=known)
+
+    def coded_labels(self) -> tuple[np.ndarray, np.ndarray]:
+        """The different labels, and each sample's place among them."""
+        if self.label_names is None:
+            return np.unique(self.y, return_inverse=True)
+        return self.label_names, self.y
+
+    def joined(self) -> "Dataset":
+        """With the samples of its test part among the others."""
+        if (test := self.test) is None:
+            return self
+        names = [name for own in (False, True) for name in self.provenance(own).names()]
+        groups = None
+        if self.groups is not None:
+            groups = np.r_[
+                self.groups, names[len(self.y) :] if test.groups is None else test.groups
+            ]
+        return replace(
+            self,
+            X=np.concatenate([self.X, test.X]),
+            y=np.concatenate([self.y, test.y]),
+            test=None,
+            groups=groups,
+            origins=np.array(names),
+            sizes=None,
+            complete=False,
+            sharper=self.sharper and partial(_both, self.sharper, test.sharper),
+        )
+
+    def provenance(self, test: bool = False) -> Provenance:
         part = self.test if test else self
         assert part is not None
-        provenance = Provenance(part, np.arange(len(part.X)), "test: " * test)
-        return replace(Rows.of(part.X, self.image_shape), provenance=provenance)
+        return Provenance(part, np.arange(len(part.X)), "test: " * test)
 
     def noting(self, *notices: str) -> "Dataset":
         return replace(self, notices=self.notices + notices)
@@ -113,8 +144,9 @@ class Dataset:
         return self.columns[number] if self.columns else f"column {number + 1}"
 
     def cell(self, row: int, column: int) -> str:
-        """A value as text."""
-        value = self.X[row, column]
+        return self.as_text(self.X[row, column], column)
+
+    def as_text(self, value: float, column: int) -> str:
         if value != value:
             return "missing"
         return self.categories[column][int(value)] if column in self.categories else f"{value:.6g}"
@@ -138,6 +170,10 @@ class Dataset:
         """The class names here and in the test part."""
         names = {*self.class_counts, *(self.test.class_counts if self.test else ())}
         return sorted(names, key=natural_order)
+
+
+def _both(first: Any, second: Any, rate: int) -> np.ndarray:
+    return np.concatenate([first(rate), second(rate)])
 
 
 def natural_order(name: str) -> tuple[Any, ...]:

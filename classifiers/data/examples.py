@@ -124,7 +124,7 @@ def load_example(name: str, request: Request) -> Dataset:
         path = str(downloads.fetch(example.origin))
         source = replace(source, path=path, size=source.size or example.size)
         with progress.stage("Reading", progress.remaining()):
-            data = read_part(Request(source, request.like))
+            data = read_part(replace(request, source=source))
     else:
         from classifiers.data.pictures.flat import as_pictures
 

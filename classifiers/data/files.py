@@ -40,7 +40,9 @@ def open_file(path: Path, request: Request, as_labels: bool = False) -> "Content
     with reading(path, "data"), open_bytes(path) as file:
         start = file.read(2048)
     if idx.starts_as_one(start) or idx.is_named_as_one(path):
-        return idx.open_idx(path, alone=as_labels or request.source.labels_file is not None)
+        return idx.open_idx(
+            path, alone=as_labels or not request.labelled or request.source.labels_file is not None
+        )
     if start.startswith(b"PK") and (start[2:3] < b" " or path.suffix.lower() == ".zip"):
         return _open_archive(path, request, as_labels)
     if start.startswith(b"MATLAB") and start[126:128] in (b"IM", b"MI"):
@@ -55,6 +57,12 @@ def open_file(path: Path, request: Request, as_labels: bool = False) -> "Content
         from classifiers.data.formats.numpy_files import open_npy
 
         return open_npy(path.name, [path])
+    if path.suffix.lower() in PICTURE_SUFFIXES and not request.labelled:
+        from classifiers.data.pictures.tree import Tree
+
+        one = Tree(path.parent)
+        one.names = [path.name]
+        return one
     _refuse_other_kinds(path, start)
     from classifiers.data.formats.delimited import open_text
 

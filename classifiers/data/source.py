@@ -69,10 +69,15 @@ class DataSource:
         data = read_source(self)
         if self.digest is not None and self.digest != data.digest:
             raise InputError(
-                f"The data in '{self.path}' is not the data that this job was made for. "
-                "Restore it, or remove the job's digest to train on it as it is now."
+                f"The data in '{self.path}' is not the data that this was made for: it has "
+                "changed. Restore it, or use it as it is now (in a job file, remove the digest)."
             )
         return data
+
+    def given(self) -> dict[str, Any]:
+        """The options that are not at their defaults."""
+        plain = vars(DataSource(""))
+        return {name: value for name, value in vars(self).items() if value != plain[name]}
 
     def with_paths(self, change: Callable[[str], str]) -> "DataSource":
         """With `change` applied to each file and folder that it names."""

@@ -4,42 +4,95 @@ from dataclasses import dataclass
 
 import numpy as np
 
+FALSE_RATES = np.unique(np.r_[0, np.geomspace(1e-4, 0.1, 60), np.linspace(0.1, 1, 46)])
+_Z = 1.959964
+
 
 @dataclass(frozen=True, eq=False)
 class Metrics:
     """Arrays run over classes. `confusion` has the true class by row."""
 
     confusion: np.ndarray
-    accuracy: float
-    precision: np.ndarray  # Undefined for a class that was never predicted.
-    recall: np.ndarray  # Undefined for a class with no sample.
-    f1: np.ndarray
     auc: np.ndarray  # One class against the rest.
-    curves: tuple[np.ndarray | None, ...]  # Rows: false and true positive rates.
+    mean_roc: np.ndarray  # At `FALSE_RATES`, the classes' mean; of two classes, the second's.
+    crowding: float = 1.0  # How many samples are worth one independent sample.
 
     @property
     def support(self) -> np.ndarray:
         return self.confusion.sum(1)
 
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.confusion.sum())
 
-def measure(truth: np.ndarray, probabilities: np.ndarray) -> Metrics:
-    """`truth` holds column numbers of `probabilities`."""
-    from sklearn.metrics import roc_curve  # Too slow for the window to import.
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95 % interval of the accuracy."""
+        n, p = self.confusion.sum() / self.crowding, self.accuracy
+        middle, reach = p + _Z**2 / (2 * n), _Z * np.sqrt(p * (1 - p) / n + _Z**2 / (4 * n * n))
+        low, high = np.clip((middle + np.array([-reach, reach])) / (1 + _Z**2 / n), 0, 1)
+        return float(low), float(high)
 
+    @property
+    def balanced_accuracy(self) -> float:
+        return macro_average(self.recall)
+
+    @property
+    def precision(self) -> np.ndarray:
+        """Undefined for a class that was never predicted."""
+        return self._share(self.confusion.sum(0))
+
+    @property
+    def recall(self) -> np.ndarray:
+        """Undefined for a class with no sample."""
+        return self._share(self.support)
+
+    @property
+    def f1(self) -> np.ndarray:
+        return self._share((self.support + self.confusion.sum(0)) / 2)
+
+    def of_guessing(self, guess: int) -> "Metrics":
+        """Those of always answering with one class."""
+        confusion = np.zeros_like(self.confusion)
+        confusion[:, guess] = self.support
+        return Metrics(confusion, np.where(np.isnan(self.auc), np.nan, 0.5), FALSE_RATES)
+
+    def _share(self, counts: np.ndarray) -> np.ndarray:
+        return self.confusion.diagonal() / np.where(counts > 0, counts, np.nan)
+
+
+def measure(
+    truth: np.ndarray,
+    probabilities: np.ndarray,
+    predicted: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
+) -> Metrics:
+    """`truth` and `predicted` hold column numbers of `probabilities`."""
     n_classes = probabilities.shape[1]
-    confusion = np.zeros((n_classes, n_classes), np.int64)
-    np.add.at(confusion, (truth, probabilities.argmax(1)), 1)
-    hits, actual, predicted = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
-    curves = tuple(
-        np.array(roc_curve(truth == c, probabilities[:, c])[:2])
-        if 0 < actual[c] < len(truth)
-        else None
-        for c in range(n_classes)
+    predicted = probabilities.argmax(1) if predicted is None else predicted
+    confusion = np.bincount(truth * n_classes + predicted, minlength=n_classes**2)
+    auc, curves = np.full(n_classes, np.nan), []
+    for c in np.flatnonzero(np.bincount(truth) % len(truth)):
+        own, others = (np.sort(probabilities[:, c][side]) for side in (truth == c, truth != c))
+        below = others.searchsorted(own, "left") + others.searchsorted(own, "right")
+        auc[c] = below.mean() / 2 / len(others)
+        passing = len(others) - 1 - (FALSE_RATES * len(others) + 1e-9).astype(int)
+        thresholds = np.where(passing < 0, -np.inf, others[passing])
+        curves.append(1 - own.searchsorted(thresholds, "right") / len(own))
+    mean_roc = np.mean(curves[n_classes == 2 :] or [FALSE_RATES * np.nan], 0)
+    crowding = 1.0 if groups is None else _crowding(truth == predicted, groups)
+    return Metrics(confusion.reshape(n_classes, -1), auc, mean_roc, crowding)
+
+
+def _crowding(hits: np.ndarray, groups: np.ndarray) -> float:
+    """The design effect: one person's samples tend to be right or wrong together."""
+    units = np.unique(groups, return_inverse=True)[1]
+    if hits.all() or not hits.any() or not units.any():
+        return len(hits) / (units.max() + 1)
+    sums = np.bincount(units, hits - hits.mean())
+    return max(
+        1.0, float(np.square(sums).sum() * len(sums) / (len(sums) - 1) / hits.var() / len(hits))
     )
-    auc = np.array([np.nan if xy is None else np.trapezoid(xy[1], xy[0]) for xy in curves])
-    with np.errstate(invalid="ignore"):
-        shares = hits / predicted, hits / actual, 2 * hits / (actual + predicted)
-    return Metrics(confusion, float(hits.sum() / len(truth)), *shares, auc, curves)
 
 
 def macro_average(values: np.ndarray) -> float:

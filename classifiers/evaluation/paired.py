@@ -44,3 +44,20 @@ def paired_difference(
     reach = float(stats.t.ppf(1 - LEVEL / 2, freedom)) * variance**0.5
     p_value = 2 * float(stats.t.sf(abs(mean) / variance**0.5, freedom))
     return Difference(mean, max(mean - reach, -1), min(mean + reach, 1), p_value)
+
+
+def paired_p_value(gains: np.ndarray, folds: np.ndarray, groups: np.ndarray | None) -> float:
+    """For one run against another. On one split of independent samples, McNemar's exact test."""
+    if folds.any() or groups is not None:
+        return paired_difference(gains[None], folds, groups).p_value
+    from scipy.special import bdtr
+
+    wins, losses = int((gains > 0).sum()), int((gains < 0).sum())
+    return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Adjusted so that the chance of any false finding among them all keeps to the level."""
+    order = p_values.argsort()
+    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1)[order.argsort()]

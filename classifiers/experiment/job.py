@@ -24,6 +24,7 @@ class Job:
     model: str
     preset: str
     parameters: dict[str, Any] = field(hash=False)
+    by_fold: tuple[dict[str, Any], ...] = field(hash=False)  # Further ones, as tuning finds them.
     regions: tuple[str, ...] | None
     boxes: Supplied = field(hash=False)  # For single pictures, as `read_boxes` gives them.
     control: int | None  # A seed by which every region is moved off its place.
@@ -38,6 +39,7 @@ class Job:
         *,
         preset: str = "default",
         parameters: dict[str, Any] | None = None,
+        by_fold: Sequence[dict[str, Any]] = (),
         regions: str | Sequence[str] | None = None,
         boxes: Supplied | None = None,
         control: int | None = None,
@@ -49,10 +51,8 @@ class Job:
             data=data if isinstance(data, DataSource) else DataSource(os.fspath(data)),
             model=model,
             preset=preset,
-            parameters={
-                name: tuple(value) if isinstance(value, list) else value
-                for name, value in (parameters or {}).items()
-            },
+            parameters=_plain(parameters or {}),
+            by_fold=tuple(map(_plain, by_fold)),
             regions=None if regions is None else as_specs(regions),
             boxes={
                 region: {name: tuple(map(float, box)) for name, box in own.items()}
@@ -92,3 +92,9 @@ class Job:
                 f"This is not a job file ({type(error).__name__}: {error}). "
                 'It needs at least {"data": PATH, "model": NAME}.'
             ) from error
+
+
+def _plain(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Lists, as JSON gives them, and NumPy's values, as tuples and Python's own."""
+    values = {name: getattr(v, "tolist", lambda v=v: v)() for name, v in parameters.items()}
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}

@@ -28,11 +28,12 @@ class Pipeline:
     classifier: Classifier
 
     @classmethod
-    def build(cls, job: Job, data: Dataset) -> "Pipeline":
+    def build(cls, job: Job, data: Dataset, fold: int = 0) -> "Pipeline":
         """Raises `InputError` for whatever is wrong with the job, before any training."""
         entry = find_model(job.model)
         form = entry.form()
         given = form.values(job.preset) | {"random_state": job.seed} | job.parameters
+        given |= job.by_fold[fold] if fold < len(job.by_fold) else {}
         values = {name: find(form.parameters, name).check(value) for name, value in given.items()}
         if isinstance(values["class_weight"], dict):
             raise InputError("In a job, class_weight is 'balanced' or none.", "parameters")
@@ -69,13 +70,23 @@ class Pipeline:
         reduced = replace(rows, layout=(View("components", (self.pca.n_components,)),))
         return max(finding, self.classifier.check_memory(reduced, n_classes))
 
-    def fit(self, rows: Rows, truth: np.ndarray) -> Rows:
-        """Returns the rows as the classifier took them."""
+    def is_blind(self, data: Dataset) -> bool:
+        """Whether nothing before the classifier's ridge solve is fitted to the rows."""
+        regions = parse(self.enhancer.regions, data.image_shape or ())
+        fixed = all(region.kind == "rect" for region in regions)
+        return bool(data.image_shape) and fixed and not self.pca and self.classifier.is_blind()
+
+    def prepare(self, rows: Rows, truth: np.ndarray) -> Rows:
+        """Fit the steps before the classifier, and give its rows."""
         rows = self.enhancer.fit_transform(self.encoder.fit_transform(rows), truth)
         if self.pca is not None:
             with progress.stage(share=0.2):
                 self.pca.fit(rows)
-        rows = self.reduced(rows)
+        return self.reduced(rows)
+
+    def fit(self, rows: Rows, truth: np.ndarray) -> Rows:
+        """Returns the rows as the classifier took them."""
+        rows = self.prepare(rows, truth)
         with progress.stage(share=progress.remaining()):
             self.classifier.fit(rows, truth)
         return rows
@@ -83,6 +94,12 @@ class Pipeline:
     def inputs(self, rows: Rows) -> Rows:
         """The rows as the classifier takes them."""
         return self.reduced(self.enhancer.transform(self.encoder.transform(rows)))
+
+    def probabilities(self, inputs: Rows, n_classes: int) -> np.ndarray:
+        """A class that training lacked gets 0."""
+        probabilities = np.zeros((len(inputs), n_classes))
+        probabilities[:, self.classifier.classes_] = self.classifier.predict_proba(inputs)
+        return probabilities
 
     def reduced(self, rows: Rows) -> Rows:
         return rows if self.pca is None else self.pca.transform(rows).kept()

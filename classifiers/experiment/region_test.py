@@ -122,13 +122,15 @@ def region_test(job: Job, data: Dataset | None = None, seeds: int = SEEDS) -> Re
                 share=1 / 3 / seeds, prefix=f"Seed {number + 1} of {seeds}, {ARMS[arm].lower()}: "
             ):
                 fitted = fit(each, data, brief=True)
-            hits[arm].append(fitted.result.hits)
+            hits[arm].append(fitted.result.scores.hits)
             shown = shown or fitted.result
         overlaps.append(fitted.pipeline.enhancer.control_overlap(fitted.test_part()[0]))
     assert shown is not None
     right = {arm: np.array(values, float) for arm, values in hits.items()}
     gains = (right["with_region"] - right[arm] for arm in ("baseline", "control"))
-    none, control = (paired_difference(gain, shown.folds, shown.groups) for gain in gains)
+    none, control = (
+        paired_difference(gain, shown.scores.folds, shown.scores.groups) for gain in gains
+    )
     accuracies = {arm: values.mean(1) for arm, values in right.items()}
     overlap = float(np.mean(overlaps))
     return RegionTest(

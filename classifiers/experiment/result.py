@@ -1,15 +1,18 @@
 """What a run found: arrays and plain values, never a live estimator."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan
 from typing import Any
 
 import numpy as np
 
-from classifiers.evaluation.metrics import Metrics
+from classifiers.errors import InputError, listing
+from classifiers.evaluation.metrics import Metrics, macro_average, measure
 from classifiers.experiment.job import Job
 from classifiers.models.learned import Learned
 from classifiers.regions.spec import Box
+
+BY_CLASS = ("precision", "recall", "f1", "auc")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,35 +25,59 @@ class Reconstruction:
     plain: np.ndarray | None  # Without regions. A run with some has it only if it can compare.
     enhanced: np.ndarray | None  # With the regions, if the run had any.
     boxes: np.ndarray  # Each picture's regions: x, y, width and height.
-    errors: dict[
-        str, tuple[float, float]
-    ]  # RMS in the regions and outside, of "plain" and "enhanced".
+    errors: dict[str, tuple[float, float]]  # RMS inside them and outside, by "plain" or "enhanced".
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """What a model said of some samples."""
+
+    part: str  # "test", "training", "cross-validated" or "sealed test"
+    rows: np.ndarray  # In the data or, if `in_test_part`, in its own test part.
+    in_test_part: bool
+    origins: np.ndarray  # Each one's line, row or file.
+    truth: np.ndarray  # Class numbers.
+    predicted: np.ndarray
+    probabilities: np.ndarray
+    folds: np.ndarray
+    groups: np.ndarray | None
+    metrics: Metrics
+    threshold: tuple[int, float] | None = None  # The positive class, and its least probability.
+
+    @property
+    def hits(self) -> np.ndarray:
+        return self.predicted == self.truth
+
+    def most_confident(self, cell: tuple[int, int] | None = None) -> np.ndarray:
+        """The places of the mistakes, or of one cell of the confusion matrix, surest first."""
+        marks = (
+            ~self.hits if cell is None else (self.truth == cell[0]) & (self.predicted == cell[1])
+        )
+        places = np.flatnonzero(marks)
+        return places[(-self.probabilities[places, self.predicted[places]]).argsort(kind="stable")]
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """With folds, test samples are pooled, times are summed, and chosen values and
-    reconstructions are those of the first fold."""
+    """With folds, test samples are pooled and times are summed; the training scores, chosen
+    values and reconstructions are those of the first fold."""
 
     identity: str  # Of this run, among all others.
     job: Job
+    data: str  # In words,
+    split: str  # and this too.
     image_shape: tuple[int, ...] | None
-    split: str  # In words.
     classes: tuple[str, ...]
+    largest: int  # The class with the most training samples.
     regions: tuple[str, ...]  # As specs, with every choice settled.
     boxes: tuple[Box, ...]  # Those that lie at the same place in every picture.
     heat: np.ndarray | None  # What the region "auto" was chosen by.
     parameters: dict[str, Any]  # As used, with every "auto" settled.
     chosen: tuple[str, ...]  # The parameters that the program settled.
     kernel: str
-    train_accuracy: float
     n_train: int
-    test_rows: np.ndarray  # Row numbers in the data, or in its own test part.
-    truth: np.ndarray  # Class numbers of those rows.
-    folds: np.ndarray  # The fold that tested each,
-    groups: np.ndarray | None  # and its group.
-    probabilities: np.ndarray
-    metrics: Metrics
+    scores: Scores  # Held out, unless this is another view of the run.
+    training: Scores | None
     reconstruction: Reconstruction | None
     learned: Learned
     shown_truth: np.ndarray  # Class numbers of the samples in `learned.projection`.
@@ -62,16 +89,28 @@ class Result:
     warnings: tuple[str, ...]  # Of this run.
 
     @property
+    def metrics(self) -> Metrics:
+        return self.scores.metrics
+
+    @property
+    def truth(self) -> np.ndarray:
+        return self.scores.truth
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        return self.scores.probabilities
+
+    @property
     def accuracy(self) -> float:
         return self.metrics.accuracy
 
     @property
-    def hits(self) -> np.ndarray:
-        return self.probabilities.argmax(1) == self.truth
-
-    @property
     def confusion(self) -> np.ndarray:
         return self.metrics.confusion
+
+    @property
+    def train_accuracy(self) -> float:
+        return self.training.metrics.accuracy if self.training else np.nan
 
     @property
     def figures(self) -> list[str]:
@@ -85,26 +124,54 @@ class Result:
             "variance": self.explained_variance,
         }
         present = (name for name, content in further.items() if content is not None)
-        return ["confusion", "confusion-percent", "roc", *present]
+        return [
+            "confusion",
+            "confusion-percent",
+            "roc",
+            "precision-recall",
+            "calibration",
+            *present,
+        ]
+
+    def on_training_part(self) -> "Result":
+        """The same run, with its numbers and figures for the samples that it learned from."""
+        assert self.training
+        return replace(self, scores=self.training)
+
+    def at_threshold(self, positive: str, threshold: float = 0.5) -> "Result":
+        """Of two classes, `positive` is predicted where its probability exceeds `threshold`."""
+        if len(self.classes) != 2 or positive not in self.classes or not 0 <= threshold <= 1:
+            raise InputError(
+                f"A threshold is from 0 to 1, for one of just two classes. There are "
+                f"{listing(self.classes)}.",
+                "results",
+            )
+        own, scores = self.classes.index(positive), self.scores
+        predicted = np.where(scores.probabilities[:, own] > threshold, own, 1 - own)
+        metrics = measure(scores.truth, scores.probabilities, predicted, scores.groups)
+        scores = replace(scores, predicted=predicted, metrics=metrics, threshold=(own, threshold))
+        return replace(self, scores=scores)
 
     def summary(self) -> dict[str, Any]:
         """For JSON. An undefined value is None."""
-        by_class = {
-            name: [None if isnan(v) else v for v in getattr(self.metrics, name).tolist()]
-            for name in ("precision", "recall", "f1", "auc")
-        }
-        errors = self.reconstruction.errors if self.reconstruction else {}
+        metrics, errors = self.metrics, self.reconstruction.errors if self.reconstruction else {}
+        by_class = {name: getattr(metrics, name) for name in BY_CLASS}
         return {
             "model": self.job.model,
+            "part": self.scores.part,
             "accuracy": self.accuracy,
-            "train_accuracy": self.train_accuracy,
+            "accuracy_interval": metrics.interval,
+            "balanced_accuracy": metrics.balanced_accuracy,
+            "largest_class_accuracy": metrics.of_guessing(self.largest).accuracy,
+            "train_accuracy": _defined(self.train_accuracy),
             "classes": list(self.classes),
             "confusion": self.confusion.tolist(),
-            **by_class,
+            **{name: list(map(_defined, values.tolist())) for name, values in by_class.items()},
+            "macro": {name: _defined(macro_average(values)) for name, values in by_class.items()},
             "parameters": self.parameters,
             "regions": list(self.regions),
             "reconstruction_error": {
-                kind: {"inside": inside, "outside": None if isnan(outside) else outside}
+                kind: {"inside": inside, "outside": _defined(outside)}
                 for kind, (inside, outside) in errors.items()
             },
             "pca": self.job.pca,
@@ -114,3 +181,7 @@ class Result:
             "predict_seconds": self.predict_seconds,
             "notices": [*self.notices, *self.warnings],
         }
+
+
+def _defined(value: float) -> float | None:
+    return None if isnan(value) else value

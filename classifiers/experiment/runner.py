@@ -17,7 +17,7 @@ from classifiers.evaluation.splits import Fold
 from classifiers.experiment.insight import reconstruct, what_was_learned
 from classifiers.experiment.job import Job
 from classifiers.experiment.pipeline import Pipeline
-from classifiers.experiment.result import Result
+from classifiers.experiment.result import Result, Scores
 from classifiers.models.learned import Learned
 from classifiers.regions.notes import for_new_pictures, placement_notes
 
@@ -32,15 +32,15 @@ class Fitted:
     pipeline: Pipeline
     data: Dataset
 
+    @property
+    def fold(self) -> Fold:
+        return self.result.job.split.apply(self.data)[0]
+
     def training_part(self) -> tuple[Rows, np.ndarray]:
-        return self._parts()[0]
+        return self.fold.parts(self.data, list(self.result.classes))[0]
 
     def test_part(self) -> tuple[Rows, np.ndarray]:
-        return self._parts()[1]
-
-    def _parts(self) -> list[tuple[Rows, np.ndarray]]:
-        fold = self.result.job.split.apply(self.data)[0]
-        return fold.parts(self.data, list(self.result.classes))
+        return self.fold.parts(self.data, list(self.result.classes))[1]
 
 
 @dataclass
@@ -49,8 +49,7 @@ class _Tally:
 
     fit_seconds: float = 0.0
     predict_seconds: float = 0.0
-    train_hits: int = 0
-    train_count: int = 0
+    tested: list[np.ndarray] = field(default_factory=list)  # Each fold's probabilities.
     placed: list[np.ndarray] = field(default_factory=list)  # How test pictures got moving regions.
     warnings: dict[str, None] = field(default_factory=dict)
 
@@ -75,46 +74,50 @@ def run(job: Job, data: Dataset | None = None) -> Result:
     return fit(job, data).result
 
 
-def fit(job: Job, data: Dataset | None = None, brief: bool = False) -> Fitted:
-    """As `run`, but the model is kept. A `brief` run scores the test part, and does no more."""
+def fit(
+    job: Job, data: Dataset | None = None, brief: bool = False, folds: list[Fold] | None = None
+) -> Fitted:
+    """As `run`, but the model is kept. A `brief` run scores the test part, and does no more.
+
+    `folds` take the place of the job's split.
+    """
     job, data = loaded(job, data)
-    classes, folds = data.all_classes(), job.split.apply(data)
-    first, tally, scored = Pipeline.build(job, data), _Tally(), []
-    given, reconstruction = first.classifier.checked_parameters(), None
+    classes, folds = data.all_classes(), folds or job.split.apply(data)
+    first, tally = Pipeline.build(job, data), _Tally()
+    given, training, reconstruction = first.classifier.checked_parameters(), None, None
     learned, shown_truth = Learned(), np.arange(0)
     for number, fold in enumerate(folds):
         prefix = f"Fold {number + 1} of {len(folds)}: " * (len(folds) > 1)
         with progress.stage(share=1 / len(folds), prefix=prefix):
-            pipeline = Pipeline.build(job, data) if number else first
-            scored.append(_fit_and_score(pipeline, fold, data, classes, tally, brief))
+            pipeline = Pipeline.build(job, data, number) if number else first
+            inputs = _fit_and_test(pipeline, fold, data, classes, tally)
             if pipeline is first and not brief:
+                with progress.stage("Scoring the training part", 0.12):
+                    known = first.probabilities(inputs, len(classes)).astype(np.float32)
+                training = _scores("training", data, classes, [fold.train], known)
                 reconstruction = reconstruct(first, fold, data, classes)
                 learned, shown_truth = what_was_learned(first, fold, data, classes)
-    test_rows, truth, probabilities = map(np.concatenate, zip(*scored, strict=True))
     parameters, cuts = first.classifier.parameters_, first.enhancer.cuts_
     moving = tuple(cut for cut in cuts if cut.moves)
     placed = placement_notes(moving, np.concatenate(tally.placed), "test") if moving else []
-    groups = data.together if folds[0].test is not None else getattr(data.test, "groups", None)
+    part = "cross-validated" if len(folds) > 1 else "sealed test" if job.split.final else "test"
     result = Result(
         identity=uuid4().hex,
         job=job,
-        image_shape=data.image_shape,
+        data=data.describe(),
         split=job.split.describe(data),
+        image_shape=data.image_shape,
         classes=tuple(classes),
+        largest=int(np.bincount(data.class_numbers(classes)[folds[0].train]).argmax()),
         regions=tuple(dict.fromkeys(cut.spec for cut in cuts)),
         boxes=first.enhancer.boxes_,
         heat=first.enhancer.heat_,
         parameters=parameters,
         chosen=tuple(name for name in parameters if parameters[name] != given[name]),
         kernel=first.classifier.arithmetic_,
-        train_accuracy=tally.train_hits / tally.train_count if tally.train_count else np.nan,
         n_train=len(folds[0].train),
-        test_rows=test_rows,
-        truth=truth,
-        folds=np.repeat(range(len(folds)), [len(rows) for rows, _, _ in scored]),
-        groups=None if groups is None else groups[test_rows],
-        probabilities=probabilities,
-        metrics=measure(truth, probabilities),
+        scores=_scores(part, data, classes, [f.test for f in folds], np.concatenate(tally.tested)),
+        training=training,
         reconstruction=reconstruction,
         learned=learned,
         shown_truth=shown_truth,
@@ -128,28 +131,47 @@ def fit(job: Job, data: Dataset | None = None, brief: bool = False) -> Fitted:
     return Fitted(result, first, data)
 
 
-def _fit_and_score(
-    pipeline: Pipeline, fold: Fold, data: Dataset, classes: list[str], tally: _Tally, brief: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The test part's row numbers, class numbers and probabilities."""
-    (train, train_truth), (test, test_truth) = fold.parts(data, classes)
-    classifier = pipeline.classifier
+def _fit_and_test(
+    pipeline: Pipeline, fold: Fold, data: Dataset, classes: list[str], tally: _Tally
+) -> Rows:
+    """Returns the training rows as the classifier took them."""
+    (train, truth), (test, _) = fold.parts(data, classes)
     start = perf_counter()
     with progress.stage(share=0.8), warnings.catch_warnings(record=True) as caught:
         for kind in _TOLD:
             warnings.simplefilter("always", kind)
-        inputs = pipeline.fit(train, train_truth)
+        inputs = pipeline.fit(train, truth)
     tally.warnings |= {str(w.message): None for w in caught if w.category in _TOLD}
     fitted = perf_counter()
     with progress.stage("Scoring the test part", 0.03):
-        probabilities = np.zeros((len(test), len(classes)))  # A class that training lacks gets 0.
-        probabilities[:, classifier.classes_] = classifier.predict_proba(pipeline.inputs(test))
+        tally.tested.append(pipeline.probabilities(pipeline.inputs(test), len(classes)))
     tally.fit_seconds += fitted - start
     tally.predict_seconds += perf_counter() - fitted
     if any(moving := [cut.moves for cut in pipeline.enhancer.cuts_]):
         tally.placed.append(pipeline.enhancer.locate(test).how[:, moving])
-    if not brief:
-        with progress.stage("Scoring the training part", 0.12):
-            tally.train_hits += int((classifier.predict(inputs) == train_truth).sum())
-        tally.train_count += len(train)
-    return np.arange(len(test)) if fold.test is None else fold.test, test_truth, probabilities
+    return inputs
+
+
+def _scores(
+    part: str,
+    data: Dataset,
+    classes: list[str],
+    by_fold: list[np.ndarray | None],
+    probabilities: np.ndarray,
+) -> Scores:
+    own = data.test if by_fold[0] is None and data.test else data
+    indexes = [np.arange(len(own.y)) if index is None else index for index in by_fold]
+    rows, together = np.concatenate(indexes), data.together if own is data else own.groups
+    truth, groups = own.class_numbers(classes)[rows], None if together is None else together[rows]
+    return Scores(
+        part=part,
+        rows=rows,
+        in_test_part=own is not data,
+        origins=rows + 1 if own.origins is None else own.origins[rows],
+        truth=truth,
+        predicted=probabilities.argmax(1),
+        probabilities=probabilities,
+        folds=np.repeat(range(len(indexes)), list(map(len, indexes))),
+        groups=groups,
+        metrics=measure(truth, probabilities, groups=groups),
+    )

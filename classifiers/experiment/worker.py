@@ -99,10 +99,11 @@ def _answer(pipe: Connection, function: Callable[..., Any], arguments: Any) -> t
             return "value", function(*arguments)
     except InputError as error:
         return "error", error
-    except MemoryError:
-        message = "Memory ran out. Close other programs or use a smaller network, and try again."
-        return "error", WorkerFailure(message)
     except Exception as error:
+        # torch's allocator raises a plain RuntimeError.
+        if isinstance(error, MemoryError) or "can't allocate memory" in str(error):
+            advice = "Close other programs or use a smaller network, and try again."
+            return "error", WorkerFailure(f"Memory ran out. {advice}")
         message = f"An unexpected fault stopped the work: {type(error).__name__}: {error}"
         return "error", WorkerFailure(message, traceback.format_exc())
 

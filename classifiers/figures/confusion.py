@@ -45,7 +45,9 @@ def draw_confusion(figure: Figure, result: Result, names: list[str], percent: bo
     bar.set_ticks(MaxNLocator(5, integer=True))
     bar.set_label("% of the true class" if percent else "Samples")
     axes.set(xlabel="Predicted class", ylabel="True class")
-    axes.set_title(f"{model_title(result)}: test accuracy {100 * result.accuracy:.2f} %")
+    axes.set_title(
+        f"{model_title(result)}: {result.scores.part} accuracy {100 * result.accuracy:.2f} %"
+    )
     axes.tick_params(length=0)
     if 12 < n_classes <= 100:  # Leads the eye from a lone cell to its names.
         edges, faint = np.arange(1, n_classes) - 0.5, {"linewidth": 0.4, "alpha": 0.3}
@@ -53,14 +55,17 @@ def draw_confusion(figure: Figure, result: Result, names: list[str], percent: bo
             lines(edges, -0.5, n_classes - 0.5, colors="#999999", **faint)  # type: ignore[arg-type]
 
     longest = max(map(len, names))
-    width, height = 72 * figure.get_size_inches()
+    scale = mpl.rcParams["font.size"] / 9  # Lengths below are in points at a font of 9.
+    width, height = 72 * figure.get_size_inches() / scale
     across = max(width - 100 - 5 * longest, 20) / n_classes
     upright = across >= 5.8 * longest + 2
     down = max(height - 52 - (0 if upright else 4 * longest), 20) / n_classes
     for axis, room, turn in ((axes.xaxis, across, 0 if upright else 90), (axes.yaxis, down, 0)):
         every = int(np.ceil(_SMALLEST_TYPE / room))
         size = min(9, 0.95 * room * every)
-        axis.set_ticks(range(0, n_classes, every), names[::every], fontsize=size, rotation=turn)
+        axis.set_ticks(
+            range(0, n_classes, every), names[::every], fontsize=size * scale, rotation=turn
+        )
 
     cells = np.argwhere(counts if n_classes > 12 else support.repeat(n_classes, 1))
     decimals = int(percent and across > 30)
@@ -69,7 +74,7 @@ def draw_confusion(figure: Figure, result: Result, names: list[str], percent: bo
     if size < _SMALLEST_TYPE:
         return
     # One collection of outlines draws many times faster than a Text for each cell.
-    outlines = {text: _centred(text, size) for text in set(texts)}
+    outlines = {text: _centred(text, size * scale) for text in set(texts)}
     strong = norm(values[tuple(cells.T)]) > 0.68
     axes.add_collection(
         PathCollection(

@@ -5,7 +5,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from classifiers.experiment.result import Result
-from classifiers.figures.style import line_style, model_title
+from classifiers.figures.style import (
+    line_style,
+    model_title,
+    open_frame,
+)
 
 
 def draw_training(figure: Figure, result: Result, names: list[str]) -> None:
@@ -21,7 +25,7 @@ def draw_training(figure: Figure, result: Result, names: list[str]) -> None:
             )
         axes.set(xlabel="Epoch", ylabel=label)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.spines[["top", "right"]].set_visible(False)
+        open_frame(axes)
         axes.legend()
 
 
@@ -40,7 +44,7 @@ def draw_variance(figure: Figure, result: Result, names: list[str]) -> None:
     )
     axes.set(xlabel="Principal component", ylabel="Variance explained, %", ylim=(0, 101))
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
-    axes.spines[["top", "right"]].set_visible(False)
+    open_frame(axes)
     axes.set_title(
         f"PCA: {len(shares)} components explain {totals[-1]:.1f} % of the training variance"
     )

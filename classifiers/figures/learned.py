@@ -6,10 +6,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from classifiers.experiment.result import Result
-from classifiers.figures.style import line_style, model_title, shortened
+from classifiers.figures.style import (
+    MARKERS,
+    legend_beside,
+    line_style,
+    model_title,
+    open_frame,
+    shortened,
+)
 
 _ACROSS = 10
-_MARKERS = "o^sDv"
 _MOST_NAMED = 12
 
 
@@ -59,7 +65,12 @@ def draw_weights(figure: Figure, result: Result, names: list[str]) -> None:
         axes.imshow(picture, "RdBu_r", vmin=-1, vmax=1, extent=place, interpolation="nearest")
         if labels:
             axes.text(
-                left + width / 2, top + 1.04 * height, labels[number], ha="center", va="top", size=8
+                left + width / 2,
+                top + 1.04 * height,
+                labels[number],
+                ha="center",
+                va="top",
+                size="small",
             )
     right, bottom = pitch * (min(len(values), _ACROSS), -(-len(values) // _ACROSS))
     colour = values.shape[3:] == (3,)
@@ -79,7 +90,7 @@ def draw_projection(figure: Figure, result: Result, names: list[str]) -> None:
             heights = np.histogram(own, bins)[0]
             marks.append(axes.stairs(heights, bins, fill=True, color=colour, alpha=0.6))
         else:
-            marker = _MARKERS[c // 7 % len(_MARKERS)]
+            marker = MARKERS[c // 7 % len(MARKERS)]
             marks.append(
                 axes.scatter(
                     own[:, 0], own[:, 1], s=12, color=colour, marker=marker, alpha=0.7, linewidths=0
@@ -87,11 +98,11 @@ def draw_projection(figure: Figure, result: Result, names: list[str]) -> None:
             )
             if len(names) > _MOST_NAMED:
                 x, y = np.median(own, 0)
-                axes.text(x, y, names[c], size=7, clip_on=True)
+                axes.text(x, y, names[c], size="x-small", clip_on=True)
         labels.append(names[c])
     if len(names) <= _MOST_NAMED:
-        axes.legend(marks, labels, loc="upper left", bbox_to_anchor=(1.02, 1), labelspacing=0.3)
+        legend_beside(axes, list(zip(marks, labels, strict=True)))
     second = "Second discriminant" if points.shape[1] > 1 else "Samples"
     axes.set(xlabel="First discriminant", ylabel=second)
-    axes.spines[["top", "right"]].set_visible(False)
+    open_frame(axes)
     axes.set_title(f"{model_title(result)}: {len(points):,} test samples on its best axes")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from classifiers.experiment.reproduction import PUBLISHED, Reproduction
 from classifiers.experiment.result import Result
-from classifiers.figures.style import line_style
+from classifiers.figures.style import line_style, open_frame
 from classifiers.models.registry import MODELS
 
 
@@ -23,7 +23,7 @@ def draw_reproduction(figure: Figure, found: Reproduction, names: list[str]) -> 
                 axes.plot(100 * PUBLISHED[title, model], place, "x", color=line_style(3)["color"])
         axes.set_yticks(range(len(models)), [MODELS[model].title for model in models])
         axes.set(title=title, xlabel="Test accuracy, %", ylim=(len(models) - 0.5, -0.5))
-        axes.spines[["top", "right"]].set_visible(False)
+        open_frame(axes)
     figure.suptitle("Each seed (dots), and the published figures (crosses)")
 
 

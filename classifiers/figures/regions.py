@@ -10,7 +10,13 @@ from classifiers.experiment.occlusion import Occlusion
 from classifiers.experiment.region_test import ARMS, RegionTest
 from classifiers.experiment.report import points
 from classifiers.experiment.result import Result
-from classifiers.figures.style import REGION_RED, line_style, model_title
+from classifiers.figures.style import (
+    GREY,
+    REGION_RED,
+    line_style,
+    model_title,
+    open_frame,
+)
 
 
 def outline(axes: Axes, boxes: np.ndarray, left: float = 0.0) -> None:
@@ -47,7 +53,7 @@ def draw_occlusion(figure: Figure, found: Occlusion, names: list[str]) -> None:
         image = axes.imshow(falls, "RdBu_r", vmin=-reach, vmax=reach, alpha=0.7)
         axes.set_title(
             name if found.sample is None else f"Test sample {found.sample + 1}: {name}",
-            size=9,
+            size="medium",
             pad=2,
         )
     figure.colorbar(image, ax=grid, label="Fall in log-odds", pad=0.02, aspect=30)
@@ -70,9 +76,9 @@ def draw_region_test(figure: Figure, test: RegionTest, names: list[str]) -> None
         gains.annotate(
             points(d.mean), (100 * d.mean, place), (0, 6), textcoords="offset points", ha="center"
         )
-    gains.axvline(0, color="#999999", linewidth=0.8, linestyle=":")
+    gains.axvline(0, color=GREY, linewidth=0.8, linestyle=":")
     gains.set_yticks([0, 1], ["Over none", "Over controls"])
     gains.set(xlabel="Gain in points, 95 % interval", ylim=(1.6, -0.8))
     for axes in (runs, gains):
-        axes.spines[["top", "right"]].set_visible(False)
+        open_frame(axes)
     figure.suptitle(f"{model_title(test)}, region against none and controls: {test.verdict}")

@@ -1,29 +1,23 @@
 """What all figures share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib import font_manager
+from matplotlib.axes import Axes
 
 from classifiers.experiment.result import Result
 from classifiers.figures.colours import COLOURS
+from classifiers.figures.fonts import OWN
+from classifiers.figures.look import FONT
 from classifiers.models.registry import find_model
 
 REGION_RED = "#e5281e"
+GREY = "#999999"
+MARKERS = "o^sDvP"
 _DASHES = ("-", "--", ":", "-.")
-# Tried in turn for letters that matplotlib's own font lacks.
-_WIDER_FONTS = (
-    "Noto Sans CJK JP",
-    "Microsoft YaHei",
-    "Malgun Gothic",
-    "Nirmala UI",
-    "Arial Unicode MS",
-    "WenQuanYi Zen Hei",
-)
 
 
 @dataclass(frozen=True)
@@ -33,7 +27,7 @@ class Colours:
 
 
 @contextmanager
-def styled(colours: Colours) -> Iterator[None]:
+def styled(colours: Colours, fonts: Sequence[str] = (OWN,), size: float = FONT) -> Iterator[None]:
     """Build and draw figures inside this."""
     inked = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
     settings = {
@@ -41,27 +35,33 @@ def styled(colours: Colours) -> Iterator[None]:
         **dict.fromkeys(("figure.facecolor", "axes.facecolor"), colours.paper),
         "text.parse_math": False,  # A class named "$5 to $10" is not a formula.
         "text.usetex": False,
-        "font.family": _fonts(),
-        "font.size": 9,
-        "axes.titlesize": 10,
-        "figure.titlesize": 10,
+        "font.family": list(fonts),
+        "font.size": size,
+        "axes.titlesize": size * 10 / 9,
+        "figure.titlesize": size * 10 / 9,
         "axes.linewidth": 0.6,
         "legend.frameon": False,
+        "legend.fontsize": size * 8.5 / 9,
         "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
     }
     with mpl.rc_context(settings):  # type: ignore[arg-type]
         yield
 
 
-@cache
-def _fonts() -> list[str]:
-    installed = set(font_manager.get_font_names())
-    return ["DejaVu Sans", *(name for name in _WIDER_FONTS if name in installed)]
-
-
-def line_style(number: int) -> dict[str, str]:
+def line_style(number: int) -> dict[str, Any]:
     turn, place = divmod(number, len(COLOURS))
     return {"color": COLOURS[place], "linestyle": _DASHES[turn % len(_DASHES)]}
+
+
+def legend_beside(axes: Axes, entries: Sequence[tuple[Any, str]], title: str = "") -> None:
+    """Labels are passed by hand, or matplotlib would drop a name that starts with "_"."""
+    marks, labels = [mark for mark, _ in entries], [label for _, label in entries]
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0}
+    axes.legend(marks, labels, title=title or None, alignment="left", labelspacing=0.25, **place)
+
+
+def open_frame(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
 
 
 def legend_size(result: Result) -> tuple[float, float]:

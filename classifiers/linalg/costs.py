@@ -1,9 +1,10 @@
 """What a ridge fit will take, before it starts: which kernel, and how much memory."""
 
 from classifiers.linalg.features import TILE_COLUMNS, block_rows
+from classifiers.linalg.forms import EIGEN_SIZE
 from classifiers.linalg.gram import FLOAT_ROWS
 from classifiers.linalg.kernels import choose_kernel
-from classifiers.linalg.ridge import EIGEN_SIZE, PROBES
+from classifiers.linalg.ridge import PROBES
 
 
 def readout_kernel(precision: str, count: int, width: int, each: int) -> str:

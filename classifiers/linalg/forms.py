@@ -12,6 +12,7 @@ from classifiers.linalg.gram import Gram, Moments
 from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution, SplitSystem
 
 LADDER = 10.0 ** np.arange(-10, 3.1, 0.5)  # Relative to the mean diagonal of HᵀH.
+EIGEN_SIZE = 2000  # Up to here, trying every λ costs under a second.
 _PILOT_SIZE = 768
 _FRAME_ROWS = 2048
 
@@ -70,13 +71,15 @@ class Primal(Problem):
     """More rows than units: A = HᵀH."""
 
     def sum_up(self, kernel: str, least: float, rng: np.random.Generator) -> None:
-        features, targets, centred = self.features, self.targets, self.centred
-        # A better frame is cheap beside a very wide Gram matrix.
-        frame_rows = _FRAME_ROWS * (2 if features.width > 8192 else 1)
-        sample = features.inputs(sample_index(features.count, frame_rows, rng))
-        frame = Frame.fit(kernel, sample, features.units, least)
-        gram = Gram(frame, targets.shape[1], centred)
-        gram.add_all(features, targets, self.probe_rows)
+        gram = Gram(
+            frame_for(self.features, kernel, least, rng), self.targets.shape[1], self.centred
+        )
+        gram.add_all(self.features, self.targets, self.probe_rows)
+        self.take_sums(gram)
+
+    def take_sums(self, gram: Gram) -> None:
+        """From a Gram matrix that holds just this problem's rows."""
+        features, targets, centred, frame = self.features, self.targets, self.centred, gram.frame
         moments = gram.finish()
         self.kernel, self.sums, self.right = frame.name, moments, moments.cross
         self._mean = moments.feature_mean * centred
@@ -145,3 +148,13 @@ class Dual(Problem):
         """The weakest direction among the first rows: a ridge far below it changes nothing."""
         weakest = float(self._corner().values[0]) / self.unit
         return float(np.clip(weakest, LADDER[0], LADDER[-1]))
+
+
+def form_of(features: Features) -> type[Problem]:
+    return Dual if features.count <= features.width else Primal
+
+
+def frame_for(features: Features, kernel: str, least: float, rng: np.random.Generator) -> Frame:
+    # A better frame is cheap beside a very wide Gram matrix.
+    rows = sample_index(features.count, _FRAME_ROWS * (2 if features.width > 8192 else 1), rng)
+    return Frame.fit(kernel, features.inputs(rows), features.units, least)

@@ -117,10 +117,10 @@ class Gram:
         mine, theirs = vars(self.frame), vars(other.frame)
         if not all(np.array_equal(mine[name], theirs[name]) for name in mine):
             raise ValueError("Only Gram matrices with the same frame can be added.")
+        other._flush()
         self._upper += other._upper
         self._cross += other._cross
         self._small += other._small
-        self._waiting += other._waiting
         return self
 
     def finish(self) -> Moments:

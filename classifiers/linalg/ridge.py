@@ -10,10 +10,10 @@ from classifiers import progress
 from classifiers.data.rows import sample_index
 from classifiers.errors import InputError
 from classifiers.linalg.features import Features
-from classifiers.linalg.forms import LADDER, Dual, Primal, Problem
+from classifiers.linalg.forms import EIGEN_SIZE, LADDER, Primal, Problem, form_of
+from classifiers.linalg.path import across_folds
 from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution
 
-EIGEN_SIZE = 2000  # Up to here, trying every λ costs under a second.
 PROBES = 1000
 _AMPLE_ROWS = 3  # With this many rows a unit, the error is flat around the best λ.
 
@@ -50,20 +50,31 @@ def fit_ridge(
     """
     if folds is not None:
         with progress.stage("Leaving groups out", 0.6):
-            ridge, held, found = _across_folds(
-                features, targets, folds, ridge, C, least, kernel, rng
-            )
+            given = None if ridge is None else [ridge]
+            tried, by_ridge = across_folds(features, targets, folds, given, C, least, kernel, rng)
+        held = np.flatnonzero(folds >= 0)
+        errors = np.square(by_ridge - targets[held, None]).mean((0, 2))
+        if np.isnan(errors).all():
+            raise _unstable(tried[0])
+        place = int(np.nanargmin(errors))
         with progress.stage(share=0.4):
             fit = fit_ridge(
-                features, targets, ridge=ridge, C=C, kernel=kernel, rng=rng, probe_rows=held[:1]
+                features,
+                targets,
+                ridge=tried[place],
+                C=C,
+                kernel=kernel,
+                rng=rng,
+                probe_rows=held[:1],
             )
-        error = float(np.square(found - targets[held]).mean())
-        return replace(fit, probe_rows=held, probe_scores=found, probe_error=error)
+        return replace(
+            fit, probe_rows=held, probe_scores=by_ridge[:, place], probe_error=errors[place]
+        )
     if probe_rows is None:
         small = min(features.count, features.width) <= EIGEN_SIZE
         probe_rows = sample_index(features.count, EIGEN_SIZE if small else PROBES, rng)
     with progress.stage("Summing the Gram matrix", 0.65):
-        problem = _form(features)(features, torch.tensor(targets).double(), C is None, probe_rows)
+        problem = form_of(features)(features, torch.tensor(targets).double(), C is None, probe_rows)
         problem.sum_up(kernel, ridge or least, rng)
     if C is not None:
         ridge = 1 / C / problem.unit
@@ -90,61 +101,12 @@ def fit_ridge(
     )
 
 
-def _form(features: Features) -> type[Problem]:
-    return Dual if features.count <= features.width else Primal
-
-
 def _unstable(ridge: float) -> InputError:
     return InputError(
         f"The equations have no stable solution at a ridge of {ridge:.1e}. Use a larger ridge, or "
         "a smaller C.",
         "parameters",
     )
-
-
-def _across_folds(
-    features: Features,
-    targets: np.ndarray,
-    folds: np.ndarray,
-    ridge: float | None,
-    C: float | None,
-    least: float,
-    kernel: str,
-    rng: np.random.Generator,
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The ridge with the least error on the folds, their rows, and those rows' scores."""
-    held, tried = np.flatnonzero(folds >= 0), None if ridge is None else np.array([ridge])
-    scores: dict[int, np.ndarray] = {}
-    for fold in progress.track(np.unique(folds[held]).tolist()):
-        rest, own = features.subset(np.flatnonzero(folds != fold)), folds[held] == fold
-        with progress.listen(None):
-            known = torch.tensor(targets[folds != fold]).double()
-            problem = _form(rest)(rest, known, C is None, np.arange(1))
-            problem.sum_up(kernel, ridge or least, rng)
-            small = len(problem.right) <= EIGEN_SIZE
-            if C is not None:
-                tried = np.array([1 / C / problem.unit])
-            elif tried is None and small:
-                tried = LADDER[::-2][LADDER[::-2] >= least]
-            elif tried is None:  # A whole group out never calls for less than one row out does.
-                tried = np.geomspace(10, max(problem.first_guess(), least), 6)
-            system = problem.eigen() if small else problem.cholesky()
-            solutions = [_try(problem, system, value).solution for value in tried]
-        x = torch.cat([s.x if s else problem.right * np.nan for s in solutions], 1)
-        weights, mean = problem.weights(x)
-        left_out = features.subset(held[own])
-        found = torch.cat([left_out.times(weights, part) for part in left_out.blocks()])
-        found = (found - mean @ weights).view(
-            -1, len(tried), targets.shape[1]
-        ) + problem.target_mean
-        for number in range(len(tried)):
-            scores.setdefault(number, np.empty(targets[held].shape))[own] = found[:, number].numpy()
-    assert tried is not None
-    errors = [np.square(found - targets[held]).mean() for found in scores.values()]
-    if np.isnan(errors).all():
-        raise _unstable(tried[0])
-    best = int(np.nanargmin(errors))
-    return float(tried[best]), held, scores[best]
 
 
 @dataclass(frozen=True)

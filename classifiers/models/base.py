@@ -74,6 +74,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """What the fitted model can show, with some samples to show it on."""
         return Learned()
 
+    def is_blind(self) -> bool:
+        """Whether it fits nothing to the rows before a ridge solve, not even a scaler."""
+        return False
+
     def checked_parameters(self) -> dict[str, Any]:
         declared = declarations(type(self))
         return {name: param.check(getattr(self, name)) for name, param in declared.items()}

@@ -35,10 +35,11 @@ class CNNClassifier(OnPictures, Neural):
             "The number of filters in each convolution layer, such as 16, 32.",
             bounds=(1, 4096),
             per_layer=True,
+            search=((8, 48), (16, 96)),
         ),
     ] = (16, 48)
     kernel: Annotated[
-        int, Param("Kernel", "The side of each filter, in pixels.", bounds=(1, 31))
+        int, Param("Kernel", "The side of each filter, in pixels.", bounds=(1, 31), search=(3, 7))
     ] = 5
     pooling: Annotated[
         str,
@@ -52,7 +53,7 @@ class CNNClassifier(OnPictures, Neural):
         given = self.checked_parameters()
         towers, widths = zip(*(self._tower(shape, given["maps"]) for shape in shapes), strict=True)
         head = dense_layers((sum(widths), *given["hidden"], n_classes), nn.ReLU)
-        network = nn.Sequential(_Towers(towers, shapes), head)
+        network = nn.Sequential(Towers(towers, shapes), head)
         return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def _tower(self, shape: tuple[int, ...], maps: tuple[int, ...]) -> tuple[nn.Module, int]:
@@ -81,7 +82,7 @@ class CNNClassifier(OnPictures, Neural):
         return pace(count, epochs=4, batch=128, rate=6e-3)
 
 
-class _Towers(nn.Module):
+class Towers(nn.Module):
     def __init__(self, towers: tuple[nn.Module, ...], shapes: list[tuple[int, ...]]) -> None:
         super().__init__()
         self.towers, self.shapes = nn.ModuleList(towers), shapes

@@ -29,8 +29,10 @@ _PCA_ROWS = 5000
 _SHIFTS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
 
 
-def _count(label: str, help: str, low: int, high: int, advanced: bool = False) -> Param:
-    return Param(label, help, bounds=(low, high), advanced=advanced)
+def _count(
+    label: str, help: str, low: int, high: int, advanced: bool = False, search: tuple[int, ...] = ()
+) -> Param:
+    return Param(label, help, bounds=(low, high), advanced=advanced, search=search)
 
 
 @dataclass(eq=False, repr=False)
@@ -66,12 +68,22 @@ class ConvELMClassifier(OnPictures, Readout):
             "of samples.",
             words=("auto",),
             bounds=(1, MOST_UNITS),
+            search=(500, 8000),
         ),
     ] = "auto"
     _: KW_ONLY
-    filters: Annotated[int, _count("Filters", "How many are learned from patches.", 1, 4096)] = 16
+    filters: Annotated[
+        int, _count("Filters", "How many are learned from patches.", 1, 4096, search=(6, 48))
+    ] = 16
     components: Annotated[
-        int, _count("Components", "The most principal components kept of the maps.", 1, 100_000)
+        int,
+        _count(
+            "Components",
+            "The most principal components kept of the maps.",
+            1,
+            100_000,
+            search=(50, 400),
+        ),
     ] = 200
     deskew: Annotated[
         str,
@@ -83,10 +95,12 @@ class ConvELMClassifier(OnPictures, Readout):
         ),
     ] = "auto"
     filter_size: Annotated[
-        int, _count("Filter size", "The side of each filter, in pixels.", 1, 63, True)
+        int,
+        _count("Filter size", "The side of each filter, in pixels.", 1, 63, True, search=(3, 9)),
     ] = 7
     pooling: Annotated[
-        int, _count("Pooling", "The side of the window that is pooled.", 1, 1000, True)
+        int,
+        _count("Pooling", "The side of the window that is pooled.", 1, 1000, True, search=(2, 10)),
     ] = 8
     stride: Annotated[int, _count("Stride", "The step between pooling windows.", 1, 1000, True)] = 4
     shifts: Annotated[

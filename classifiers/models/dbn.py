@@ -42,6 +42,7 @@ class DBNClassifier(Neural):
             "The number of hidden units of each restricted Boltzmann machine, such as 800, 500.",
             bounds=(1, MOST_UNITS),
             per_layer=True,
+            search=((64, 1000), (64, 800)),
         ),
     ] = (800, 500)
     _: KW_ONLY
@@ -52,6 +53,7 @@ class DBNClassifier(Neural):
             "Passes over the training part for each RBM, without labels. Epochs are those of the "
             "fine-tuning that follows.",
             bounds=(0, 100_000),
+            search=(1, 15),
         ),
     ] = 5
     steps: Annotated[

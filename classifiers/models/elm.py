@@ -35,11 +35,18 @@ class ELMClassifier(Network):
             "with their square. 'auto' takes 1,500 to 5,000, by the number of samples.",
             words=("auto",),
             bounds=(1, MOST_UNITS),
+            search=(100, 6000),
         ),
     ] = "auto"
     _: KW_ONLY
     activation: Annotated[
-        str, Param("Activation", "The function g in H = g(XW + b).", words=tuple(ACTIVATIONS))
+        str,
+        Param(
+            "Activation",
+            "The function g in H = g(XW + b).",
+            words=tuple(ACTIVATIONS),
+            search=("sigmoid", "relu", "squared-relu", "radial"),
+        ),
     ] = "sigmoid"
     gain: Annotated[
         float,
@@ -48,6 +55,7 @@ class ELMClassifier(Network):
             "The spread of a unit's input, XW. Larger makes the units less linear.",
             bounds=(1e-6, 1e6),
             advanced=True,
+            search=(0.2, 5.0),
         ),
     ] = 1.0
 

@@ -1,5 +1,6 @@
 """The ELM with local receptive fields (Huang, Bai, Kasun and Vong, 2015)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
@@ -44,12 +45,18 @@ class ELMLRFClassifier(OnPictures, Readout):
     }
     to_shrink: ClassVar = "Use a larger stride, or fewer maps."
 
-    maps: Annotated[int, Param("Maps", "The number of random filters.", bounds=(1, 4096))] = 48
+    maps: Annotated[
+        int, Param("Maps", "The number of random filters.", bounds=(1, 4096), search=(12, 96))
+    ] = 48
     filter_size: Annotated[
-        int, Param("Filter size", "The side of each filter, in pixels.", bounds=(1, 63))
+        int,
+        Param("Filter size", "The side of each filter, in pixels.", bounds=(1, 63), search=(2, 7)),
     ] = 4
     pooling: Annotated[
-        int, Param("Pooling", "The radius of the window that is pooled.", bounds=(0, 255))
+        int,
+        Param(
+            "Pooling", "The radius of the window that is pooled.", bounds=(0, 255), search=(1, 5)
+        ),
     ] = 3
     stride: Annotated[
         int | str,
@@ -73,6 +80,9 @@ class ELMLRFClassifier(OnPictures, Readout):
 
     def learned(self, shown: Rows) -> Learned:
         return Learned(filter_pictures(self.filters_[0]))
+
+    def is_blind(self) -> bool:
+        return self.scaling in ("raw", "picture") and self.stride != "auto"
 
     def _sides(self, shape: tuple[int, ...]) -> list[tuple[int, int]]:
         """The filter's and the map's length, down and across."""
@@ -116,11 +126,15 @@ class ELMLRFClassifier(OnPictures, Readout):
 
         return Features(len(rows), inputs(slice(1)).shape[1], inputs)
 
+    def corners(self, sides: Sequence[int]) -> list[list[int]]:
+        """Where the pooling windows start, down and across a map."""
+        stride = self.parameters_["stride"]
+        return [[c - self.pooling for c in range((n - 1) % stride // 2, n, stride)] for n in sides]
+
     def _pooled(self, x: Tensor) -> Tensor:
-        stride, parts = self.parameters_["stride"], []
+        parts = []
         for view, filters in zip(as_pictures(x, self.shapes_), self.filters_, strict=True):
             squares = functional.conv2d(view, tensor(filters)).square_()
-            starts = [range((n - 1) % stride // 2, n, stride) for n in squares.shape[2:]]
-            corners = [[centre - self.pooling for centre in axis] for axis in starts]
+            corners = self.corners(squares.shape[2:])
             parts.append(window_sums(squares, corners, 2 * self.pooling + 1).sqrt_())
         return torch.cat(parts, 1)

@@ -33,6 +33,7 @@ class FisherClassifier(Linear):
             "leave-one-out error.",
             words=("auto",),
             bounds=(0.0, 0.9999),
+            search=(1e-4, 0.99),
         ),
     ] = "auto"
 

@@ -50,6 +50,7 @@ class HELMClassifier(Network):
             words=("auto",),
             bounds=(1, MOST_UNITS),
             per_layer=True,
+            search=((50, 1000), (300, 6000)),
         ),
     ] = "auto"
     _: KW_ONLY
@@ -63,6 +64,7 @@ class HELMClassifier(Network):
             "Iterations",
             "FISTA steps for each sparse layer. Fewer keep only the strongest patterns.",
             bounds=(1, 100_000),
+            search=(10, 100),
         ),
     ] = 35
     last_layer: Annotated[

@@ -9,8 +9,9 @@ from classifiers import progress
 from classifiers.data.rows import Rows, sample_index, slices
 from classifiers.linalg.costs import ridge_memory
 from classifiers.linalg.features import Features
+from classifiers.linalg.forms import EIGEN_SIZE
 from classifiers.linalg.kernels import SMALL_WORK
-from classifiers.linalg.ridge import EIGEN_SIZE, RidgeFit, fit_ridge
+from classifiers.linalg.ridge import RidgeFit, fit_ridge
 from classifiers.models.base import OutOfFold
 from classifiers.models.inner_splits import group_folds
 from classifiers.models.layers import tensor
@@ -37,6 +38,7 @@ class Linear(Scaled):
             "against the rest. With either, each machine chooses its own ridge or shrinkage, and "
             "the result lists their median.",
             words=("joint", "one-against-one", "one-against-all"),
+            search=("joint", "one-against-one"),
         ),
     ] = "joint"
 

@@ -35,6 +35,7 @@ Hidden = Annotated[
         words=("auto",),
         bounds=(1, MOST_UNITS),
         per_layer=True,
+        search=((50, 1000), (300, 6000)),
     ),
 ]
 Encoder = Annotated[
@@ -46,6 +47,7 @@ Encoder = Annotated[
         "random biases, which suits any data.",
         words=ENCODERS,
         advanced=True,
+        search=("centred", "sparse"),
     ),
 ]
 LayerConstant = tuple[float, ...] | float | str

@@ -23,7 +23,13 @@ class MLPClassifier(Neural):
     hidden: Layers = (512, 256)
     _: KW_ONLY
     activation: Annotated[
-        str, Param("Activation", "The function after each hidden layer.", tuple(_ACTIVATIONS))
+        str,
+        Param(
+            "Activation",
+            "The function after each hidden layer.",
+            tuple(_ACTIVATIONS),
+            search=("relu", "tanh"),
+        ),
     ] = "relu"
 
     def _network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:

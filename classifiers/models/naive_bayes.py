@@ -40,6 +40,7 @@ class NaiveBayesClassifier(Classifier):
             "'gaussian' suits measurements. 'bernoulli' asks only whether a value is above its "
             "column's mean. 'multinomial' suits counts, such as of words.",
             words=("gaussian", "bernoulli", "multinomial"),
+            search=("gaussian", "bernoulli"),
         ),
     ] = "gaussian"
     smoothing: Annotated[
@@ -50,6 +51,7 @@ class NaiveBayesClassifier(Classifier):
             "to each class's. 'auto' chooses on out-of-fold scores.",
             words=("auto",),
             bounds=(1e-12, 1e6),
+            search=(1e-6, 3.0),
         ),
     ] = "auto"
     priors: Annotated[
@@ -68,6 +70,7 @@ class NaiveBayesClassifier(Classifier):
             "'overall' mean, which tames near-constant pixels.",
             words=("auto", "column", "overall"),
             advanced=True,
+            search=("column", "overall"),
         ),
     ] = "auto"
 

@@ -29,6 +29,7 @@ Layers = Annotated[
         "The width of each fully connected hidden layer, such as 512, 256.",
         bounds=(1, MOST_UNITS),
         per_layer=True,
+        search=((32, 1024), (32, 512)),
     ),
 ]
 Rate = Annotated[
@@ -39,6 +40,7 @@ Rate = Annotated[
         "suits the optimiser.",
         words=("auto",),
         bounds=(1e-9, 1e9),
+        search=(3e-4, 3e-2),
     ),
 ]
 
@@ -65,6 +67,7 @@ class Neural(Scaled):
             words=("auto",),
             bounds=(2, 1_000_000),
             advanced=True,
+            search=(16, 256),
         ),
     ] = "auto"
     optimiser: Annotated[
@@ -179,12 +182,14 @@ class Neural(Scaled):
             with progress.stage("Training", progress.remaining()):
                 return network, *train(network, samples, schedule, validation)
 
-    def _scores(self, rows: Rows) -> np.ndarray:
+    def trained_network(self) -> nn.Module:
         with torch.device("meta"):
             network = self._network(self.shapes_, len(self.classes_))
         network.load_state_dict({n: tensor(w) for n, w in self.weights_.items()}, assign=True)
-        network.to(getattr(torch, self.dtype_))
-        scaled = self._scaled(rows)
+        return network
+
+    def _scores(self, rows: Rows) -> np.ndarray:
+        network, scaled = self.trained_network().to(getattr(torch, self.dtype_)), self._scaled(rows)
         blocks = (tensor(scaled.take(part)) for part in progress.track(rows.blocks()))
         return torch.cat([evaluate(network, block) for block in blocks]).double().numpy()
 

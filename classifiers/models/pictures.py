@@ -1,7 +1,8 @@
 """Rows as the pictures that convolutions take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
+from typing import Annotated, get_args
 
 import numpy as np
 import torch
@@ -16,7 +17,9 @@ class OnPictures(Scaled):
     """Without an `image_shape`, a row is a picture one pixel high."""
 
     image_shape: tuple[int, ...] | None = None
-    scaling: Scaling = "range"  # The same for every pixel, since a filter meets them all.
+    scaling: Annotated[str, replace(get_args(Scaling)[1], search=())] = (
+        "range"  # The same for every pixel, since a filter meets them all.
+    )
 
 
 def full_shape(shape: tuple[int, ...]) -> tuple[int, int, int]:
@@ -46,10 +49,15 @@ def window_sums(maps: Tensor, corners: list[list[int]], size: int) -> Tensor:
     products do this several times faster than torch's pooling does.
     """
     count, channels, height, width = maps.shape
+    down, across = (
+        windows(own, n, size).to(maps.dtype)
+        for own, n in zip(corners, (height, width), strict=True)
+    )
+    rows = down @ maps.permute(0, 2, 3, 1).reshape(count, height, -1)
+    return (across @ rows.view(-1, width, channels)).view(count, -1)
 
-    def windows(starts: list[int], length: int) -> Tensor:
-        offsets = torch.arange(length) - torch.tensor(starts)[:, None]
-        return ((offsets >= 0) & (offsets < size)).to(maps.dtype)
 
-    rows = windows(corners[0], height) @ maps.permute(0, 2, 3, 1).reshape(count, height, -1)
-    return (windows(corners[1], width) @ rows.view(-1, width, channels)).view(count, -1)
+def windows(starts: list[int], length: int, size: int) -> Tensor:
+    """A row for each window, true inside it."""
+    offsets = torch.arange(length) - torch.tensor(starts)[:, None]
+    return (offsets >= 0) & (offsets < size)

@@ -1,13 +1,15 @@
 """Classifiers that end in the ridge solve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from classifiers import progress
 from classifiers.data.rows import Rows
 from classifiers.linalg.features import Features
+from classifiers.linalg.path import across_folds, fit_path, path_scores
 from classifiers.linalg.ridge import fit_ridge
 from classifiers.models.base import OutOfFold, signed_targets
 from classifiers.models.inner_splits import group_folds
@@ -23,6 +25,7 @@ Ridge = Annotated[
         "Larger is smoother. 'auto' chooses by leave-one-out error on the training part.",
         words=("auto",),
         bounds=(1e-14, 1e6),
+        search=(1e-6, 100.0),
     ),
 ]
 
@@ -58,6 +61,32 @@ class Readout(Scaled):
         """H, for raw rows."""
         raise NotImplementedError
 
+    def fit_path(self, rows: Rows, y: np.ndarray, ridges: Sequence[float]) -> None:
+        """Fit for `path_scores` alone: one Gram matrix serves every ridge."""
+
+        def solve(features: Features, targets: np.ndarray, *how: Any) -> None:
+            self.path_ = fit_path(features, targets, ridges, *how), len(ridges)
+
+        self._instead = solve
+        self.fit(rows, y)
+
+    def path_scores(self, rows: Rows) -> np.ndarray:
+        """Rows × ridges × classes."""
+        return path_scores(self._features(rows), *self.path_)
+
+    def scores_across_folds(
+        self, rows: Rows, y: np.ndarray, ridges: Sequence[float], folds: np.ndarray
+    ) -> np.ndarray:
+        """As `path_scores`, for each row by a fit without its fold. Only honest if `is_blind`."""
+        found = []
+
+        def solve(features: Features, targets: np.ndarray, *how: Any) -> None:
+            found.append(across_folds(features, targets, folds, ridges, None, 0.0, *how)[1])
+
+        self._instead = solve
+        self.fit(rows, y)
+        return found[0]
+
     def _solve(
         self,
         features: Features,
@@ -68,6 +97,9 @@ class Readout(Scaled):
         probe_rows: np.ndarray | None = None,
     ) -> OutOfFold:
         chosen = self.parameters_
+        if instead := self.__dict__.pop("_instead", None):
+            instead(features, signed_targets(truth), kernel, rng)
+            return np.eye(truth.max() + 1), np.arange(truth.max() + 1)
         with progress.stage(share=0.8):
             fit = fit_ridge(
                 features,

@@ -28,6 +28,7 @@ Scaling = Annotated[
         "'picture' over its own pixels (which erases brightness), all to the 'range' 0 to 1, or "
         "left 'raw'. 'auto' chooses on the training part.",
         words=("auto", *SCALINGS),
+        search=("overall", "column", "picture"),
     ),
 ]
 

@@ -52,6 +52,7 @@ class SVMClassifier(Scaled):
             "C",
             "The cost of a sample inside the margin. Larger fits the training part more closely.",
             bounds=(1e-9, 1e9),
+            search=(0.03, 300.0),
         ),
     ] = 3.0
     gamma: Annotated[
@@ -62,6 +63,7 @@ class SVMClassifier(Scaled):
             "is 1 / (the number of values × their variance).",
             words=("auto",),
             bounds=(1e-30, 1e30),
+            search=(1e-5, 3.0),
         ),
     ] = "auto"
     strategy: Annotated[

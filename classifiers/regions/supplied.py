@@ -51,10 +51,9 @@ def read_boxes(path: str | os.PathLike[str], data: Dataset) -> Supplied:
     boxes = np.column_stack([numbers_in(table, c) for c in (cornered if all(cornered) else sized)])
     boxes[:, 2:] -= boxes[:, :2] * all(cornered)
     frames = {
-        name: _frame(part.provenance.data, row, data.image_shape)
-        for part in [data.rows(), *([data.rows(test=True)] if data.test else [])]
-        if part.provenance
-        for row, name in enumerate(part.provenance.names())
+        name: _frame(part.data, row, data.image_shape)
+        for part in map(data.provenance, (False, True)[: 1 + bool(data.test)])
+        for row, name in enumerate(part.names())
     }
     by_path = {name.replace("test: ", "test:/"): name for name in frames}
     find, supplied, lost = finder(by_path), Supplied(), []

@@ -75,6 +75,8 @@ def opened(
     """Whatever goes wrong inside is reported as damage to the file."""
     try:
         with zipfile.ZipFile(file or path) as archive:
+            if archive.infolist()[0].header_offset:  # Only a zip inside it was found.
+                raise ValueError("its end is missing")
             yield archive
     except InputError:
         raise

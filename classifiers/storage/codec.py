@@ -11,18 +11,31 @@ import numpy as np
 
 from classifiers.models.registry import MODELS
 
-_HOMES = {
-    "AutoEncoder": "models.autoencoder",
-    "Box": "regions.spec",
-    "Cut": "regions.placing",
-    "Epoch": "models.learned",
-    "Layer": "models.layers",
-    "PCAStep": "preprocessing.pca",
-    "Pipeline": "experiment.pipeline",
-    "RegionEnhancer": "regions.enhancer",
-    "Scaler": "preprocessing.scaling",
-    "TableEncoder": "preprocessing.encoding",
+_MODULES = {
+    "data.dataset": ["Dataset"],
+    "data.source": ["DataSource"],
+    "evaluation.metrics": ["Metrics"],
+    "evaluation.paired": ["Difference"],
+    "evaluation.splits": ["Split"],
+    "experiment.job": ["Job"],
+    "experiment.model": ["Model"],
+    "experiment.pipeline": ["Pipeline"],
+    "experiment.region_test": ["RegionTest"],
+    "experiment.reproduction": ["Reproduction"],
+    "experiment.result": ["Reconstruction", "Result", "Scores"],
+    "experiment.tuning": ["Trial", "Tuning"],
+    "models.autoencoder": ["AutoEncoder"],
+    "models.layers": ["Layer"],
+    "models.learned": ["Epoch", "Learned", "Weights"],
+    "preprocessing.encoding": ["TableEncoder"],
+    "preprocessing.pca": ["PCAStep"],
+    "preprocessing.scaling": ["Scaler"],
+    "regions.enhancer": ["RegionEnhancer"],
+    "regions.placing": ["Cut"],
+    "regions.spec": ["Box"],
+    "storage.study": ["Drawing", "Run", "Settings", "StudyState"],
 }
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 
 def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:

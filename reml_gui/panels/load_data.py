@@ -1,8 +1,8 @@
 """Panel 1: what to read, how to read it, and how to split it."""
 
-from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QProgressBar, QPushButton, QWidget
 
-from classifiers.evaluation.splits import DEFAULT_HOLDOUT, Split
+from classifiers.evaluation.splits import DEFAULT_HOLDOUT, DEFAULT_SEALED, Split
 from reml_gui.actions import Actions
 from reml_gui.files import Files
 from reml_gui.state.data import source_title
@@ -32,7 +32,7 @@ class LoadData(Card):
         self.open_folder = Button(actions["open_folder"], "Open folder…")
         self.examples = QPushButton("Examples")
         self.examples.setMenu(examples)
-        self.problem = problem_label(study.problems, "data", "split")
+        self.problem = problem_label(study.problems, "study", "data", "split")
         self.reading = label(look="muted", wrap=True)
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.title, self.description = label(look="heading", wrap=True), label(wrap=True)
@@ -42,6 +42,15 @@ class LoadData(Card):
         self.fields = self.basic.fields | self.further.fields
         self.columns = Button(actions["columns"], "Columns…")
         self.classes = Button(actions["classes"], "Classes…")
+        self.lost = [
+            Button(actions["locate"], "Locate…"),
+            Button(actions["accept_data"], "Use it as it is"),
+        ]
+        self.seal = QCheckBox("Seal a final test part")
+        self.seal.setToolTip(
+            tip("Its own test part, or else a fifth, stays unseen until you test one run on it.")
+        )
+        self.seal.clicked.connect(self._set_split)
         self.options = Disclosure("Options")
         self.kind = Choice("Test on")
         self.kind.setToolTip(tip("Every class is split in the same proportion."))
@@ -62,9 +71,18 @@ class LoadData(Card):
         self._split_row.setLayout(split)
         self.body.addLayout(row(self.open_file, self.open_folder, self.examples, None))
         self.body.addWidget(self.problem)
+        self.body.addLayout(row(*self.lost, None))
         self.body.addLayout(progress := row(self.reading, self.cancel))
         progress.setStretch(0, 1)
-        shown = (self.bar, self.title, self.description, self.notices, self.basic, self._split_row)
+        shown = (
+            self.bar,
+            self.title,
+            self.description,
+            self.notices,
+            self.basic,
+            self._split_row,
+            self.seal,
+        )
         for part in shown:
             self.body.addWidget(part)
         self.body.addLayout(row(self.columns, self.classes, None, self.options))
@@ -83,10 +101,13 @@ class LoadData(Card):
     def _set_split(self) -> None:
         kind, share = self.kind.currentText(), self.share.value() / 100
         # The default share is left unsaid where it can be, so that it is one split, not two.
-        said = share != DEFAULT_HOLDOUT or (self._data.dataset and self._data.dataset.test)
+        sealed = DEFAULT_SEALED if self.seal.isChecked() else None
+        said = share != DEFAULT_HOLDOUT or (
+            self._data.dataset and self._data.dataset.test and not sealed
+        )
         holdout = share if kind == _SHARE and said else None
         folds = self.folds.value() if kind == _FOLDS else None
-        if (split := Split(holdout, folds, self.seed.value())) != self._data.split:
+        if (split := Split(holdout, folds, self.seed.value(), sealed)) != self._data.split:
             self._data.set_split(split)
 
     def _show_source(self) -> None:
@@ -95,11 +116,13 @@ class LoadData(Card):
         show_text(self.reading, f"{source_title(asked)}: {data.stage}…" if asked and busy else "")
         self.bar.setVisible(busy)
         self.bar.setValue(round(1000 * (data.progress or 0)))
-        still = "Still open: " if self._problems["data"] else ""
+        still = "Still open: " if self._problems["data"] and dataset else ""
         show_text(self.title, still + source_title(data.source) if data.source else "")
         show_text(self.description, data.loaded.description if data.loaded else "")
         show_text(self.notices, "\n".join(dataset.notices) if dataset else "")
         self.cancel.setVisible(busy)
+        for button in self.lost:
+            button.setVisible(data.is_lost)
         self.columns.setVisible("columns" in data.offers)
         self.classes.setVisible("classes" in data.offers)
         self.options.setVisible(asked is not None)
@@ -109,10 +132,14 @@ class LoadData(Card):
     def _show_split(self) -> None:
         dataset, split = self._data.dataset, self._data.split
         self._split_row.setVisible(dataset is not None)
+        self.seal.setVisible(dataset is not None)
+        self.seal.setChecked(split.sealed is not None)
         if dataset is None:
             return
         kind = _OWN if split.uses_test_part(dataset) else _FOLDS if split.folds else _SHARE
-        self.kind.offer([_OWN] * (dataset.test is not None) + [_SHARE, _FOLDS], kind)
+        self.kind.offer(
+            [_OWN] * (dataset.test is not None and not split.sealed) + [_SHARE, _FOLDS], kind
+        )
         self.share.setVisible(kind == _SHARE)
         self.folds.setVisible(kind == _FOLDS)
         self.seed.setVisible(kind != _OWN)

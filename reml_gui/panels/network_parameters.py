@@ -1,9 +1,11 @@
 """Panel 2: the chosen classifier's preset and parameters."""
 
+from contextlib import suppress
 from itertools import pairwise
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 
+from classifiers.errors import InputError
 from classifiers.models.registry import MODELS, Form
 from classifiers.parameters import as_text
 from reml_gui.state.study import Study
@@ -79,9 +81,13 @@ class NetworkParameters(Card):
         texts = preset | settings.typed
         edited = "Edited. Choose a preset to start again."
         self.about.setText(form.preset(settings.preset).summary if texts == preset else edited)
-        run, chosen = study.latest(study.model), {}
-        if run is not None:
-            chosen = {n: as_text(run.parameters[n], 3) for n in run.chosen if texts[n] == "auto"}
+        chosen = {}
+        with suppress(InputError):  # Results says why a run cannot be read.
+            if latest := study.latest(study.model):
+                run = study.history.result(latest)
+                chosen = {
+                    n: as_text(run.parameters[n], 3) for n in run.chosen if texts[n] == "auto"
+                }
         for part in self.forms:
             part.show_values(texts, chosen)
         self.forms[1].setVisible(opened)

@@ -1,33 +1,39 @@
 """Panel 4: the runs, each as numbers and figures, and what several runs found together."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from classifiers.errors import InputError
+from classifiers.experiment.report import points
 from classifiers.experiment.result import Result
 from classifiers.experiment.tables import percent
 from classifiers.models.registry import MODELS
+from classifiers.storage.study import Run
+from reml_gui import tasks
 from reml_gui.actions import Actions
 from reml_gui.state.data import source_title
 from reml_gui.state.study import Study
 from reml_gui.views.figure_page import FigurePage
-from reml_gui.views.lenses import PAGES
+from reml_gui.views.lenses import PAGES, REPORTS
 from reml_gui.views.parts import (
     Button,
     Card,
     Choice,
     label,
+    menu_button,
     problem_label,
     row,
     scrolling,
     show_text,
-    tip,
 )
 from reml_gui.views.report_page import ReportPage
+from reml_gui.views.sample_page import SamplePage
 from reml_gui.views.summary import Summary
-
-_REPORTS = {"Did it help?": {"region-test": "Figure"}, "Paper": {"reproduction": "Figure"}}
+from reml_gui.views.try_page import TryPage
+from reml_gui.views.viewpoint import Viewpoint
 
 
 class Results(Card):
@@ -35,42 +41,50 @@ class Results(Card):
 
     def __init__(self, study: Study, actions: Actions) -> None:
         super().__init__("Results", 4)
-        self._study = study
-        self.result: Result | None = None
-        self.runs = Choice("Run")
-        self.runs.setToolTip(tip("Every run stays here until the window closes."))
-        self.export, self.copy = (
-            Button(actions["export"], "Export…"),
-            Button(actions["copy"], "Copy"),
+        self._study, self._history = study, study.history
+        self.run: Run | None = None
+        self.result: Result | None = None  # As it is shown.
+        self._context: tuple[object, ...] = ()
+        self._compared: tuple[object, ...] = ()
+        self.runs, self.viewpoint = Choice("Run"), Viewpoint(study)
+        self.manage, self.export = (
+            menu_button("Run", actions.menus["H&istory"]),
+            menu_button("Export", actions.menus["E&xport"]),
         )
         self.header.addWidget(self.runs, 1)
         self.header.addLayout(
-            row(self.export, self.copy, Button(actions["enlarge_results"], "Enlarge"))
+            row(
+                self.viewpoint.part,
+                self.manage,
+                self.export,
+                Button(actions["enlarge_results"], "Enlarge"),
+            )
         )
-        self.stale = label(look="muted", wrap=True)
-        self.problem = problem_label(study.problems, "results")
-        self.empty = label(look="muted")
+        self.stale, self.empty = label(look="muted", wrap=True), label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.summary, self.tabs = Summary(), QTabWidget()
+        self.problem = problem_label(study.problems, "results")
+        self.summary, self.samples, self.trying = Summary(), SamplePage(study.data), TryPage(study)
         self.pages = {title: FigurePage(study, lenses) for title, lenses in PAGES.items()}
-        self.reports = {title: ReportPage(study.assistant, own) for title, own in _REPORTS.items()}
-        self._tabs: dict[str, QWidget] = {
-            "Summary": scrolling(self.summary),
-            **self.pages,
-            **self.reports,
-        }
+        self.reports = {title: ReportPage(study.assistant, own) for title, own in REPORTS.items()}
+        self._tabs: dict[str, QWidget] = {"Summary": scrolling(self.summary), **self.pages}
+        self._tabs |= {"Samples": self.samples, "Try": self.trying, **self.reports}
+        self.tabs = QTabWidget()
         for title, page in self._tabs.items():
             self.tabs.addTab(page, title)
-        for part, stretch in ((self.problem, 0), (self.stale, 0), (self.tabs, 1), (self.empty, 1)):
-            self.body.addWidget(part, stretch)
+        for part in (self.problem, self.stale, self.viewpoint, self.tabs, self.empty):
+            self.body.addWidget(part, part in (self.tabs, self.empty))
 
-        study.runs_changed.connect(self._follow_runs)
-        study.reported.connect(self._open_report)
-        self.runs.activated.connect(lambda place: self._show(study.runs[-1 - place]))
-        self.tabs.currentChanged.connect(self.shown_changed)
-        for own in (*self.pages.values(), *self.reports.values()):
+        study.runs_changed.connect(self._follow)
+        study.history.added.connect(self._take_new)
+        study.history.reported.connect(self._open_tab)
+        self.runs.activated.connect(lambda place: self._show(self._history.runs[-1 - place]))
+        self.viewpoint.changed.connect(lambda: self._show(self.run))
+        self.tabs.currentChanged.connect(self._follow_tab)
+        self.pages["Confusion"].view.clicked.connect(self._open_cell)
+        self.pages["Confusion"].view.make_clickable("Click a cell to see its samples.")
+        for own in (*self.pages.values(), *self.reports.values(), self.trying):
             own.chosen.connect(self.shown_changed)  # type: ignore[attr-defined]
-        self._follow_runs()
+        self._follow()
 
     def figure(self) -> tuple[Any, str] | None:
         """The figure in sight: what has it, and its name."""
@@ -81,70 +95,124 @@ class Results(Card):
             else None
         )
 
+    def subject(self) -> Any:
+        """The report or the predictions in sight, or else the run."""
+        return (
+            None
+            if self.tabs.isHidden()
+            else getattr(self.tabs.currentWidget(), "report", self.result)
+        )
+
     def tab_number(self, title: str) -> int:
         return self.tabs.indexOf(self._tabs[title])
 
-    def _follow_runs(self) -> None:
-        """Show a run that has just ended, or else the chosen classifier's latest."""
-        study = self._study
-        titles = [self._title(run) for run in reversed(study.runs)]
-        fresh = len(study.runs) > self.runs.count()
-        self.runs.offer(titles, None)
-        self._show(study.runs[-1] if fresh else study.latest(study.model))
-        if fresh and self.tabs.currentWidget() in self.reports.values():
-            self.tabs.setCurrentIndex(0)
+    def open_model(self, path: str) -> None:
+        self.trying.use(path, False)
+        self.trying.describe_file()
+        self._show(None)
+        self._open_tab("Try")
 
-    def _open_report(self, title: str) -> None:
-        self._show(self.result)
+    def _follow(self) -> None:
+        """The run in sight stays so, until another classifier, data or split is chosen."""
+        study, runs = self._study, self._history.runs
+        context = (study.model, study.data.source, study.data.split)
+        kept = [run for run in runs if self.run and run.identity == self.run.identity]
+        self.runs.offer([_title(run) for run in reversed(runs)], None)
+        run = kept[0] if kept and context == self._context else study.latest(study.model)
+        lost = study.data.loaded is None and runs
+        self._context = context
+        self._show(run or (runs[-1] if lost else None))
+
+    def _take_new(self, run: Run) -> None:
+        self._show(run)
+        if (
+            self.tabs.currentWidget() in self.reports.values()
+            and self.tabs.currentWidget() is not self.reports["Compare"]
+        ):
+            self._open_tab("Summary")
+
+    def _open_tab(self, title: str) -> None:
         self.tabs.setCurrentIndex(self.tab_number(title))
 
-    def _title(self, run: Result) -> str:
-        regions = " ".join(run.regions) or "no region"
-        regions += f" · PCA {run.job.pca}" * (run.job.pca is not None)
-        return (
-            f"Run {self._study.runs.index(run) + 1}: {MODELS[run.job.model].title}, "
-            f"{percent(run.accuracy)} · {regions} · {source_title(run.job.data)}"
-        )
+    def _open_cell(self, across: float, down: float) -> None:
+        if self.result:
+            count = len(self.result.classes)
+            self.samples.show_result(self.result, (int(down * count), int(across * count)))
+            self._open_tab("Samples")
 
-    def _show(self, result: Result | None) -> None:
-        study, self.result = self._study, result
-        self.runs.setEnabled(bool(study.runs))
-        self.runs.setPlaceholderText("Earlier runs" if study.runs else "No runs yet")
-        self.runs.setCurrentIndex(study.runs[::-1].index(result) if result else -1)
+    def _show(self, run: Run | None) -> None:
+        study, history, result = self._study, self._history, None
+        try:
+            result = self.viewpoint.of(run, history.result(run)) if run else None
+        except InputError as error:
+            study.problems.report("results", error)
+        self.run, self.result = run, result
+        self.runs.setEnabled(bool(history.runs))
+        self.runs.setPlaceholderText("Earlier runs" if history.runs else "No runs yet")
+        self.runs.setCurrentIndex(history.runs[::-1].index(run) if run else -1)
         self.empty.setText(f"Press Train to see how {MODELS[study.model].title} does on this data.")
-        old = result is not None and not study.is_current(result.job)
+        old = run is not None and not study.is_current(run.job) and not run.job.split.final
         show_text(
             self.stale,
             "This run is on other data or another split: do not rank it with new ones." * old,
         )
-        shown = {"Summary": result is not None}
-        shown |= {
-            title: bool(result and page.show_result(result)) for title, page in self.pages.items()
-        }
-        for title, page in self.reports.items():
-            if report := study.reports.get(title):
-                job = getattr(report, "job", None)
-                page.show_report(report, job is not None and not study.is_current(job))
-            shown[title] = report is not None
-        for title, visible in shown.items():
-            if self.tabs.isTabVisible(place := self.tab_number(title)) != visible:
-                self.tabs.setTabVisible(place, visible)
-        self.empty.setVisible(not any(shown.values()))
-        self.tabs.setVisible(any(shown.values()))
-        if result is not None:
+        shown = dict.fromkeys(self._tabs, False) | {"Try": isinstance(self.trying.model, str)}
+        if run and result:
+            shown |= {"Summary": True, "Samples": True, "Try": True}
+            shown |= {title: page.show_result(run, result) for title, page in self.pages.items()}
             # Past what fits legibly, the matrix scrolls instead of shrinking.
             classes = min(len(result.classes), 200)
             self.pages["Confusion"].view.setMinimumSize(
                 max(360, 14 * classes + 120), max(170, 11 * classes + 80)
             )
-            self.summary.show_result(result, self._compared(result))
+            self.summary.show_result(
+                result, self._against_earlier(run) * (result.accuracy == run.accuracy)
+            )
+            self.samples.show_result(result)
+            self.trying.use(run, result.image_shape is not None)
+        for title, report in history.reports.items():
+            job = getattr(report, "job", None)
+            self.reports[title].show_report(report, job is not None and not study.is_current(job))
+            shown[title] = True
+        shown["Compare"] = bool(history.failures) or len(self._rivals()) > 1
+        for title, visible in shown.items():
+            if self.tabs.isTabVisible(place := self.tab_number(title)) != visible:
+                self.tabs.setTabVisible(place, visible)
+        self.empty.setVisible(not any(shown.values()))
+        self.tabs.setVisible(any(shown.values()))
+        self._follow_tab()
+
+    def _follow_tab(self) -> None:
+        own = self.result is not None and self.tabs.currentIndex() < self.tab_number("Try")
+        self.viewpoint.part.setVisible(own)
+        self.viewpoint.setVisible(own and self.result is not None and len(self.result.classes) == 2)
+        wanted = (self._rivals(), self._history.store, dict(self._history.failures))
+        if self.tabs.currentWidget() is self.reports["Compare"] and wanted != self._compared:
+            self._compared, show = wanted, partial(self.reports["Compare"].show_report, stale=False)
+            failed = partial(self._study.problems.report, "results")
+            self._study.assistant.submit(
+                "compare", tasks.comparison, *wanted, done=show, failed=failed
+            )
         self.shown_changed.emit()
 
-    def _compared(self, result: Result) -> str:
+    def _rivals(self) -> list[Run]:
+        return [run for run in self._history.runs if self._study.is_current(run.job)]
+
+    def _against_earlier(self, run: Run) -> str:
         """The run before, if it was tested on the same samples."""
-        runs = self._study.runs
-        for run in reversed(runs[: runs.index(result)]):
-            if (run.job.data.digest, run.job.split) == (result.job.data.digest, result.job.split):
-                gain = f"{100 * (result.accuracy - run.accuracy):+.2f}".replace("-", "−")
-                return f"{gain} points from run {runs.index(run) + 1} ({percent(run.accuracy)})"
+        runs = self._history.runs
+        for other in reversed(runs[: runs.index(run)]):
+            if (other.job.data.digest, other.job.split) == (run.job.data.digest, run.job.split):
+                return f"{points(run.accuracy - other.accuracy)} points from {other.name}"
         return ""
+
+
+def _title(run: Run) -> str:
+    further = [
+        *run.regions,
+        *[f"PCA {run.job.pca}"] * bool(run.job.pca),
+        source_title(run.job.data),
+    ]
+    return " · ".join(
+        [f"{run.name}, {percent(run.accuracy)}", *further, *["no model"] * (not run.has_model)]
+    )

@@ -10,7 +10,7 @@ from classifiers.models.registry import MODELS
 from reml_gui.actions import Actions
 from reml_gui.state.study import Study
 from reml_gui.views.live_curves import LiveCurves
-from reml_gui.views.parts import Button, Card, label, problem_label, row
+from reml_gui.views.parts import Button, Card, Number, label, problem_label, row
 
 
 class Train(Card):
@@ -24,6 +24,11 @@ class Train(Card):
             Button(actions["stop"], "Stop"),
         )
         self.help = Button(actions["region_test"], "Did it help?")
+        self.tune = Button(actions["tune"], "Tune")
+        self.budget = Number("Time to tune", 1, 86_400, "How long Tune searches.", 70)
+        self.budget.setSuffix(" s")
+        self.budget.show_value(study.work.budget)
+        self.budget.valueChanged.connect(lambda seconds: setattr(study.work, "budget", seconds))
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName("Progress")
         self.curves = LiveCurves()
@@ -32,15 +37,21 @@ class Train(Card):
         for part in (self.problem, self.curves, self.stage, self.bar):
             self.body.addWidget(part)
         # Last, so that Stop stays under the pointer when the parts above it grow.
-        self.body.addLayout(row(self.start, self.stop, None, self.help))
+        self.body.addLayout(row(self.tune, label("for", "muted"), self.budget, None, self.help))
+        self.body.addLayout(row(self.start, None, self.stop))
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._refresh)
-        for signal in (study.training_changed, study.settings_changed, study.data.reading):
+        for signal in (
+            study.work.changed,
+            study.planned,
+            study.settings_changed,
+            study.data.reading,
+        ):
             signal.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        study, training = self._study, self._study.training
+        study, training = self._study, self._study.work.training
         self.memory.setText(
             f"needs about {readable_size(study.memory)}" if study.memory and not training else ""
         )
@@ -48,12 +59,16 @@ class Train(Card):
         self.bar.setValue(round(1000 * training.done) if training else 0)
         self.curves.show_history(training.history if training else ())
         if training:
-            self.stage.setText(f"{training.stage}…")
+            self.stage.setText(f"{training.prefix}{training.stage}…")
             self.clock.setText(
                 f"{100 * training.done:.0f} % · {monotonic() - training.started:.1f} s"
             )
             self._ticker.start()
         else:
-            self.stage.setText(study.why_not_train() or study.outcome or "Ready.")
+            self.stage.setText(
+                study.work.obstacle()
+                or ("Working it out…" if study.work.busy else study.work.outcome)
+                or "Ready."
+            )
             self.clock.clear()
             self._ticker.stop()

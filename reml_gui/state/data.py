@@ -58,7 +58,26 @@ class Data(QObject):
         self.split = Split()
         self.training: tasks.TrainingPart | None = None
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether a saved study's data has moved or changed."""
+        return bool(self.source and self.loaded is None and self.progress is None)
+
+    def restore(self, source: DataSource | None, split: Split) -> None:
+        """A saved study's data, which stays its data even if it cannot be read."""
+        for key in ("load", "split"):
+            self._client.cancel(key)
+        self.source, self.split, self.asked, self.progress = source, split, None, None
+        self.loaded = self.dataset = self.training = None
+        self.offers = self._open_offers = {}
+        self._problems.clear("data", "split")
+        self.changed.emit()
+        self.reading.emit()
+        if source:
+            self.open(source)
+
     def open(self, source: DataSource) -> None:
+        source = source.with_paths(lambda name: str(Path(name).expanduser().absolute()))
         self._client.cancel("load")
         if self.asked is None or source.path != self.asked.path:
             self.offers = {}
@@ -93,12 +112,16 @@ class Data(QObject):
         if isinstance(asked.inputs, tuple) and "inputs" not in options:
             taken = options.get("targets"), options.get("groups")
             options["inputs"] = tuple(name for name in asked.inputs if name not in taken)
-        self.open(replace(asked, **options))
+        self.open(replace(asked, **options, digest=None))
+
+    def accept_changes(self) -> None:
+        if self.source:
+            self.open(replace(self.source, digest=None))
 
     def cancel(self) -> None:
         """Stop reading. What was open stays so."""
         self._client.cancel("load")
-        self.asked, self.progress = self.source and replace(self.source, digest=None), None
+        self.asked, self.progress = self.source, None
         self.offers = self._open_offers
         self.reading.emit()
 

@@ -23,7 +23,8 @@ class Finding(QObject):
         data.changed.connect(self._follow)
 
     def import_boxes(self, path: str) -> None:
-        def take(supplied: Supplied) -> None:
+        def take(answer: tuple[Supplied, list[str]]) -> None:
+            supplied = answer[0]
             kind = (
                 "boxes" if OWN_BOX in supplied else "saliency" if "saliency" in supplied else "face"
             )
@@ -31,7 +32,9 @@ class Finding(QObject):
 
         assert self._data.loaded
         shared = self._data.loaded.shared
-        self._client.submit("boxes", tasks.read_boxes, path, shared, done=take, failed=self._fail)
+        self._client.submit(
+            "boxes", tasks.call, "read_boxes", path, shared, done=take, failed=self._fail
+        )
 
     def _follow(self) -> None:
         data, regions = self._data, self._regions

@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
@@ -27,7 +26,7 @@ def recent_sources() -> list[DataSource]:
 
 def remember(source: DataSource) -> None:
     if not source.path.startswith(EXAMPLE):
-        source = replace(source, digest=None).with_paths(lambda name: str(Path(name).absolute()))
+        source = replace(source, digest=None)
         others = [other for other in recent_sources() if other.path != source.path]
         settings().setValue("recent", json.dumps(list(map(asdict, [source, *others][:_KEPT]))))
 

@@ -7,23 +7,12 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from classifiers.errors import InputError
-from classifiers.evaluation.splits import Split
 from classifiers.regions.placing import Cut
 from classifiers.regions.spec import Box, resolve
 from classifiers.regions.supplied import OWN_BOX, Supplied
+from classifiers.storage.study import Drawing
 from reml_gui.found import Found
 from reml_gui.state.problems import Problems
-
-
-@dataclass(frozen=True)
-class Drawing:
-    """Boxes with the picture size they were drawn on, so that another size does not move them."""
-
-    boxes: tuple[Box, ...]
-    shape: tuple[int, ...]
-    finders: dict[str, int | None] = field(default_factory=dict)  # Such as "face", and its rate.
-    supplied: Supplied = field(default_factory=dict)
-    proposed_on: Split | None = None  # If the boxes were edited from those that "auto" found.
 
 
 @dataclass
@@ -192,10 +181,18 @@ class Regions(QObject):
         elif drawn:
             self._set(number, True, boxes=drawn[:number] + drawn[number + 1 :])
 
-    def restore(self, drawing: Drawing | None) -> None:
-        self.drawing = drawing
-        self._announce(0)
-        self.settle()
+    @property
+    def settled(self) -> Drawing | None:
+        """Without a drag that is under way."""
+        return self._history.drawings[self._history.place]
+
+    def adopt(self, path: str, drawing: Drawing | None) -> None:
+        """Make it that data's regions, as a step that can be undone."""
+        history = self._histories[path]
+        if drawing != history.drawings[history.place]:
+            history.place += 1
+            history.drawings[history.place :] = [drawing]
+        self.step(0)
 
     def settle(self) -> None:
         """Make what has changed one step of the undo history."""

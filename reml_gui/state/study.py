@@ -2,83 +2,62 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.experiment.job import Job
-from classifiers.experiment.report import Report
-from classifiers.experiment.result import Result
-from classifiers.models.learned import Epoch
 from classifiers.models.registry import MODELS, Form
+from classifiers.parameters import as_text, find
+from classifiers.storage.study import Run, Settings, Store, StudyState
 from reml_gui import tasks
 from reml_gui.client import Client
 from reml_gui.state.data import Data
+from reml_gui.state.document import Document
 from reml_gui.state.finding import Finding
+from reml_gui.state.history import History
 from reml_gui.state.problems import Problems
+from reml_gui.state.recovery import Recovery
 from reml_gui.state.regions import Regions
-
-
-@dataclass
-class Settings:
-    use_regions: bool
-    preset: str = "default"
-    pca: int | None = None
-    typed: dict[str, str] = field(default_factory=dict)  # Over the preset, as the user wrote it.
-
-
-@dataclass
-class Training:
-    """Whatever long work is under way."""
-
-    model: str
-    started: float = field(default_factory=monotonic)
-    stage: str = "Starting"
-    done: float = 0.0
-    history: tuple[Epoch, ...] = ()
+from reml_gui.state.work import Work
 
 
 class Study(QObject):
     settings_changed = Signal()  # Also another classifier, and the arrival of the forms.
-    training_changed = Signal()  # Also the expected memory.
+    planned = Signal()  # The expected memory.
     runs_changed = Signal()  # Also which of them are on the open data and split.
-    run_ended = Signal()
-    reported = Signal(str)  # The title of a new report.
 
     def __init__(self) -> None:
         super().__init__()
-        self._scratch = Path(tempfile.mkdtemp(prefix="reml-"))
+        self._scratch, recovery = Path(tempfile.mkdtemp(prefix="reml-")), Recovery.new()
         # Two processes, so that reading and drawing go on during training and survive Stop.
         self.assistant = Client(self._scratch)
         self.trainer = Client(self._scratch, tasks.TRAINER_IMPORTS)
-        self.problems, self._models = Problems(), self._scratch / "models"
-        for folder in (self._models, self._scratch / "data"):
-            folder.mkdir()
-        self.data = Data(self.assistant, self._scratch / "data", self.problems)
+        self.problems = Problems()
+        self.data = Data(self.assistant, self._scratch, self.problems)
         self.regions = Regions(self.problems)
         self.finding = Finding(self.assistant, self.data, self.regions, self.problems)
-        self.reports: dict[str, Report] = {}
-        self.model = "re-ml-elm"
-        self.all_settings = {name: Settings(bool(e.regions)) for name, e in MODELS.items()}
+        self.history = History(recovery.runs)
+        self.work: Work = Work(self)
+        self.model, self.all_settings = "re-ml-elm", _default_settings()
         self.forms: dict[str, Form] = {}
         self.memory: int | None = None
-        self.training: Training | None = None
-        self.outcome = ""  # How the last training ended.
-        self.runs: list[Result] = []
         self.data.changed.connect(self._follow_data)
         self.regions.changed.connect(self._plan)
+        self.history.changed.connect(self.runs_changed)
+        for signal in (self.work.changed, self.history.changed):
+            signal.connect(lambda: self.work.busy or QTimer.singleShot(0, self, self._tidy))
+        self.document: Document = Document(self, recovery)
         self._ask_for_forms()
 
     def close(self) -> None:
         self.trainer.close()
         self.assistant.close()
+        self.document.close()
         self.data.dataset = None  # Windows cannot remove a file that is still mapped.
         shutil.rmtree(self._scratch, ignore_errors=True)
 
@@ -99,33 +78,33 @@ class Study(QObject):
         self.runs_changed.emit()
 
     def choose_preset(self, name: str) -> None:
-        self.settings.preset, self.settings.typed = name, {}
-        self._settings_changed()
+        self._set(preset=name, typed={})
 
     def type_parameter(self, name: str, text: str) -> None:
-        self.settings.typed[name] = text
-        self._settings_changed()
+        self._set(typed=self.settings.typed | {name: text})
 
     def use_regions(self, on: bool) -> None:
-        self.settings.use_regions = on
-        self._settings_changed()
+        self._set(use_regions=on)
 
     def use_pca(self, components: int | None) -> None:
-        self.settings.pca = components
-        self._settings_changed()
+        self._set(pca=components)
 
-    def job(self, with_regions: bool = False) -> Job:
+    def job(self, with_regions: bool = False, model: str | None = None) -> Job:
         """The job that Train would run now. Raises `InputError` for a mistyped parameter."""
         assert self.data.source
-        settings = self.settings
-        regions = with_regions or settings.use_regions
-        parameters: dict[str, Any] = {
-            name: self.forms[self.model].parameters[name].parse(text)
-            for name, text in settings.typed.items()
+        model = model or self.model
+        settings = self.all_settings[model]
+        if settings.typed and not self.forms:
+            raise InputError(
+                "The classifiers are still starting. Try again in a moment.", "parameters"
+            )
+        parameters = {
+            n: find(self.forms[model].parameters, n).parse(t) for n, t in settings.typed.items()
         }
+        regions = with_regions or settings.use_regions
         return Job(
             self.data.source,
-            self.model,
+            model,
             preset=settings.preset,
             parameters=parameters,
             regions=self.regions.specs if regions else (),
@@ -134,97 +113,53 @@ class Study(QObject):
             split=self.data.split,
         )
 
-    def why_not_train(self) -> str:
-        """Empty if Train may be pressed."""
-        if self.training:
-            return "Training is under way."
-        if self.data.progress is not None:
-            return "The data is being read."
-        if self.data.loaded is None:
-            return "Open data first."
-        return "Mend what Load Data reports first." if self.problems["split"] else ""
-
-    def train(self) -> None:
-        if (job := self._checked_job(False)) and self.data.loaded:
-            done = partial(self._finish, self._leak_warning(job))
-            self._start(done, tasks.train, job, self.data.loaded.shared, self._models)
-
-    def test_region(self) -> None:
-        if (job := self._checked_job(True)) and self.data.loaded:
-            warnings = self._leak_warning(job)
-
-            def done(test: Any) -> None:
-                self._report("Did it help?", replace(test, warnings=warnings + test.warnings))
-
-            self._start(done, tasks.region_test, job, self.data.loaded.shared)
-
-    def reproduce(self, folder: str, out: str) -> None:
-        if not self.training:
-            self._start(partial(self._report, "Paper"), tasks.reproduce, folder, out)
-
-    def ask(
-        self, key: str, result: Result, question: str, options: dict[str, Any], **answers: Any
-    ) -> None:
-        """Put a question to a run's model. `answers` are as `Client.submit` takes them."""
-        loaded = self.data.loaded
-        if loaded is None or loaded.shared.digest != result.job.data.digest:
-            answers["failed"](InputError("This needs the run's data. Open that again."))
-        else:
-            arguments = question, result, loaded.shared, self._models, options
-            self.trainer.submit(key, tasks.ask, *arguments, **answers)
-
-    def _checked_job(self, with_regions: bool) -> Job | None:
-        try:
-            return None if self.why_not_train() else self.job(with_regions)
-        except InputError as error:
-            self._fail(error)
-            return None
-
-    def _leak_warning(self, job: Job) -> tuple[str, ...]:
-        origin = self.regions.drawing and self.regions.drawing.proposed_on
-        leaks = job.regions and origin and (origin != job.split or job.split.folds)
-        text = (
-            "These rectangles were edited from ones proposed on samples that this split tests, "
-            "which flatters the score. Delete them, and have them found anew without editing."
-        )
-        return (text,) * bool(leaks)
-
-    def _start(
-        self, done: Callable[[Any], None], task: Callable[..., Any], *arguments: Any
-    ) -> None:
-        def finish(value: Any) -> None:
-            assert self.training
-            self.problems.clear("parameters")
-            self._end(f"Done in {monotonic() - self.training.started:.1f} s.")
-            done(value)
-            self.run_ended.emit()
-
-        self.problems.clear("train")
-        self.training = Training(self.model)
-        self.trainer.submit(
-            "train",
-            task,
-            *arguments,
-            done=finish,
-            failed=self._fail,
-            progress=self._advance,
-            interim=self._take_history,
-        )
-        self.training_changed.emit()
-
-    def stop(self) -> None:
-        if self.training:
-            self.trainer.cancel("train")
-            self._end(f"Stopped after {monotonic() - self.training.started:.1f} s.")
-
     def is_current(self, job: Job) -> bool:
         """Whether a run is on the open data and split, and so can be set beside new ones."""
         source = self.data.source
         return bool(source and source.digest == job.data.digest and job.split == self.data.split)
 
-    def latest(self, model: str) -> Result | None:
-        own = (run for run in reversed(self.runs) if run.job.model == model)
+    def latest(self, model: str) -> Run | None:
+        own = (run for run in reversed(self.history.runs) if run.job.model == model)
         return next((run for run in own if self.is_current(run.job)), None)
+
+    def restore_run(self, run: Run) -> None:
+        """Its classifier, settings, regions, data and split."""
+        job, self.model = run.job, run.job.model
+        given = job.parameters | (job.by_fold[0] if job.by_fold else {})
+        typed = {name: as_text(value, 17) for name, value in given.items()}
+        self.all_settings[job.model] = Settings(bool(job.regions), job.preset, job.pca, typed)
+        split = replace(job.split, final=False)
+        if job.regions:
+            self.regions.adopt(job.data.path, run.drawing)
+        if self.data.source != job.data or self.data.loaded is None:
+            self.data.restore(job.data, split)
+        elif split != self.data.split:
+            self.data.set_split(split)
+        self.choose_model(job.model)
+
+    def state(self) -> StudyState:
+        data, history = self.data, self.history
+        drawing, runs = self.regions.settled, tuple(history.runs)
+        return StudyState(
+            data.source,
+            data.split,
+            self.model,
+            dict(self.all_settings),
+            drawing,
+            runs,
+            dict(history.reports),
+        )
+
+    def restore(self, state: StudyState, store: Store) -> None:
+        self.work.abandon()
+        self.model, self.all_settings = state.model, _default_settings() | state.settings
+        self.history.reset(state.runs, state.reports, store)
+        self.regions.adopt(state.source.path if state.source else "", state.drawing)
+        self.data.restore(state.source, state.split)
+
+    def _set(self, **changes: Any) -> None:
+        self.all_settings[self.model] = replace(self.settings, **changes)
+        self._settings_changed()
 
     def _ask_for_forms(self) -> None:
         self.trainer.submit(
@@ -242,10 +177,14 @@ class Study(QObject):
         dataset = self.data.dataset
         if dataset and dataset.image_shape is None and self.model == "re-ml-elm":
             self.model = "ml-elm"  # The same network, less the regions.
-        if not self.training:
-            self.data.remove_old_copies()
+        self._tidy()
         self._settings_changed()
         self.runs_changed.emit()
+
+    def _tidy(self) -> None:
+        if not self.work.busy:
+            self.data.remove_old_copies()
+            self.document.sweep()
 
     def _settings_changed(self) -> None:
         preset = self.form and self.form.preset(self.settings.preset).regions
@@ -258,11 +197,11 @@ class Study(QObject):
     def _plan(self) -> None:
         """Have the job checked, and its memory estimated, before Train is pressed."""
         self.trainer.drop("plan")
-        if self.data.loaded is None or self.data.training is None:
-            self._planned(None)
-            return
         if not self.forms and not self.trainer.waiting_for("forms"):
             self._ask_for_forms()
+        if self.data.loaded is None or self.data.training is None or not self.forms:
+            self._planned(None)
+            return
         try:
             job, shared = self.job(), self.data.loaded.shared
         except InputError as error:
@@ -278,32 +217,8 @@ class Study(QObject):
             self.problems.report("parameters", answer)
         else:
             self.problems.clear("parameters")
-        self.training_changed.emit()
+        self.planned.emit()
 
-    def _advance(self, stage: str, done: float) -> None:
-        assert self.training
-        self.training.stage, self.training.done = stage, max(done, self.training.done)
-        self.training_changed.emit()
 
-    def _take_history(self, interim: Any) -> None:
-        if self.training and isinstance(interim, tuple):
-            self.training.history = interim
-            self.training_changed.emit()
-
-    def _finish(self, warnings: tuple[str, ...], result: Result) -> None:
-        self.runs.append(replace(result, warnings=warnings + result.warnings))
-        self.runs_changed.emit()
-
-    def _report(self, title: str, report: Report) -> None:
-        self.reports[title] = report
-        self.reported.emit(title)
-
-    def _fail(self, error: Exception) -> None:
-        elsewhere = isinstance(error, InputError) and error.topic == "parameters"
-        self.problems.report("parameters" if elsewhere else "train", error)
-        self._end("Not trained: see Network Parameters." if elsewhere else "Not trained.")
-
-    def _end(self, outcome: str) -> None:
-        self.training, self.outcome = None, outcome
-        self.data.remove_old_copies()
-        self.training_changed.emit()
+def _default_settings() -> dict[str, Settings]:
+    return {name: Settings(bool(entry.regions)) for name, entry in MODELS.items()}

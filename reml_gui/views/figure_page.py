@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QVBoxLayout, QWidget
 
+from classifiers.data.dataset import Dataset
 from classifiers.experiment.result import Result
+from classifiers.storage.study import Run
 from reml_gui.state.study import Study
 from reml_gui.views.figure_view import FigureView
 from reml_gui.views.parts import row, scrolling
@@ -24,7 +27,7 @@ class Controls(QWidget):
         self.box.setContentsMargins(0, 4, 0, 0)
         self.box.setSpacing(4)
 
-    def offer(self, result: Result) -> None:
+    def offer(self, result: Result, data: Dataset | None) -> None:
         pass
 
     def values(self) -> dict[str, Any]:
@@ -47,12 +50,12 @@ class FigurePage(QWidget):
         super().__init__()
         self._study, self._lenses, self._key = study, lenses, f"ask {next(iter(lenses))}"
         self._result: Result | None = None
+        self._run: Run | None = None
         self._asked: tuple[object, ...] = ()
         self.view, self._group = FigureView(study.assistant, next(iter(lenses))), QButtonGroup(self)
         self.buttons = {name: QRadioButton(lens.title) for name, lens in lenses.items()}
         self.controls = {name: lens.controls() for name, lens in lenses.items()}
         side = QWidget()
-        side.setFixedWidth(140)
         self.side = QVBoxLayout(side)
         self.side.setContentsMargins(0, 8, 0, 0)
         self.side.setSpacing(3)
@@ -64,16 +67,17 @@ class FigurePage(QWidget):
             self.side.addWidget(controls)
             controls.changed.connect(self._refresh)
         self.side.addStretch()
-        self.setLayout(layout := row(side, scrolling(self.view)))
+        (area := scrolling(side)).setFixedWidth(150)
+        self.setLayout(layout := row(area, scrolling(self.view)))
         layout.setContentsMargins(0, 0, 0, 0)
 
     @property
     def name(self) -> str:
         return next((name for name, button in self.buttons.items() if button.isChecked()), "")
 
-    def show_result(self, result: Result) -> bool:
+    def show_result(self, run: Run, result: Result) -> bool:
         """False if the run has none of these figures."""
-        self._result = result
+        self._run = run
         present = [
             name
             for name, lens in self._lenses.items()
@@ -82,14 +86,14 @@ class FigurePage(QWidget):
         for name, button in self.buttons.items():
             button.setVisible(name in present)
             if name in present:
-                self.controls[name].offer(result)
+                self.controls[name].offer(result, self._study.data.dataset)
         if present and self.name not in present:
             self.buttons[present[0]].setChecked(True)
         self._result = result if present else None
         self._refresh()
         return bool(present)
 
-    def showEvent(self, event: object) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def _refresh(self) -> None:
@@ -105,16 +109,21 @@ class FigurePage(QWidget):
         elif (wanted := (result.identity, name, self.controls[name].values())) != self._asked:
             self._asked = wanted if self.isVisible() else ()  # Only for what is in sight.
             self.view.show_message("Working it out…")
-            if self._asked:
-                self._study.ask(
+            if self._asked and self._run:
+                self._study.work.ask(
                     self._key,
-                    result,
-                    name,
+                    self._run,
+                    name.replace("-", "_"),
                     wanted[2],
                     done=lambda answer: self._take(wanted, answer),
                     failed=lambda error: self._take(wanted, error),
+                    progress=lambda stage, done: self._advance(wanted, stage),
                 )
         self.chosen.emit()
+
+    def _advance(self, wanted: tuple[object, ...], stage: str) -> None:
+        if wanted == self._asked:
+            self.view.show_message(f"{stage}…")
 
     def _take(self, wanted: tuple[object, ...], answer: Any) -> None:
         if wanted == self._asked:

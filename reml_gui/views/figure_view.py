@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt, QTimer
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from reml_gui import tasks
@@ -18,11 +18,14 @@ _REDRAW_AFTER = (
 
 
 class FigureView(QWidget):
+    clicked = Signal(float, float)  # Inside the first plot, as shares of its width and height.
+
     def __init__(self, client: Client, name: str) -> None:
         super().__init__()
         self.name, self.image, self.message = name, QImage(), ""
         self._client, self._key = client, f"figure {id(self)}"
         self.subject: Any = None  # A result, a report or an analysis.
+        self.plot = QRectF()
         self._asked: tuple[object, ...] = ()
         self._timer = QTimer(self, singleShot=True, interval=60)  # Sits out a resize.
         self._timer.timeout.connect(self._draw)
@@ -32,13 +35,27 @@ class FigureView(QWidget):
     def show_figure(self, subject: Any, name: str) -> None:
         if subject is not self.subject or name != self.name:
             self._client.drop(self._key)
+            # A newer state of the same thing keeps its picture meanwhile, and so does not flicker.
+            if name != self.name or _kin(subject) != _kin(self.subject) or self.image.isNull():
+                self._say("Drawing…")
             self.subject, self.name, self._asked = subject, name, ()
-            self._say("Drawing…")
             self._draw()
 
     def show_message(self, message: str) -> None:
         self.show_figure(None, self.name)
         self._say(message)
+
+    def make_clickable(self, hint: str) -> None:
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setToolTip(hint)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self.image.isNull() and self.plot.contains(event.position()):
+            place = event.position() - self.plot.topLeft()
+            self.clicked.emit(
+                min(place.x() / self.plot.width(), 0.9999),
+                min(place.y() / self.plot.height(), 0.9999),
+            )
 
     def event(self, event: QEvent) -> bool:
         if event.type() in _REDRAW_AFTER:
@@ -69,16 +86,21 @@ class FigureView(QWidget):
                 self._key,
                 tasks.render,
                 *wanted,
-                done=lambda pixels: self._take(pixels, ratio),
+                done=lambda answer: self._take(answer[0], answer[1], ratio),
                 failed=lambda error: self._say(str(error)),
             )
 
-    def _take(self, pixels: np.ndarray, ratio: float) -> None:
+    def _take(self, pixels: np.ndarray, plot: tuple[float, ...], ratio: float) -> None:
         height, width = pixels.shape[:2]
         self.image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888).copy()
         self.image.setDevicePixelRatio(ratio)
+        self.plot = QRectF(*np.multiply(plot, [width / ratio, height / ratio] * 2).tolist())
         self.update()
 
     def _say(self, message: str) -> None:
         self.image, self.message = QImage(), message
         self.update()
+
+
+def _kin(subject: Any) -> tuple[object, ...]:
+    return type(subject), getattr(subject, "identity", None)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from classifiers.data.dataset import Dataset
 from classifiers.experiment.result import Result
 from reml_gui.views.figure_page import Controls, Lens
 from reml_gui.views.parts import Choice, Number
@@ -20,12 +21,12 @@ class OcclusionControls(Controls):
         self.sample.valueChanged.connect(self.changed)
         self.changed.connect(self._show_sample)
 
-    def offer(self, result: Result) -> None:
+    def offer(self, result: Result, data: Dataset | None) -> None:
         titles = {"": _EACH, "\0": _ONE} | {name: f"Class {name}" for name in result.classes}
         self.subject.offer_values(
             titles, self.subject.currentData() if self.subject.currentData() in titles else ""
         )
-        self.sample.setMaximum(int((result.folds == 0).sum()))
+        self.sample.setMaximum(int((result.scores.folds == 0).sum()))
         self._show_sample()
 
     def values(self) -> dict[str, Any]:
@@ -37,9 +38,48 @@ class OcclusionControls(Controls):
         self.sample.setVisible(self.subject.currentIndex() == 1)
 
 
+class ColumnControls(Controls):
+    def __init__(self) -> None:
+        super().__init__()
+        self.across, self.up = Choice("Across"), Choice("Up")
+        for part in (self.across, self.up):
+            self.box.addWidget(part)
+            part.activated.connect(self.changed)
+
+    def offer(self, result: Result, data: Dataset | None) -> None:
+        columns = range(min(data.X.shape[1], 2000)) if data else ()
+        names = [data.column_name(c) for c in columns if data and c not in data.categories]
+        for part, usual in zip((self.across, self.up), [*names, "", ""], strict=False):
+            part.offer(names, part.currentText() if part.currentText() in names else usual)
+
+    def values(self) -> dict[str, Any]:
+        return {"columns": [self.across.currentText(), self.up.currentText()]}
+
+
+def _is_table(result: Result) -> bool:
+    return result.image_shape is None
+
+
+REPORTS = {
+    "Compare": {
+        "ranking": "Ranking",
+        "accuracy-time": "Against time",
+        "roc-overlay": "ROC",
+        "differences": "All pairs",
+    },
+    "Tune": {"tuning": "Plot"},
+    "Did it help?": {"region-test": "Figure"},
+    "Paper": {"reproduction": "Figure"},
+}
 PAGES = {
     "Confusion": {"confusion": Lens("Counts"), "confusion-percent": Lens("Row per cent")},
-    "Curves": {"roc": Lens("ROC"), "training": Lens("Training")},
+    "Curves": {
+        "roc": Lens("ROC"),
+        "precision-recall": Lens("Precision-recall"),
+        "calibration": Lens("Calibration"),
+        "learning-curve": Lens("Learning curve", lambda result: True),
+        "training": Lens("Training"),
+    },
     "Inside": {
         "reconstruction": Lens("Reconstruction"),
         "weights": Lens("Weights"),
@@ -47,5 +87,7 @@ PAGES = {
         "variance": Lens("PCA"),
         "heat": Lens("Heat map"),
         "occlusion": Lens("Where it looks", lambda r: r.image_shape is not None, OcclusionControls),
+        "importance": Lens("Importance", _is_table),
+        "decision-regions": Lens("Decision regions", _is_table, ColumnControls),
     },
 }

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -193,3 +194,10 @@ class Number(QSpinBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+def menu_button(text: str, menu: QMenu) -> QPushButton:
+    button = QPushButton(text)
+    button.setMenu(menu)
+    button.setFixedWidth(button.fontMetrics().horizontalAdvance(text) + 36)
+    return button

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from classifiers.regions.spec import MOST_RATE
 from reml_gui.actions import Actions
 from reml_gui.state.regions import Regions
-from reml_gui.views.parts import Button, Number, label, row
+from reml_gui.views.parts import Button, Number, label, menu_button, row
 
 _MOST = 99_999  # Past any picture, so that a number too large gets a message and is not swallowed.
 _FIELDS = {
@@ -34,11 +34,9 @@ class RegionControls(QWidget):
             numbers.addWidget(field)
         titles = {"centre": "Centre", "add": "Add", "delete": "Delete", "undo": "Undo"}
         self.buttons = {name: Button(actions[name], title) for name, title in titles.items()}
-        self.finder, menu = QPushButton("Find"), QMenu(self)
+        self.finder = menu_button("Find", menu := QMenu(self))
         menu.addActions([actions[name] for name in ("auto", "saliency", "face", "boxes")])
         menu.setToolTipsVisible(True)
-        self.finder.setMenu(menu)
-        self.finder.setFixedWidth(self.fontMetrics().horizontalAdvance("Find") + 36)
         self.finder.setToolTip("Have the program place regions")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -16,11 +16,12 @@ class ReportPage(QWidget):
     def __init__(self, client: Client, figures: dict[str, str]) -> None:
         super().__init__()
         self.report: Report | None = None
+        self._stale = False
         self.headline, self.notes = label(look="heading", wrap=True), label(look="muted", wrap=True)
         self.table, self.view = Table("Findings", 96), FigureView(client, next(iter(figures)))
         titles, self._group = {"": "Table"} | figures, QButtonGroup(self)
         self.buttons = {name: QRadioButton(title) for name, title in titles.items()}
-        self.buttons[""].setChecked(True)
+        self.buttons["tuning" if "tuning" in figures else ""].setChecked(True)
         self.choices = row(*self.buttons.values(), None)
         for button in self.buttons.values():
             self._group.addButton(button)
@@ -35,7 +36,9 @@ class ReportPage(QWidget):
         self.table.setMinimumHeight(90)
 
     def show_report(self, report: Report, stale: bool) -> None:
-        self.report = report
+        if report is self.report and stale == self._stale:
+            return
+        self.report, self._stale = report, stale
         old = "This is of other data or another split. " * stale
         self.headline.setText(old + report.headline())
         self.notes.setText(" ".join(report.notes()))

@@ -1,6 +1,6 @@
-"""A run in numbers: accuracies, how it came about, and scores by class."""
+"""A run in numbers: accuracies, how it came about, and scores overall and by class."""
 
-from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QVBoxLayout, QWidget
 
 from classifiers.experiment import tables
 from classifiers.experiment.result import Result
@@ -11,42 +11,48 @@ from reml_gui.views.table import Table
 class Summary(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.test, self.training = label(look="figure"), label(look="figure")
-        self.earlier = label(wrap=True)
-        self.warnings = label(look="muted", wrap=True)
-        self.table = Table("Scores by class", 66)
-        self.table.setMinimumWidth(5 * 66 + 90)
-        self.undefined = label(look="muted", wrap=True)
+        self.title, self.test = label(look="muted"), label(look="figure")
+        self.interval, self.earlier = label(wrap=True), label(wrap=True)
+        self.warnings, self.undefined = label(wrap=True), label(look="muted", wrap=True)
+        self.overall, self.table = Table("Overall scores", 92), Table("Scores by class", 69)
+        self.table.setMinimumWidth(5 * 69 + 70)
         self.facts = QFormLayout(verticalSpacing=3)
-        left, right, numbers = QVBoxLayout(), QVBoxLayout(), QFormLayout()
-        numbers.setVerticalSpacing(0)
-        numbers.setHorizontalSpacing(18)
-        numbers.addRow(label("Test accuracy", "muted"), label("Training accuracy", "muted"))
-        numbers.addRow(self.test, self.training)
+        left, right, numbers = QVBoxLayout(), QVBoxLayout(), QGridLayout()
+        numbers.addWidget(self.test, 0, 0)
+        numbers.addWidget(self.title, 0, 1)
+        numbers.setColumnStretch(1, 1)
         left.addLayout(numbers)
-        left.addWidget(self.earlier)
+        for part in (self.interval, self.earlier, self.warnings):
+            left.addWidget(part)
         left.addLayout(self.facts)
-        left.addWidget(self.warnings)
         left.addStretch()
-        right.addWidget(self.table)
-        right.addWidget(self.undefined)
+        left.setSpacing(4)
+        for own in (self.overall, self.undefined, self.table):
+            right.addWidget(own)
+        right.addStretch()
         layout = row()
-        layout.setContentsMargins(0, 8, 0, 0)
+        layout.setContentsMargins(0, 6, 0, 0)
         layout.setSpacing(12)
-        left.setSpacing(6)
         layout.addLayout(left, 2)
         layout.addLayout(right, 3)
         self.setLayout(layout)
 
     def show_result(self, result: Result, earlier: str) -> None:
+        self.title.setText(f"{result.scores.part} accuracy")
         self.test.setText(tables.percent(result.accuracy))
-        self.training.setText(tables.percent(result.train_accuracy))
+        training = f"\nTraining: {tables.percent(result.train_accuracy)}." * (
+            result.scores.part != "training"
+        )
+        self.interval.setText(
+            f"95 % interval {tables.interval(result.metrics.interval)}.{training}"
+        )
         show_text(self.earlier, earlier)
         show_text(self.warnings, "\n".join(result.warnings))
         while self.facts.rowCount():
             self.facts.removeRow(0)
         for name, text in tables.facts(result).items():
             self.facts.addRow(label(name, "muted"), label(text, wrap=True))
-        rows = tables.class_rows(result)
-        self.table.show_rows(tables.CLASS_COLUMNS, [rows[-1], *rows[:-1]])
-        show_text(self.undefined, tables.why_undefined(rows))
+        for table, content in ((self.overall, tables.overall), (self.table, tables.by_class)):
+            table.show_rows(*content(result))
+            table.fit_rows(12)
+        show_text(self.undefined, tables.why_undefined(result))

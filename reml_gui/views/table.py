@@ -69,6 +69,10 @@ class Table(QTableView):
         if titles and self._stretch_names:
             self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
+    def fit_rows(self, most: int) -> None:
+        rows = min(self._model.count, most) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 2)
+
     def fit_columns(self) -> None:
         for column in range(1, len(self._model.titles)):
             self.resizeColumnToContents(column)

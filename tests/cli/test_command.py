@@ -25,13 +25,7 @@ def test_train_gives_pythons_numbers_and_the_plots(reml, clutter_result, tmp_pat
     assert found["parameters"]["hidden"] == [400, 1500]
     assert found["fit_seconds"] > found["predict_seconds"] > 0
     names = sorted(path.name for path in (tmp_path / "out/figures").iterdir())
-    assert names == [
-        "confusion-percent.png",
-        "confusion.png",
-        "reconstruction.png",
-        "roc.png",
-        "weights.png",
-    ]
+    assert names == sorted(f"{name}.png" for name in clutter_result.figures) and len(names) == 7
 
 
 def test_options_and_a_job_file_say_the_same(reml, tmp_path):

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import metrics
 
 from classifiers import Dataset, InputError, Split
 from classifiers.evaluation.metrics import macro_average, measure
+from classifiers.evaluation.paired import holm, paired_p_value
 
 
 def labelled(y):
@@ -23,13 +25,60 @@ def test_metrics_are_scikit_learns(seed):
     np.testing.assert_allclose([found.precision, found.recall, found.f1, found.support], expected)
     areas = [metrics.roc_auc_score(truth == c, scores[:, c]) for c in range(n_classes)]
     np.testing.assert_allclose(found.auc, areas)
+    assert found.balanced_accuracy == pytest.approx(
+        metrics.balanced_accuracy_score(truth, predicted)
+    )
+    wilson = stats.binomtest(int((truth == predicted).sum()), 90).proportion_ci(method="wilson")
+    np.testing.assert_allclose(found.interval, wilson, atol=1e-6)
+    guessed = found.of_guessing(1)
+    assert guessed.accuracy == metrics.accuracy_score(truth, np.ones(90))
+    assert macro_average(guessed.f1) == pytest.approx(
+        metrics.f1_score(truth, np.ones(90), average="macro")
+    )
+
+
+def test_the_interval_of_grouped_samples_keeps_its_level():
+    """Each of 20 people is recognised mostly, or hardly ever."""
+    rng, groups, covered = np.random.default_rng(0), np.arange(20).repeat(10), np.zeros(2)
+    for _ in range(300):
+        hits = rng.random(200) < rng.choice([0.3, 0.9], 20)[groups]
+        for n, own in enumerate((groups, None)):
+            low, high = measure(np.ones(200, int), np.eye(2)[1 * hits], groups=own).interval
+            covered[n] += low < 0.6 < high
+    assert covered[0] / 300 > 0.9 > 0.8 > covered[1] / 300
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_paired_tests_are_the_textbook_ones(seed):
+    rng = np.random.default_rng(seed)
+    gains = rng.choice([-1.0, 0, 1], 200, p=[0.1, 0.7, 0.2])
+    exact = stats.binomtest(int((gains > 0).sum()), int((gains != 0).sum())).pvalue
+    assert paired_p_value(gains, np.zeros(200, int), None) == pytest.approx(exact)
+    folds = np.arange(5).repeat(40)
+    gains[:40] = 1  # The folds then differ by more than their samples explain.
+    means = gains.reshape(5, 40).mean(1)
+    t = means.mean() / np.sqrt((1 / 5 + 40 / 160) * means.var(ddof=1))
+    assert paired_p_value(gains, folds, None) == pytest.approx(2 * stats.t.sf(abs(t), 4))
+
+
+def test_holm():
+    np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03, 0.6])), [0.09, 0.04, 0.09, 0.6])
+
+
+def test_no_seed_or_split_opens_the_sealed_part():
+    data = labelled([0, 1, 2] * 40)
+    (final,) = Split(sealed=0.2, final=True).apply(data)
+    assert len(final.test) == 24 and len(final.train) == 96
+    for options in ({}, {"seed": 5}, {"folds": 4, "seed": 1}, {"holdout": 0.5}):
+        for fold in Split(sealed=0.2, **options).apply(data):
+            assert sorted([*fold.train, *fold.test]) == sorted(final.train)
 
 
 def test_what_is_undefined_is_not_zero():
     found = measure(np.array([0, 0, 1]), np.array([[0.9, 0.1, 0], [0.8, 0.2, 0], [0.7, 0.3, 0]]))
     np.testing.assert_array_equal(found.precision, [2 / 3, np.nan, np.nan])
     np.testing.assert_array_equal(found.recall, [1, 0, np.nan])
-    assert found.curves[2] is None and macro_average(found.auc) == 1
+    assert np.isnan(found.auc[2]) and macro_average(found.auc) == 1
 
 
 @pytest.mark.parametrize("seed", range(20))

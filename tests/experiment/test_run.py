@@ -83,7 +83,7 @@ def test_classes_that_only_one_part_has():
     assert result.classes == ("new", "s1", "s2", "s10")
     assert result.confusion.diagonal().tolist() == [0, 5, 5, 0] and result.accuracy == 2 / 3
     assert result.summary()["recall"] == [0, 1, 1, None]
-    assert tables.class_rows(result)[3][2] == "n/a"
+    assert tables.by_class(result)[1][3][2] == "n/a"
 
 
 def test_a_job_survives_json_and_knows_its_data(clutter_result):
@@ -97,7 +97,7 @@ def test_a_job_survives_json_and_knows_its_data(clutter_result):
     assert Job.from_json(job.to_json()) == job
     again = Job.from_json(clutter_result.job.to_json())
     assert np.array_equal(run(again).probabilities, clutter_result.probabilities)
-    with pytest.raises(InputError, match="not the data that this job was made for"):
+    with pytest.raises(InputError, match="not the data that this was made for"):
         run(replace(again, data=replace(again.data, path="example:digits")))
 
 

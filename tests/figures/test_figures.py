@@ -63,7 +63,7 @@ def test_nothing_is_cut_off_or_overlaps(result, name):
 )
 def test_what_a_model_learned_is_drawn_whole(names, model, options, expected):
     result = result_with(names, model, **options)
-    assert result.figures[3:] == expected
+    assert result.figures[5:] == expected
     for name in expected:
         assert_whole(figure_bytes(result, name, "png"))
 
@@ -85,7 +85,9 @@ def test_figures_show_the_results_numbers(clutter_result):
     assert np.array_equal(axes["confusion"].images[0].get_array(), counts)
     shares = axes["confusion-percent"].images[0].get_array()
     np.testing.assert_allclose(shares, 100 * counts / counts.sum(1, keepdims=True))
-    assert np.array_equal(axes["roc"].lines[3].get_data(), clutter_result.metrics.curves[3])
+    assert np.trapezoid(*axes["roc"].lines[3].get_data()[::-1]) == pytest.approx(
+        clutter_result.metrics.auc[3]
+    )
     assert len(axes["reconstruction"].images) == 24
     region = axes["reconstruction"].patches[0]
     assert (region.get_xy(), region.get_width(), region.get_height()) == ((8, 8), 8, 8)

@@ -1,10 +1,11 @@
 import multiprocessing
+import os
 import threading
 
 import pytest
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from classifiers import DataSource
 from reml_gui import theme
@@ -30,7 +31,7 @@ class User:
         self.qtbot, self.window, self.study = qtbot, window, window.study
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=int(os.environ.get("TT", 90_000)))
 
     def click(self, widget, position=None):
         self.qtbot.waitUntil(widget.isVisible)
@@ -99,6 +100,10 @@ class User:
         self.through_dialog(panel.open_folder if path.is_dir() else panel.open_file, path)
         self.settle()
 
+    def example(self, name):
+        self.study.open(DataSource(f"example:{name}"))
+        self.settle()
+
     def settle(self):
         study = self.study
         self.until(
@@ -110,10 +115,42 @@ class User:
         )
 
     def train(self):
-        count = len(self.study.runs)
+        """The result, if there is one."""
+        history, count = self.study.history, len(self.study.history.runs)
         self.click(self.window.training.start)
-        self.until(lambda: self.study.training is None)
-        return self.study.runs[-1] if len(self.study.runs) > count else None
+        self.finish()
+        return history.result(history.runs[-1]) if len(history.runs) > count else None
+
+    def finish(self):
+        self.until(lambda: not self.study.work.busy)
+
+    def results(self):
+        return list(map(self.study.history.result, self.study.history.runs))
+
+    def command(self, name):
+        """Through its menu."""
+        action = self.window.commands[name]
+        assert action.isEnabled(), action.toolTip()
+        menu = next(
+            menu for menu in self.window.commands.menus.values() if action in menu.actions()
+        )
+        menu.popup(self.window.pos())
+        self.click(menu, menu.actionGeometry(action).center())
+
+    def question(self):
+        return next((b for b in self.window.findChildren(QMessageBox) if b.isVisible()), None)
+
+    def answer(self, text):
+        self.until(self.question)
+        self.click(next(button for button in self.question().buttons() if button.text() == text))
+
+    def export(self, name, path):
+        self.command(name)
+        self.answer_dialog(path)
+        self.until(lambda: path.exists() or self.window.results.problem.isVisible())
+        self.finish()
+        assert path.exists(), self.window.results.problem.text()
+        return path
 
 
 @pytest.fixture
@@ -122,22 +159,34 @@ def mouse_drag():
 
 
 @pytest.fixture
-def user(qtbot, qapp, tmp_path_factory):
+def new_user(qtbot, qapp, tmp_path_factory, monkeypatch):
+    """Opens a window, with no data. When all are closed, nothing of them may be left."""
+    monkeypatch.setenv("REML_STATE", str(tmp_path_factory.mktemp("state")))
     folder = str(tmp_path_factory.mktemp("settings"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
     threads = threading.active_count()
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     theme.apply("light")
-    window = MainWindow(Study())
-    qtbot.addWidget(window)
-    window.resize(1280, 720)
-    window.show()
-    window.activateWindow()
-    window.study.open(DataSource("example:digits-in-clutter"))
-    user = User(qtbot, window)
-    user.settle()
-    scratch = window.study.data.loaded.shared.folder.parent.parent
-    yield user
-    window.close()
-    assert not multiprocessing.active_children() and not scratch.exists()
-    assert threading.active_count() == threads
+    users = []
+
+    def make():
+        window = MainWindow(Study())
+        window.resize(1280, 720)
+        window.show()
+        window.activateWindow()
+        users.append(User(qtbot, window))
+        return users[-1]
+
+    yield make
+    for user in users:
+        user.window.leave()
+        user.window.deleteLater()
+        assert not user.study._scratch.exists()
+    assert not multiprocessing.active_children() and threading.active_count() == threads
+
+
+@pytest.fixture
+def user(new_user):
+    user = new_user()
+    user.example("digits-in-clutter")
+    return user

@@ -27,7 +27,7 @@ def test_stop_and_a_killed_worker(user):
     user.until(window.training.problem.isVisible)
     assert "ended unexpectedly" in window.training.problem.text()
     assert window.parameters.forms[0].fields["hidden"].text() == "4000, 6000, 9000"
-    assert user.study.runs == [earlier] and window.results.result is earlier
+    assert user.results() == [earlier] and window.results.result is earlier
 
     user.choose(window.parameters.preset, "default")
     user.settle()
@@ -67,5 +67,5 @@ def test_bad_input(user, tmp_path):
     user.open(tmp_path / "one.csv")
     assert "of one class, 'x'" in window.load_data.problem.text()
     assert not window.training.start.isEnabled()
-    assert user.study.runs[0] is earlier and window.results.runs.count() == 2
+    assert user.results()[0] is earlier and window.results.runs.count() == 2
     assert user.study.all_settings["re-ml-elm"].typed == {"hidden": "50, 200"}

@@ -24,7 +24,7 @@ def test_proposed_rectangles_are_refitted_until_they_are_edited(user, mouse_drag
     assert window.samples.editor.grab().toImage() != heat
 
     user.click(window.training.help)
-    user.until(lambda: user.study.reports)
+    user.until(lambda: user.study.history.reports)
     page = window.results.reports["Did it help?"]
     assert page.isVisible() and page.headline.text().startswith("The region helps")
     user.figure("region-test")
@@ -91,7 +91,7 @@ def test_the_paper_from_the_menu(user, tiny_orl, tmp_path):
     user.answer_dialog(tiny_orl)
     assert any(dialog.isVisible() for dialog in user.window.findChildren(QFileDialog))
     user.answer_dialog(tmp_path)
-    user.until(lambda: user.study.reports)
+    user.until(lambda: user.study.history.reports)
     assert user.window.results.reports["Paper"].table.model().rowCount() == 3
     assert (tmp_path / "table.md").exists()
     user.figure("reproduction")

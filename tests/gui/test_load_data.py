@@ -57,7 +57,7 @@ def test_a_messy_table(user, tmp_path):
     drop(user, tmp_path / "a.csv")
     for told in ("Left out 'id'", "Merged 'Cat'", "1 missing cell", "'colour' as categories"):
         assert told in panel.notices.text()
-    assert panel.fields["targets"].currentText() == "species  (61 categories)"
+    assert panel.fields["targets"].currentText() == "species  (categories)"
     assert window.samples.table.model().index(0, 3).data() in ("red", "blue")
 
     user.choose(panel.fields["letter_case"], "keep")
@@ -138,7 +138,7 @@ def test_cancel_keeps_what_was_open(user, tmp_path):
     panel, study = user.window.load_data, user.study
     os.mkfifo(tmp_path / "slow.csv")
     reader = psutil.Process(study.assistant.worker.process.pid)
-    user.window.files.open(tmp_path / "slow.csv")
+    user.window.files.open(str(tmp_path / "slow.csv"))
     user.qtbot.wait(200)
     assert panel.bar.isVisible() and not user.window.training.start.isEnabled()
     user.click(panel.cancel)

@@ -34,7 +34,7 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     assert cells(samples.classes)[:2] == [["All classes", "1,797"], ["0", "178"]]
     assert samples.gallery.count == 1258 and regions.boxes == (Box(6, 6, 12, 12),)
     assert "needs about" in window.training.memory.text()
-    assert "Train, then open" in results.export.toolTip() and not results.export.isEnabled()
+    assert "Train, then open" in window.commands["export"].toolTip()
     first = user.train()
 
     # Regions show on the whole gallery at once, and can be drawn on the mean picture.
@@ -53,16 +53,18 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
 
     # The window's numbers are Python's.
     stages = set()
-    user.study.training_changed.connect(lambda: stages.add(window.training.stage.text()))
+    user.study.work.changed.connect(lambda: stages.add(window.training.stage.text()))
     second = user.train()
     assert {"Learning layer 1 of 2…", "Summing the Gram matrix…"} <= stages
     assert np.array_equal(second.probabilities, clutter_result.probabilities)
     assert results.summary.test.text() == f"{100 * clutter_result.accuracy:.2f} %"
-    assert results.summary.training.text() == f"{100 * clutter_result.train_accuracy:.2f} %"
+    assert (
+        f"Training: {100 * clutter_result.train_accuracy:.2f} %" in results.summary.interval.text()
+    )
     assert results.summary.earlier.text().startswith(
         f"+{100 * (second.accuracy - first.accuracy):.2f}"
     )
-    assert cells(results.summary.table)[4][2] == f"{100 * second.metrics.recall[3]:.2f} %"
+    assert cells(results.summary.table)[3][2] == f"{100 * second.metrics.recall[3]:.2f} %"
     assert window.parameters.forms[0].chosen["hidden"].text() == "→ 400, 1500"
 
     # Each figure is drawn, exported and copied.
@@ -70,9 +72,8 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
         view = user.figure(name)
         assert abs(view.image.width() - view.width()) <= 1
         path = tmp_path / f"{name}.{('pdf', 'svg', 'png')[tab - 1]}"
-        user.through_dialog(results.export, path)
-        user.until(path.exists)
-    user.click(results.copy)
+        user.export("export", path)
+    user.command("copy")
     user.until(lambda: not QGuiApplication.clipboard().image().isNull())
     assert QGuiApplication.clipboard().image().size().toTuple() == Image.open(path).size
     QGuiApplication.clipboard().clear()
@@ -150,7 +151,7 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
     window, live = user.window, set()
     user.study.open(DataSource("example:digits"))
     user.settle()
-    user.study.training_changed.connect(lambda: live.add(len(window.training.curves.history)))
+    user.study.work.changed.connect(lambda: live.add(len(window.training.curves.history)))
     seen = set()
     for name in MODELS:
         user.pick_model(name)
@@ -166,7 +167,9 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
             user.figure(figure)
     assert {"projection", "variance", "training", "weights"} <= seen and {1, 2, 3} <= live
     place = window.training.stop.mapTo(window, QPoint())
-    window.training.curves.show_history(user.study.latest("mlp").learned.history)
+    window.training.curves.show_history(
+        user.study.history.result(user.study.latest("mlp")).learned.history
+    )
     window.training.stage.setText("A stage with a long name " * 4)
     user.qtbot.wait(100)
     assert window.training.stop.mapTo(window, QPoint()) == place

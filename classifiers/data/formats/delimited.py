@@ -42,7 +42,9 @@ def open_text(
         from classifiers.data.formats.arff import open_arff
 
         return open_arff(name, _text(bytes(content)))
-    layout = find_layout(head, SEPARATORS, 1 if as_labels else 2)
+    layout = find_layout(
+        head, SEPARATORS, 1 if as_labels or (request.like and request.like.X.shape[1] == 1) else 2
+    )
     if layout is None:
         raise InputError(
             f"'{name}' holds no table. It needs a sample on each line, with cells separated by "

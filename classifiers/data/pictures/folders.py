@@ -32,6 +32,15 @@ def from_tree(tree: Tree, labels: "Content | None", request: Request) -> Dataset
         table = as_table(labels)
         return from_listing(tree, table, _file_column(tree, table), request)
     paths = {name: name.split("/") for name in tree.pictures}
+    if paths and not request.labelled:
+        folders = np.array(["".join(path[-2:-1]) for path in paths.values()])
+        data = _read(tree, list(paths), folders, None, request)
+        others = [name for name in tree.names if name not in paths]
+        return data.noting(
+            *[f"Skipped {counted(len(others), 'file')} (no picture): {listing(others)}."][
+                : len(others)
+            ]
+        )
     # An archive often wraps everything in a folder or two.
     while len({path[0] for path in paths.values()}) == 1 and min(map(len, paths.values())) > 2:
         paths = {name: path[1:] for name, path in paths.items()}

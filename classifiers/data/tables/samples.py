@@ -35,7 +35,14 @@ def from_table(table: Table, labels: "Content | None", request: Request) -> Data
     table = replace(table, categories=table.categories.union(forced)) if forced else table
     request.offer("columns", table.described())
     wanted = _wanted(table, request)
-    if labels is None:
+    if like and not request.labelled and labels is None:
+        target, groups, taken = like.targets or "", None, list[str | None]()
+        present = target in table.frame and target not in (wanted or ())
+        y = table.words(target).text() if present else np.full(len(table.frame), "")
+        wanted = wanted or [column for column in table.frame if column != target]
+        if not len(y):
+            raise InputError(f"'{table.file}' has no samples. Give it a {table.place} for each.")
+    elif labels is None:
         group = group_column(table, request)
         target = choose_target(table, request, [*(wanted or ()), *filter(None, [group])])
         if source.targets is None and like is None and not LABEL_NAME.fullmatch(target):
@@ -67,14 +74,16 @@ def from_table(table: Table, labels: "Content | None", request: Request) -> Data
         notices=tuple(notices),
         columns=like.columns if like and like.columns else tuple(columns),
         targets=target,
-        label_names=table.words(target).levels.astype(str) if labels is None else None,
+        label_names=table.words(target).levels.astype(str)
+        if labels is None and request.labelled
+        else None,
         categories=categories,
         complete=table.complete and table.text_columns.isdisjoint(columns),
         groups=groups,
         origins=table.frame.index.to_numpy(),
         place=table.place,
     )
-    if table.test is None or labels is not None:
+    if table.test is None or labels is not None or like:
         return data
     return replace(data, test=from_table(table.test, None, Request(source, data)))
 
@@ -82,6 +91,15 @@ def from_table(table: Table, labels: "Content | None", request: Request) -> Data
 def _wanted(table: Table, request: Request) -> list[str] | None:
     """The input columns, if they are given. A test file's are matched by name."""
     names = request.like.columns if request.like else request.source.inputs
+    if request.like and names:
+        if not table.has_header and len(names) == table.frame.shape[1] and not request.labelled:
+            return list(table.frame)  # Just the inputs, so they can only be in their order.
+        present = {column.casefold() for column in table.frame}
+        if lacking := [name for name in names if name.casefold() not in present]:
+            raise InputError(
+                f"'{table.file}' lacks the training data's column {listing(lacking)}. It has "
+                f"{listing(table.frame)}. Give it the same columns, under the same names."
+            )
     if isinstance(names, str):
         names = (names,) if names in table.frame else tuple(names.split(","))
     return None if names is None else list(dict.fromkeys(map(table.find, names)))

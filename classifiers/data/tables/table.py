@@ -34,17 +34,21 @@ class Table:
             raise InputError(f"'{name}' has records of arrays. Save the inputs as a plain array.")
         frame = pd.DataFrame(values.astype(values.dtype.newbyteorder("=")))
         frame.columns = list(fields or (f"column {n + 1}" for n in range(values.shape[1])))
-        frame.index += 1
+        return replace(cls.of_frame(name, frame), has_header=bool(fields))
+
+    @classmethod
+    def of_frame(cls, name: str, frame: pd.DataFrame) -> "Table":
+        frame = frame.rename(columns=str).set_axis(range(1, len(frame) + 1))
         for column in (c for c, kind in frame.dtypes.items() if kind.kind not in "iuf"):
             frame[column] = [
                 cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
-                for cell in frame[column]
+                for cell in frame[column].astype(object).fillna("")
             ]
 
         def spelled(column: str) -> pd.Series:
             return frame[column].astype(str).where(frame[column].notna())
 
-        return cls(name, frame, spelled, has_header=bool(fields), place="row")
+        return cls(name, frame, spelled, place="row")
 
     @cached_property
     def text_columns(self) -> set[str]:
@@ -63,9 +67,10 @@ class Table:
         return self.words(column).kind if column in self.text_columns else "numbers"
 
     def described(self) -> dict[str, str]:
-        return {
-            name: f"{len(self.frame):,} {self.kind(name)}" for name in self.frame.columns.tolist()
-        }
+        kinds = {name: self.kind(name) for name in self.frame.columns.tolist()}
+        # "150 categories" would read as the number of different ones.
+        rows = {"numbers": f"{len(self.frame):,} numbers", "dates": f"{len(self.frame):,} dates"}
+        return {name: rows.get(kind, kind) for name, kind in kinds.items()}
 
     def only(self, rows: np.ndarray) -> "Table":
         return replace(self, frame=self.frame[rows])

@@ -1,0 +1,51 @@
+"""How long a study takes to open and save in the window: python -m benchmarks.studies"""
+
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication
+
+from classifiers import DataSource
+from reml_gui.state.study import Study
+from reml_gui.window import MainWindow
+
+
+def main() -> None:
+    app, study = QApplication([]), Study()
+    window = MainWindow(study)
+    window.show()
+
+    def settle() -> None:
+        while study.work.obstacle() or study.document.saving or not study.memory:
+            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    study.open(DataSource("example:digits"))
+    settle()
+    print("| Runs | File | Save | Of which the window waits | Open, to the last run's summary |")
+    print("|---" * 5 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (1, 50):
+            while len(study.history.runs) < count:
+                study.work.train()
+                settle()
+            path, start = Path(folder, f"{count}.remlstudy"), perf_counter()
+            study.document.save(path)
+            waited = perf_counter() - start
+            settle()
+            saved, opened = perf_counter() - start, []
+            for _ in range(5):
+                start = perf_counter()
+                study.document.open(str(path))
+                window.repaint()
+                opened.append(perf_counter() - start)
+                settle()
+            times = " | ".join(f"{1000 * t:.0f} ms" for t in (saved, waited, median(opened)))
+            print(f"| {count} | {path.stat().st_size / 2**20:.0f} MiB | {times} |", flush=True)
+        window.leave()
+
+
+if __name__ == "__main__":
+    main()

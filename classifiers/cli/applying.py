@@ -1,0 +1,86 @@
+"""The commands that train nothing."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from classifiers import progress
+from classifiers.cli.options import AsJson, Boxes, data_options, option, sharing
+from classifiers.errors import InputError
+
+if TYPE_CHECKING:
+    from classifiers.data.source import DataSource, Offers
+
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.reml", help="A saved model.")]
+
+
+@sharing(source=data_options)
+def inspect(source: "DataSource | None", as_json: AsJson = False) -> None:
+    """Show the variables, samples and classes that DATA holds."""
+    from classifiers.cli import output
+
+    offers: Offers = {}
+    with output.progress_bar(), progress.watch(offers.update), progress.stage("Reading"):
+        dataset = _given(source).load()
+    output.show_data(dataset, offers, as_json)
+
+
+@sharing(source=data_options)
+def predict(
+    model: ModelFile,
+    source: "DataSource | None",
+    boxes: Boxes = None,
+    out: Annotated[Path | None, option("Write them to .csv, .xlsx or .mat.", "FILE")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Classify DATA, labelled or not, with a saved model."""
+    from classifiers.cli import output
+    from classifiers.storage.models import open_model
+
+    with output.progress_bar(), progress.stage("Classifying"):
+        opened, options = open_model(model), _given(source).given()
+        predictions = opened.apply(opened.read(**options), boxes)
+    if out is not None:
+        from classifiers.figures.sheets import save_tables
+
+        save_tables(predictions, out)
+    output.show_report(predictions, as_json)
+
+
+def export(
+    model: ModelFile,
+    onnx: Annotated[Path, option("The file to write.", "FILE")],
+    check_on: Annotated[str | None, option("By default, its training data.", "DATA")] = None,
+) -> None:
+    """Write a saved model as ONNX, checked against ONNX Runtime."""
+    from classifiers.storage.models import open_model
+    from classifiers.storage.onnx.export import export_onnx
+
+    opened = open_model(model)
+    print(
+        f"Wrote {onnx}. {export_onnx(opened, onnx, opened.read(check_on).X if check_on else None)}"
+    )
+
+
+def report(
+    study: Annotated[Path, typer.Argument(metavar="STUDY.remlstudy", help="A saved study.")],
+    out: Annotated[Path, option("The report, as .html or .pdf.", "FILE")],
+) -> None:
+    """Write a saved study's report. It needs no data, and trains nothing."""
+    from classifiers.cli import output
+    from classifiers.figures.report import save_report
+    from classifiers.storage.study import open_study
+
+    state, store = open_study(study)
+    with output.progress_bar():
+        save_report({run.name: store.result(run) for run in state.runs}, out, state.reports)
+
+
+def _given(source: "DataSource | None") -> "DataSource":
+    if source is None:
+        raise InputError("Give DATA: a file, a folder or example:NAME.")
+    return source
+
+
+COMMANDS = (inspect, predict, export, report)

@@ -1,0 +1,72 @@
+"""The options that ask for files, and the writing of those files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from classifiers.cli.options import option
+from classifiers.errors import InputError
+from classifiers.figures.look import FONT, FORMATS, Look
+from classifiers.writing import make_folder
+
+
+@dataclass(frozen=True)
+class Outputs:
+    plots: Path | None
+    kind: str
+    look: Look
+    exports: list[Path]
+    report: Path | None
+
+    def draw(self, subject: Any) -> None:
+        if self.plots is not None:
+            from classifiers.figures.catalogue import save_figures
+
+            save_figures(subject, self.plots, self.kind, self.look)
+
+    def write(self, subject: Any, runs: list[Any], reports: dict[str, Any] | None = None) -> None:
+        self.draw(subject)
+        for path in self.exports:
+            from classifiers.figures.sheets import save_tables
+
+            save_tables(subject, path)
+        if self.report is not None:
+            from classifiers.figures.report import save_report
+
+            save_report(runs, self.report, reports)
+
+
+def output_options(
+    plots: Annotated[Path | None, option("Write the figures into this folder.", "DIR")] = None,
+    plot_format: Annotated[str, option("png (the default), svg or pdf.", "FORMAT")] = "png",
+    plot_size: Annotated[str | None, option("Width x height in cm, such as 12x9.", "WxH")] = None,
+    dpi: Annotated[int, option("The figures' resolution (200).", "N")] = 200,
+    font_size: Annotated[float, option("In points (9).", "N")] = FONT,
+    export: Annotated[
+        list[Path] | None, option("Write tables to .csv, .xlsx, .mat, .tex or .md.", "FILE")
+    ] = None,
+    report: Annotated[Path | None, option("Write a report, as .html or .pdf.", "FILE")] = None,
+) -> Outputs:
+    """Finds out before training, not after it, that a file has nowhere to go."""
+    if plot_format not in FORMATS:
+        raise InputError(f"--plot-format takes {', '.join(FORMATS)}, not '{plot_format}'.")
+    try:
+        width, height = map(float, (plot_size or "1x1").lower().split("x"))
+    except ValueError:
+        raise InputError(
+            f"--plot-size takes centimetres, such as 12x9, not '{plot_size}'."
+        ) from None
+    look = Look((width, height) if plot_size else None, dpi, font_size)
+    if plots is not None:
+        make_folder(plots)
+    for path in export or ():
+        require_place(path, ".csv", ".xlsx", ".mat", ".tex", ".md")
+    require_place(report, ".html", ".pdf")
+    return Outputs(plots, plot_format, look, export or [], report)
+
+
+def require_place(path: Path | None, *endings: str) -> None:
+    if path is not None and endings and path.suffix.lower() not in endings:
+        raise InputError(f"End the name '{path.name}' in {' or '.join(endings)}.")
+    if path is not None and (path.is_dir() or not path.absolute().parent.is_dir()):
+        raise InputError(f"Cannot write '{path}'. Give a file's name in a folder that exists.")

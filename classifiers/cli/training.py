@@ -1,0 +1,151 @@
+"""The commands that train."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from classifiers.cli.options import (
+    AsJson,
+    Boxes,
+    Pca,
+    Preset,
+    Recipe,
+    Regions,
+    data_options,
+    model_options,
+    option,
+    sharing,
+    split_options,
+)
+from classifiers.cli.outputs import Outputs, output_options
+from classifiers.cli.questions import Questions, question_options
+
+if TYPE_CHECKING:
+    from classifiers.data.source import DataSource
+    from classifiers.evaluation.splits import Split
+
+_SHARED: dict[str, Any] = {
+    "source": data_options,
+    "split": split_options,
+    "outputs": output_options,
+}
+
+
+@sharing(recipe=model_options, asked=question_options, **_SHARED)
+def train(
+    *,
+    recipe: Recipe,
+    split: "Split",
+    job_file: Annotated[Path | None, option("Run a job file instead.", "JOB.json", "--job")] = None,
+    asked: Questions,
+    outputs: Outputs,
+    as_json: AsJson = False,
+    source: "DataSource | None",
+    context: typer.Context,
+) -> None:
+    """Train one classifier on DATA and score it on samples that it has not seen."""
+    from classifiers.cli import jobs, output
+
+    asked.check(outputs)
+    if job_file is not None:
+        jobs.require_alone(context.params)
+    job = jobs.make_job(source, split, recipe) if job_file is None else jobs.read_job(job_file)
+    from classifiers.experiment.runner import fit
+
+    with output.progress_bar():
+        fitted = fit(*jobs.with_data(job, recipe.boxes))
+    asked.answer(fitted, outputs, as_json)
+
+
+@sharing(**_SHARED)
+def compare(
+    *,
+    model: Annotated[
+        list[str] | None, option("Repeat it; by default, all that suit.", "NAME")
+    ] = None,
+    preset: Preset = None,
+    region: Regions = None,
+    boxes: Boxes = None,
+    pca: Pca = None,
+    split: "Split",
+    outputs: Outputs,
+    as_json: AsJson = False,
+    source: "DataSource | None",
+) -> None:
+    """Train every classifier that suits DATA on the same split, quickest first, and rank them."""
+    from classifiers.cli import jobs, output
+    from classifiers.experiment.comparison import compare
+
+    job = jobs.make_job(source, split, Recipe("fisher", preset, None, region, boxes, pca))
+    with output.progress_bar() as console:
+        found = compare(*jobs.with_data(job, boxes), model or (), output.announcer(console))
+    output.show_report(found, as_json)
+    outputs.write(found, found.results)
+
+
+@sharing(recipe=model_options, asked=question_options, **_SHARED)
+def tune(
+    *,
+    recipe: Recipe,
+    budget: Annotated[float, option("How long to search (60).", "SECONDS")] = 60,
+    trials: Annotated[int, option("The most settings to try (2000).", "N")] = 2000,
+    split: "Split",
+    asked: Questions,
+    outputs: Outputs,
+    as_json: AsJson = False,
+    source: "DataSource | None",
+) -> None:
+    """Search for better settings on the training part, then score the test part once."""
+    from classifiers.cli import jobs, output
+
+    asked.check(outputs)
+    job = jobs.make_job(source, split, recipe)
+    from classifiers.experiment.runner import fit
+    from classifiers.experiment.search import search
+
+    with output.progress_bar():
+        job, data = jobs.with_data(job, recipe.boxes)
+        tuning = search(job, data, budget, trials)
+    with output.progress_bar():
+        fitted = fit(tuning.best_job(), data)
+    asked.answer(fitted, outputs, as_json, Tuning=tuning)
+
+
+@sharing(recipe=model_options, **_SHARED)
+def regions(
+    *,
+    recipe: Recipe,
+    split: "Split",
+    seeds: Annotated[int, option("Each is three runs (5).", "N")] = 5,
+    outputs: Outputs,
+    as_json: AsJson = False,
+    source: "DataSource | None",
+) -> None:
+    """Did it help? Train without the region, with it, and with the same size elsewhere."""
+    from classifiers.cli import jobs, output
+    from classifiers.experiment.region_test import region_test
+
+    job = jobs.make_job(source, split, recipe)
+    with output.progress_bar():
+        test = region_test(*jobs.with_data(job, recipe.boxes), seeds)
+    output.show_report(test, as_json)
+    outputs.write(test, [], {"Did it help?": test})
+
+
+def reproduce(
+    data: Annotated[Path, option("The folder that holds mnist, orl or small-norb.", "DIR")],
+    out: Annotated[Path, option("For the table and figures.", "DIR")] = Path("reproduction"),
+    seeds: Annotated[int, option("Runs of each classifier (3).", "N")] = 3,
+    as_json: AsJson = False,
+) -> None:
+    """Run the paper's comparison. After an interruption, it goes on where it stopped."""
+    from classifiers.cli import output
+    from classifiers.figures.paper import reproduce_into
+
+    with output.progress_bar():
+        found = reproduce_into(data, out, seeds)
+    output.show_report(found, as_json)
+
+
+COMMANDS = (train, compare, tune, regions, reproduce)

@@ -1,0 +1,152 @@
+"""Several runs on one split: their ranking, and which differences are more than noise."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from classifiers import progress
+from classifiers.data.dataset import Dataset
+from classifiers.errors import InputError
+from classifiers.evaluation.paired import LEVEL, holm, paired_p_value
+from classifiers.experiment.job import Job
+from classifiers.experiment.report import TextTable, p_text
+from classifiers.experiment.result import Result
+from classifiers.experiment.tables import interval, percent
+from classifiers.models.registry import MODELS, find_model
+
+_SMALL, _LARGE = 1258 * 64, 60_000 * 784  # The numbers of values at which `Entry.seconds` holds.
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """As little of a result as a comparison needs."""
+
+    name: str
+    accuracy: float
+    interval: tuple[float, float]
+    balanced_accuracy: float
+    seconds: float
+    mean_roc: np.ndarray
+    hits: np.ndarray
+    folds: np.ndarray
+    groups: np.ndarray | None
+
+    @classmethod
+    def of(cls, name: str, result: Result) -> "Standing":
+        m, scores = result.metrics, result.scores
+        measures = m.accuracy, m.interval, m.balanced_accuracy, result.fit_seconds, m.mean_roc
+        return cls(name, *measures, scores.hits, scores.folds, scores.groups)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    standings: list[Standing]  # Best first.
+    p_values: np.ndarray  # For each pair, adjusted.
+    failures: dict[str, str]
+    results: list[Result] = field(default_factory=list)  # In that order, where they were kept.
+
+    @classmethod
+    def of(cls, standings: Sequence[Standing], failures: Mapping[str, str]) -> "Comparison":
+        ranked = sorted(standings, key=lambda standing: (-standing.accuracy, standing.seconds))
+        # The best was picked by these very scores, so every pair counts as a comparison.
+        raw = [
+            paired_p_value(1.0 * a.hits - b.hits, a.folds, a.groups)
+            for a, b in combinations(ranked, 2)
+        ]
+        upper = np.zeros((len(ranked),) * 2)
+        upper[np.triu_indices(len(ranked), 1)] = holm(np.array(raw))
+        return cls(ranked, upper + upper.T + np.eye(len(ranked)), dict(failures))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(standing.name for standing in self.standings)
+
+    @property
+    def figures(self) -> list[str]:
+        return ["ranking", "accuracy-time", "roc-overlay", "differences"] * bool(self.standings)
+
+    def headline(self) -> str:
+        if not self.standings:
+            return "No classifier has finished."
+        best, count = self.standings[0], len(self.standings) - 1
+        close = int((self.p_values[0, 1:] >= LEVEL).sum())
+        rest = {0: "It is clearly ahead", count: "No other can be told from it"}.get(
+            close, f"{close} of the other {count} cannot be told from it"
+        )
+        return f"{best.name} leads with {percent(best.accuracy)}." + f" {rest}." * bool(count)
+
+    def table(self) -> TextTable:
+        rows: list[tuple[str, ...]] = []
+        for place, own in enumerate(self.standings):
+            p = float(self.p_values[0, place])
+            verdict = (
+                f"{'worse' if p < LEVEL else 'within noise'}, p {'= ' * (p >= 0.001)}{p_text(p)}"
+                * bool(place)
+            )
+            measures = percent(own.accuracy), interval(own.interval), percent(own.balanced_accuracy)
+            rows.append((own.name, *measures, f"{own.seconds:.2f} s", verdict))
+        rows += [(name, "failed", "", "", "", "") for name in self.failures]
+        return ("Run", "Accuracy", "95 % interval", "Balanced", "Fit", "Against the best"), rows
+
+    def notes(self) -> list[str]:
+        notes = [f"{name}: {reason}" for name, reason in self.failures.items()]
+        if (count := len(self.standings)) > 1:
+            first = self.standings[0]
+            test = "McNemar's exact test" if first.groups is None else "A paired t-test over groups"
+            test = "The corrected resampled t-test" if first.folds.any() else test
+            notes.append(
+                f"{test}, Holm-adjusted for {count * (count - 1) // 2} pairs. The best of many "
+                "runs flatters itself: a sealed part gives its fair score."
+            )
+        return notes
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "runs": [result.summary() for result in self.results],
+            "p_values": self.p_values.tolist(),
+            "failures": self.failures,
+        }
+
+
+def suitable(data: Dataset, models: Sequence[str] = ()) -> list[str]:
+    """Those asked for, or else all that take this data; the quickest first."""
+    names = models or [
+        n for n, entry in MODELS.items() if data.image_shape or not entry.needs_pictures
+    ]
+    size = max(0, np.log(data.X.size / _SMALL) / np.log(_LARGE / _SMALL))
+
+    def seconds(name: str) -> float:
+        small, large = MODELS[name].seconds if name in MODELS else (1, 1)
+        return small * (large / small) ** size
+
+    return sorted(dict.fromkeys(names), key=seconds)
+
+
+def compare(
+    job: Job,
+    data: Dataset | None = None,
+    models: Sequence[str] = (),
+    finished: Callable[[Result], None] = lambda result: None,
+) -> Comparison:
+    """The job with each classifier in turn. One that fails is recorded, and the rest go on."""
+    from classifiers.experiment.runner import loaded, run
+
+    job, data = loaded(job, data)
+    job.split.apply(data)  # What is wrong for all is said once.
+    names, results, failures = suitable(data, models), {}, {}
+    for title, name in [(find_model(name).title, name) for name in names]:
+        with progress.stage(share=1 / len(names), prefix=f"{title}: "):
+            try:
+                results[title] = run(replace(job, model=name), data)
+            except Exception as error:
+                known = isinstance(error, InputError)
+                failures[title] = str(error) if known else f"{type(error).__name__}: {error}"
+                continue
+        finished(results[title])
+    if not results:
+        raise InputError(f"No classifier could be trained. {next(iter(failures.values()))}")
+    found = Comparison.of([Standing.of(*pair) for pair in results.items()], failures)
+    return replace(found, results=[results[standing.name] for standing in found.standings])

@@ -1,0 +1,136 @@
+"""Search a classifier's declared ranges with Optuna, on the training part alone."""
+
+from contextlib import suppress
+from dataclasses import replace
+from time import monotonic
+from typing import Any
+
+import numpy as np
+import optuna
+
+from classifiers import progress
+from classifiers.data.dataset import Dataset
+from classifiers.errors import InputError
+from classifiers.evaluation.splits import Fold, Split, inner_folds
+from classifiers.experiment.job import Job
+from classifiers.experiment.pipeline import Pipeline
+from classifiers.experiment.result import Result
+from classifiers.experiment.ridge_path import has_ridge_path, ridge_path
+from classifiers.experiment.runner import fit, loaded, run
+from classifiers.experiment.tuning import Trial, Tuning
+from classifiers.models.registry import find_model
+from classifiers.parameters import Param
+
+MOST_TRIALS = 2000
+_RIDGES = [float(f"{value:.3g}") for value in np.geomspace(100, 1e-9, 23)]
+_LARGE = 5000  # With more rows, one validation part is exact enough.
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def tune(
+    job: Job, data: Dataset | None = None, budget: float = 60.0, trials: int = MOST_TRIALS
+) -> tuple[Result, Tuning]:
+    """Search for `budget` seconds, then train the best and score the test part, once."""
+    job, data = loaded(job, data)
+    with progress.stage(share=0.9):
+        tuning = search(job, data, budget, trials)
+    with progress.stage(share=0.1):
+        return run(tuning.best_job(), data), tuning
+
+
+def search(job: Job, data: Dataset, budget: float, most: int = MOST_TRIALS) -> Tuning:
+    """The job's own `parameters` stay as they are. Ctrl+C ends it early, with what it has."""
+    if not 0 < budget < np.inf or most < 1:
+        raise InputError(
+            "Give a budget of more than 0 seconds, and at least 1 trial.", "parameters"
+        )
+    job, outer = replace(job, by_fold=()), job.split.apply(data)
+    declared = find_model(job.model).form().parameters
+    free = {n: param for n, param in declared.items() if param.search and n not in job.parameters}
+    along = "ridge" in free and has_ridge_path(Pipeline.build(job, data))
+    if not free:
+        raise InputError("Every setting that can be tuned is given. Leave some out.", "parameters")
+    inner = [_validation(data, fold.train, job.seed) for fold in outer]
+    measure = (
+        "accuracy"
+        if Pipeline.build(job, data).classifier.class_weight is None
+        else "balanced accuracy"
+    )
+    words = f"{len(inner[0])} folds" if len(inner[0]) > 1 else "a fifth"
+    tuning = Tuning(job, (), len(outer), measure, words)
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    samplers = (optuna.samplers.TPESampler(seed=job.seed, n_startup_trials=8) for _ in outer)
+    studies = [optuna.create_study(direction="maximize", sampler=sampler) for sampler in samplers]
+    start, published, seen = monotonic(), 0.0, dict[str, float]()
+
+    def check_time(stage: str, done: float) -> None:
+        if tuning.trials and monotonic() > start + budget:
+            raise _OutOfTime
+
+    with suppress(_OutOfTime, KeyboardInterrupt), progress.stage("Trying settings"):
+        for number in range(most):
+            check_time("", 0)
+            progress.report((monotonic() - start) / budget)
+            fold, asked, values = number % len(outer), None, {}
+            if number >= len(outer):  # Each fold starts from the job as it is.
+                asked = studies[fold].ask()
+                values = {
+                    n: _suggest(asked, p) for n, p in free.items() if not (along and n == "ridge")
+                }
+            if (key := repr((fold, values))) not in seen:
+                own = replace(job, parameters=job.parameters | values)
+                try:
+                    with progress.listen(check_time), progress.watch(lambda curves: None):
+                        seen[key], ridge = _score(
+                            own, data, inner[fold], along and bool(asked), measure
+                        )
+                except InputError:
+                    if not tuning.trials:
+                        raise
+                    seen[key] = 0.0  # Too large for the memory, or it diverged.
+                else:
+                    trial = Trial(fold, monotonic() - start, seen[key], values | ridge)
+                    tuning = replace(tuning, trials=(*tuning.trials, trial))
+                    if tuning.best(fold) is trial or monotonic() > published + 1:
+                        published = monotonic()
+                        progress.publish(tuning)
+            if asked:
+                studies[fold].tell(asked, seen[key])
+    if not tuning.trials:
+        raise KeyboardInterrupt
+    return tuning
+
+
+def _validation(data: Dataset, rows: np.ndarray, seed: int) -> list[Fold]:
+    return (
+        Split(0.2, seed=seed).within(data, rows)
+        if len(rows) > _LARGE
+        else inner_folds(data, rows, 4, seed)
+    )
+
+
+def _score(
+    job: Job, data: Dataset, folds: list[Fold], along: bool, measure: str
+) -> tuple[float, dict[str, float]]:
+    """With the best ridge, if it is found `along` the way."""
+    if not along:
+        return getattr(fit(job, data, True, folds).result.metrics, measure.replace(" ", "_")), {}
+    sizes = [len(fold.test) for fold in folds if fold.test is not None]
+    scores = np.nan_to_num(np.average(ridge_path(job, data, _RIDGES, folds), 0, sizes))
+    return float(scores.max()), {"ridge": _RIDGES[scores.argmax()]}
+
+
+def _suggest(trial: optuna.Trial, param: Param) -> Any:
+    def number(name: str, low: float, high: float) -> float:
+        if isinstance(low, int):
+            return trial.suggest_int(name, low, int(high), log=high >= 8 * low > 0)
+        return float(f"{trial.suggest_float(name, low, high, log=high >= 8 * low > 0):.3g}")
+
+    if isinstance(param.search[0], str):
+        return trial.suggest_categorical(param.name, param.search)
+    if param.per_layer:
+        return tuple(number(f"{param.name} {n}", *own) for n, own in enumerate(param.search))
+    return number(param.name, *param.search)

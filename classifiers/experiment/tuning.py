@@ -1,0 +1,71 @@
+"""What a search for better settings has found so far."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from classifiers.experiment.job import Job
+from classifiers.experiment.report import TextTable
+from classifiers.experiment.tables import percent
+from classifiers.parameters import as_text
+
+_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Trial:
+    fold: int  # Of the job's split. Each has a search of its own, inside its training part.
+    seconds: float  # Since the search began.
+    score: float
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    job: Job
+    trials: tuple[Trial, ...]
+    folds: int
+    measure: str
+    validation: str  # In words.
+
+    @property
+    def figures(self) -> list[str]:
+        return ["tuning"]
+
+    def best(self, fold: int = 0) -> Trial | None:
+        """Among equals, the earliest, so that the starting settings yield only to better ones."""
+        own = (trial for trial in self.trials if trial.fold == fold)
+        return max(own, key=lambda trial: trial.score, default=None)
+
+    def best_job(self) -> Job:
+        found = [best.parameters if (best := self.best(n)) else {} for n in range(self.folds)]
+        if self.folds > 1:
+            return replace(self.job, by_fold=tuple(found))
+        return replace(self.job, parameters=self.job.parameters | found[0])
+
+    def headline(self) -> str:
+        best, fold = self.best() or self.trials[0], " in the first fold" * (self.folds > 1)
+        return (
+            f"After {len(self.trials):,} trials, the best validation {self.measure}{fold} is "
+            f"{percent(best.score)}, from {percent(self.trials[0].score)}."
+        )
+
+    def table(self) -> TextTable:
+        ranked = sorted(enumerate(self.trials, 1), key=lambda pair: (pair[1].fold, -pair[1].score))
+        return ("Settings", "Validation", "Trial"), [
+            (_settings(trial), percent(trial.score), str(number))
+            for number, trial in ranked[:_LISTED]
+        ]
+
+    def notes(self) -> list[str]:
+        nested = " Each fold is tuned on its own training part." * (self.folds > 1)
+        return [
+            f"Trials are judged on {self.validation} of the training part.{nested} The best of "
+            "them flatters itself; the test part is scored once, at the end."
+        ]
+
+    def summary(self) -> dict[str, Any]:
+        return {"trials": [vars(trial) for trial in self.trials]}
+
+
+def _settings(trial: Trial) -> str:
+    return "; ".join(f"{k} {as_text(v, 3)}" for k, v in trial.parameters.items()) or "as they were"

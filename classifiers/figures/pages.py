@@ -1,0 +1,74 @@
+"""Headings, paragraphs, tables and figures, laid out as a PDF."""
+
+import io
+import textwrap
+from typing import Any
+
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+
+from classifiers import progress
+from classifiers.experiment.report import TextTable
+from classifiers.figures.catalogue import build, on_paper, texts_of
+
+Block = tuple[str, Any]  # "h1", "h2" or "p" with text, "table", or "figure" with subject and name.
+_WIDTH, _HEIGHT, _MARGIN = 8.27, 11.69, 0.8  # A4, in inches.
+_SIZES = {"h1": 16, "h2": 12, "p": 9}
+_LETTERS = 96  # On a line, at 9 points.
+
+
+def pdf(blocks: list[Block]) -> bytes:
+    """Each figure has a page of its own size, so that it stays a drawing."""
+    texts = [content for kind, content in blocks if kind in _SIZES]
+    texts += [text for kind, content in blocks if kind == "figure" for text in texts_of(content[0])]
+    file = io.BytesIO()
+    with on_paper(texts), PdfPages(file) as pages:
+        writer = _Writer(pages)
+        for kind, content in progress.track(blocks):
+            if kind == "figure":
+                writer.turn_page()
+                pages.savefig(build(*content), bbox_inches="tight", pad_inches=0.4)
+            elif kind == "table":
+                writer.table(content)
+            else:
+                writer.paragraph(content, _SIZES[kind])
+        writer.turn_page()
+    return file.getvalue()
+
+
+class _Writer:
+    def __init__(self, pages: PdfPages) -> None:
+        self._pages, self._page, self._top = pages, Figure((_WIDTH, _HEIGHT)), _MARGIN
+
+    def turn_page(self) -> None:
+        if self._page.texts:
+            self._pages.savefig(self._page)
+        self._page, self._top = Figure((_WIDTH, _HEIGHT)), _MARGIN
+
+    def paragraph(self, text: str, size: int) -> None:
+        self._top += 0.06 if size == 9 else 0.16
+        for line in textwrap.wrap(text, _LETTERS * 9 // size):
+            self._line([(_MARGIN, "left", line)], size, size > 9)
+
+    def table(self, table: TextTable) -> None:
+        rows = [table[0], *table[1]]
+        widths = [0.072 * max(map(len, column)) + 0.16 for column in zip(*rows, strict=True)]
+        room = max(1.0, min(widths[0], _WIDTH - 2 * _MARGIN - sum(widths[1:])))
+        rights = [_MARGIN + room + sum(widths[1 : n + 1]) for n in range(1, len(widths))]
+        self._top += 0.1
+        for number, row in enumerate(rows):
+            first, *rest = textwrap.wrap(row[0], int(room / 0.072)) or [""]
+            cells = [(right, "right", cell) for right, cell in zip(rights, row[1:], strict=True)]
+            self._line([(_MARGIN, "left", first), *cells], 8, number == 0)
+            for line in rest:
+                self._line([(_MARGIN, "left", line)], 8, False)
+
+    def _line(self, cells: list[tuple[float, str, str]], size: int, bold: bool) -> None:
+        if self._top > _HEIGHT - _MARGIN:
+            self.turn_page()
+        self._top += 1.45 * size / 72
+        for x, side, text in cells:
+            weight = "bold" if bold else "normal"
+            self._page.text(
+                x / _WIDTH, 1 - self._top / _HEIGHT, text, size=size, ha=side, weight=weight
+            )

@@ -1,0 +1,183 @@
+"""Predictions, scores and metrics as files for other programs. Text stays text in each."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from classifiers.errors import InputError, listing
+from classifiers.experiment import tables
+from classifiers.experiment.comparison import Comparison
+from classifiers.experiment.predictions import Predictions
+from classifiers.experiment.report import TextTable
+from classifiers.experiment.result import BY_CLASS, Result
+from classifiers.figures import markup
+from classifiers.writing import replacing
+
+Sheet = list[tuple[str, Sequence[Any] | np.ndarray]]  # Each column's title and values.
+FORMATS = ("csv", "xlsx", "mat", "tex", "md")
+_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
+
+
+def save_tables(subject: Any, path: str | os.PathLike[str], table: str | None = None) -> None:
+    """By the path's ending. `.xlsx` and `.mat` take every table, and the others one.
+
+    That is `table`, or the one that the file is named after, or else the first.
+    """
+    path = Path(path)
+    if (kind := path.suffix.lower().lstrip(".")) not in FORMATS:
+        raise InputError(f"End the name '{path.name}' in .{', .'.join(FORMATS)}.", "results")
+    found: dict[str, Any] = _texts(subject) if kind in ("tex", "md") else _sheets(subject)
+    name = table or next((name for name in found if name in path.stem.lower()), next(iter(found)))
+    if name not in found:
+        raise InputError(f"A .{kind} file takes {listing(found)}, not '{name}'.", "results")
+    with replacing(path) as file:
+        if kind in ("tex", "md"):
+            file.write(
+                ((markup.latex if kind == "tex" else markup.markdown)(found[name]) + "\n").encode()
+            )
+        else:
+            _WRITERS[kind](found if kind != "csv" and not table else {name: found[name]}, file)
+
+
+def _texts(subject: Any) -> dict[str, TextTable]:
+    if not isinstance(subject, Result):
+        return {"table": subject.table()}
+    kinds = {"metrics": tables.overall, "classes": tables.by_class, "confusion": tables.confusion}
+    return {name: make(subject) for name, make in kinds.items()}
+
+
+def _sheets(subject: Any) -> dict[str, Sheet]:
+    if isinstance(subject, Predictions):
+        labelled = [("label", subject.labels)] * bool((subject.labels != "").any())
+        first = [(subject.place, subject.origins), *labelled, ("predicted", subject.predicted)]
+        return {"predictions": first + _probabilities(subject)}
+    if isinstance(subject, Comparison):
+        runs, (low, high) = (
+            subject.standings,
+            np.array([own.interval for own in subject.standings]).T,
+        )
+        measures = [
+            (n, [getattr(own, n) for own in runs])
+            for n in ("name", "accuracy", "balanced_accuracy", "seconds")
+        ]
+        return {
+            "comparison": [
+                *measures,
+                ("low", low),
+                ("high", high),
+                ("p_against_best", subject.p_values[0]),
+            ]
+        }
+    if not isinstance(subject, Result):
+        titles, rows = subject.table()
+        return {"table": list(zip(titles, zip(*rows, strict=True), strict=True))}
+    scores, metrics, names = subject.scores, subject.metrics, np.array(subject.classes)
+    overall = tables.overall_values(subject)
+    overall |= {
+        f"Accuracy, 95 % {n}": (v, np.nan)
+        for n, v in zip(("low", "high"), metrics.interval, strict=True)
+    }
+    own, guessed = zip(*overall.values(), strict=True)
+    samples = [
+        ("sample", scores.origins),
+        ("label", names[scores.truth]),
+        ("predicted", names[scores.predicted]),
+    ]
+    return {
+        "predictions": [
+            *samples,
+            *[("fold", scores.folds + 1)] * bool(scores.folds.any()),
+            *_probabilities(subject),
+        ],
+        "metrics": [(scores.part, list(overall)), ("model", own), ("largest class", guessed)],
+        "classes": [
+            ("class", names),
+            *((n, getattr(metrics, n)) for n in BY_CLASS),
+            ("samples", metrics.support),
+        ],
+        "confusion": [
+            ("true class", names),
+            *zip(subject.classes, metrics.confusion.T, strict=True),
+        ],
+    }
+
+
+def _probabilities(subject: Result | Predictions) -> Sheet:
+    return [
+        (f"p({name})", own)
+        for name, own in zip(subject.classes, subject.probabilities.T, strict=True)
+    ]
+
+
+def _rows(sheet: Sheet) -> Iterator[Sequence[Any]]:
+    """The titles first. What is undefined is None."""
+    yield [title for title, _ in sheet]
+    columns = [np.asarray(values) for _, values in sheet]
+    for start in range(0, len(columns[0]), 1000):
+        for row in zip(*(column[start : start + 1000].tolist() for column in columns), strict=True):
+            yield [value if value == value else None for value in row]
+
+
+def _write_csv(sheets: dict[str, Sheet], file: IO[bytes]) -> None:
+    def plain(value: Any) -> Any:
+        """A spreadsheet would run a formula. An apostrophe before it makes it text."""
+        risky = isinstance(value, str) and re.match(r"[=@\t\r]|[-+](?![\d.]*$)", value)
+        return f"'{value}" if risky else value
+
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel needs the mark to see UTF-8.
+    csv.writer(text).writerows(map(plain, row) for row in _rows(*sheets.values()))
+    text.detach()
+
+
+def _write_excel(sheets: dict[str, Sheet], file: IO[bytes]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    def text(value: str) -> Any:
+        cell = WriteOnlyCell(page, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        cell.data_type = "s"  # Or one that starts with "=" would be a formula.
+        return cell
+
+    if any(len(own) > _EXCEL_COLUMNS or len(own[0][1]) > _EXCEL_ROWS for own in sheets.values()):
+        raise InputError(f"A sheet holds {_EXCEL_ROWS:,} rows at most. Export to CSV.", "results")
+    book = Workbook(write_only=True)
+    for name, sheet in sheets.items():
+        page = book.create_sheet(name)
+        for row in _rows(sheet):
+            page.append([text(value) if isinstance(value, str) else value for value in row])
+    book.save(file)
+
+
+def _write_matlab(sheets: dict[str, Sheet], file: IO[bytes]) -> None:
+    """A struct a table: its text columns as cell arrays, and its numbers as one matrix."""
+    from scipy.io import savemat
+
+    structs = {}
+    for name, sheet in sheets.items():
+        columns = [(title, np.asarray(values)) for title, values in sheet]
+        words = {
+            re.sub(r"\W", "_", t, flags=re.ASCII) or "name": v.astype(object)
+            for t, v in columns
+            if v.dtype.kind == "U"
+        }
+        numbers = [(title, values) for title, values in columns if values.dtype.kind != "U"]
+        if numbers:
+            words["columns"] = np.array([title for title, _ in numbers], object)[None]
+            words["values"] = np.column_stack([values for _, values in numbers]).astype(float)
+        structs[name] = {
+            field if field[0].isalpha() else f"x{field}": v for field, v in words.items()
+        }
+    savemat(file, structs, oned_as="column", long_field_names=True)
+
+
+_WRITERS: dict[str, Callable[[dict[str, Sheet], IO[bytes]], None]] = {
+    "csv": _write_csv,
+    "xlsx": _write_excel,
+    "mat": _write_matlab,
+}

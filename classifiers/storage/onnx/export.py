@@ -1,0 +1,101 @@
+"""Write a model as ONNX, once ONNX Runtime has given the same answers from it."""
+
+import json
+import os
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from classifiers.data.rows import sample_index
+from classifiers.errors import InputError, counted
+from classifiers.experiment.model import Model
+from classifiers.experiment.runner import Fitted
+from classifiers.writing import write_whole
+
+_CHECKED, _TOLERANCE = 200, 2e-3
+
+
+def export_onnx(model: Any, path: str | os.PathLike[str], X: np.ndarray | None = None) -> str:
+    """It is checked on `X`, or else on its training data if that is still there. Says how."""
+    if not (find_spec("onnx") and find_spec("onnxruntime")):
+        raise InputError(
+            "This needs two more packages. Run: pip install onnx onnxruntime", "results"
+        )
+    if isinstance(model, Fitted):
+        model, X = Model.of(model), model.data.X if X is None else X
+    model = model if isinstance(model, Model) else Model.around(model)
+    content = _built(model, "float32")  # What cannot be exported is refused before any reading.
+    rows, kind = _samples(model, X)
+    expected = model.predict_proba(rows)
+    # Values with a large offset need more digits than float32 has.
+    for dtype in ("float32", "float64"):
+        content = content if dtype == "float32" else _built(model, dtype)
+        errors = np.abs(_run(content, rows.astype(dtype)) - expected).max(1)
+        # A sample on the very edge of a vote or a hard limit may fall either way.
+        if np.quantile(errors, 0.99, method="nearest") <= _TOLERANCE:
+            write_whole(path, content)
+            return (
+                f"It takes {dtype} rows. On {counted(len(rows), kind)}, ONNX Runtime's "
+                f"probabilities differ by at most {errors.max():.1g}."
+            )
+    raise InputError(
+        f"ONNX Runtime's probabilities differ from the model's by up to {errors.max():.2g}, so no "
+        "file was written. Train it with the precision float64, or a larger ridge.",
+        "results",
+    )
+
+
+def _built(model: Model, dtype: str) -> bytes:
+    from google.protobuf.message import EncodeError
+    from onnx import helper
+
+    from classifiers.storage.onnx import convolutions  # noqa: F401  (It registers its kinds.)
+    from classifiers.storage.onnx.graph import Graph, Value
+    from classifiers.storage.onnx.scores import scores
+    from classifiers.storage.onnx.steps import inputs
+
+    classifier, like, x = model.pipeline.classifier, model.like, Value(Graph(), "input", dtype)
+    found = scores(classifier, inputs(model, x.cast("float64"))) + classifier.offsets_
+    probabilities = (found / classifier.temperature_).op("Softmax", axis=1).cast("float32")
+    proto = x.graph.model(x, model.n_features_in_, probabilities, len(model.labels))
+    facts = {
+        "classes": list(map(str, model.labels)),
+        "columns": like.columns,
+        "categories": {like.column_name(c): levels for c, levels in like.categories.items()},
+        "image_shape": like.image_shape,
+    }
+    helper.set_model_props(proto, {name: json.dumps(value) for name, value in facts.items()})
+    try:
+        return proto.SerializeToString()
+    except (EncodeError, ValueError):
+        raise InputError(
+            "An ONNX file holds 2 GiB at most. Train a smaller model.", "results"
+        ) from None
+
+
+def _samples(model: Model, X: np.ndarray | None) -> tuple[np.ndarray, str]:
+    rng, like = np.random.default_rng(0), model.like
+    if X is None and model.origin:
+        with suppress(InputError):
+            X = model.origin.load().X
+    if X is not None:
+        X = np.asarray(X)
+        return X[sample_index(len(X), _CHECKED, rng)].astype(np.float64), "real sample"
+    rows = rng.uniform(0, 255 if like.X.dtype == np.uint8 else 2, (_CHECKED, like.X.shape[1]))
+    if like.image_shape is None:
+        rows[:, model.pipeline.encoder.numeric_] *= np.nan_to_num(
+            model.pipeline.encoder.medians_, nan=1
+        )
+        rows[:, list(like.categories)] = rows[:, list(like.categories)].round()
+    return rows, "made-up sample"
+
+
+def _run(content: bytes, rows: np.ndarray) -> np.ndarray:
+    import onnxruntime
+
+    session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
+    return np.concatenate(
+        [session.run(None, {"input": rows[n : n + 25]})[0] for n in range(0, len(rows), 25)]
+    )

@@ -1,0 +1,1 @@
+"""Every command of the window, declared once, by menu."""

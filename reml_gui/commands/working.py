@@ -1,0 +1,107 @@
+"""The Run, View and Help menus."""
+
+from typing import TYPE_CHECKING
+
+from reml_gui.commands.command import Command, Keys
+from reml_gui.commands.inputs import no_pictures
+
+if TYPE_CHECKING:
+    from reml_gui.window import MainWindow
+
+
+def _no_region(window: "MainWindow") -> str:
+    return no_pictures(window) or "Draw a region first." * (not window.study.regions.specs)
+
+
+def _not_ready(window: "MainWindow") -> str:
+    return window.study.work.obstacle()
+
+
+RUN = {
+    "train": Command(
+        "&Train",
+        "Train the chosen classifier, and test it.",
+        lambda w: w.start(w.study.work.train),
+        "Ctrl+R",
+        _not_ready,
+    ),
+    "compare": Command(
+        "&Compare All",
+        "Train every classifier that suits the data, quickest first.",
+        lambda w: w.start(w.study.work.compare_all),
+        "Ctrl+Shift+R",
+        _not_ready,
+    ),
+    "tune": Command(
+        "T&une",
+        "Search for better settings on the training part. Those that you typed stay.",
+        lambda w: w.start(w.study.work.tune),
+        "Ctrl+T",
+        _not_ready,
+    ),
+    "region_test": Command(
+        "Did It &Help?",
+        "Train without the region, with it, and with the same size elsewhere, five times each.",
+        lambda w: w.start(w.study.work.test_region),
+        obstacle=lambda w: _not_ready(w) or _no_region(w),
+    ),
+    "reproduce": Command(
+        "Reproduce the &Paper…",
+        "Run the paper's comparison on MNIST, ORL and NORB, as far as a folder has them.",
+        lambda w: w.files.choose_reproduction(),
+        obstacle=lambda w: "Training is under way." * bool(w.study.work.training),
+    ),
+    "stop": Command(
+        "&Stop",
+        "End the work at once. Tuning keeps its best so far.",
+        lambda w: w.study.work.stop(),
+        "Ctrl+.",
+        lambda w: "Nothing is training." * (not w.study.work.busy),
+        divided=True,
+    ),
+}
+VIEW = {
+    "enlarge_samples": Command(
+        "Enlarge &Samples",
+        "Give the samples the whole right side.",
+        lambda w: w.enlarge("enlarge_samples"),
+        "Ctrl+1",
+        checkable=True,
+    ),
+    "enlarge_results": Command(
+        "Enlarge &Results",
+        "Give the results the whole right side.",
+        lambda w: w.enlarge("enlarge_results"),
+        "Ctrl+2",
+        checkable=True,
+    ),
+    "zoom_in": Command(
+        "Zoom &In",
+        "Enlarge the picture.",
+        lambda w: w.samples.editor.zoom(1.5),
+        Keys.ZoomIn,
+        no_pictures,
+    ),
+    "zoom_out": Command(
+        "Zoom &Out",
+        "Reduce the picture.",
+        lambda w: w.samples.editor.zoom(1 / 1.5),
+        Keys.ZoomOut,
+        no_pictures,
+    ),
+    "zoom_fit": Command(
+        "&Fit Picture",
+        "Show the whole picture.",
+        lambda w: w.samples.editor.zoom(0),
+        "Ctrl+0",
+        no_pictures,
+    ),
+}
+HELP = {
+    "keys": Command(
+        "&Mouse and Keys",
+        "List the gestures and shortcuts.",
+        lambda w: w.show_keys(),
+        "F1",
+    ),
+}

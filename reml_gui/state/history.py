@@ -1,0 +1,73 @@
+"""The study's runs and reports. A run's result is read from the disk when it is first wanted."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from classifiers.errors import InputError
+from classifiers.experiment.result import Result
+from classifiers.models.registry import MODELS
+from classifiers.storage.study import Drawing, Run, Store
+
+
+class History(QObject):
+    changed = Signal()
+    added = Signal(object)  # A new run.
+    reported = Signal(str)  # The title of a report that should come into sight.
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.store = Store(folder)
+        self.runs: list[Run] = []
+        self.reports: dict[str, Any] = {}
+        self.failures: dict[str, str] = {}  # Of the latest "Compare all".
+        self._results: dict[str, Result] = {}
+
+    def result(self, run: Run) -> Result:
+        """Raises `InputError` if its file cannot be read."""
+        if run.identity not in self._results:
+            self._results[run.identity] = self.store.result(run)
+        return self._results[run.identity]
+
+    def add(self, result: Result, drawing: Drawing | None, note: str = "") -> None:
+        numbers = (re.match(r"(\d+)\. ", run.name) for run in self.runs)
+        number = 1 + max([len(self.runs), *(int(found[1]) for found in numbers if found)])
+        name = f"{number}. {MODELS[result.job.model].title}{note}"
+        run = Run(result.identity, name, result.job, result.accuracy, result.regions, drawing)
+        self.runs.append(run)
+        self._results[run.identity] = result
+        self.changed.emit()
+        self.added.emit(run)
+
+    def report(self, title: str, report: Any, show: bool = True) -> None:
+        self.reports[title] = report
+        self.changed.emit()
+        if show:
+            self.reported.emit(title)
+
+    def rename(self, run: Run, name: str) -> None:
+        if not (name := " ".join(name.split())) or any(
+            r.name == name and r != run for r in self.runs
+        ):
+            raise InputError("A run needs a name of its own. Give another.", "results")
+        self._replace({run.identity: replace(run, name=name)})
+
+    def drop_models(self, runs: list[Run]) -> None:
+        self._replace({run.identity: replace(run, has_model=False) for run in runs})
+
+    def delete(self, run: Run) -> None:
+        self.runs = [other for other in self.runs if other.identity != run.identity]
+        self._results.pop(run.identity, None)
+        self.changed.emit()
+
+    def reset(self, runs: tuple[Run, ...], reports: dict[str, Any], store: Store) -> None:
+        self.runs, self.reports, self.store = list(runs), dict(reports), store
+        self._results, self.failures = {}, {}
+        self.changed.emit()
+
+    def _replace(self, changes: dict[str, Run]) -> None:
+        self.runs = [changes.get(run.identity, run) for run in self.runs]
+        self.changed.emit()

@@ -1,0 +1,126 @@
+"""Try a model on new pictures, a table, or a sketch."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+
+from classifiers.experiment.predictions import Predictions
+from classifiers.experiment.tables import percent
+from classifiers.storage.study import Run
+from reml_gui import dialogs, tasks
+from reml_gui.state.study import Study
+from reml_gui.views.parts import label, row, scrolling
+from reml_gui.views.probabilities import Probabilities
+from reml_gui.views.sketch_pad import SketchPad
+from reml_gui.views.table import Table
+
+_HINT = "Open new samples to classify them. The run's own are under Samples."
+
+
+class TryPage(QWidget):
+    chosen = Signal()
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self.model: Run | str | None = None  # A run, or a saved model's path.
+        self.report: Predictions | None = None
+        self.file, self.folder, self.erase = map(QPushButton, ("File…", "Folder…", "Clear"))
+        for button in (self.file, self.folder):
+            button.setFixedWidth(67)
+        self.pad, self.probabilities, self.table = (
+            SketchPad(),
+            Probabilities(),
+            Table("Predictions", 84),
+        )
+        self.message = label(look="muted", wrap=True)
+        left, middle, side = QVBoxLayout(), QVBoxLayout(), QWidget()
+        left.addLayout(row(self.file, self.folder))
+        left.addWidget(self.pad)
+        left.addWidget(self.erase)
+        left.addStretch()
+        left.setContentsMargins(0, 0, 0, 0)
+        side.setLayout(left)
+        (area := scrolling(side)).setFixedWidth(158)
+        middle.addWidget(self.message)
+        middle.addWidget(self.table, 1)
+        self.setLayout(layout := row(area, middle, self.probabilities))
+        layout.setContentsMargins(0, 6, 0, 0)
+        self.file.clicked.connect(
+            lambda: dialogs.choose(self, "Open new samples", self._classify, "Any (*)")
+        )
+        self.folder.clicked.connect(
+            lambda: dialogs.choose(self, "Open a folder of new samples", self._classify, None)
+        )
+        self.erase.clicked.connect(self._erase)
+        self.pad.drawn.connect(self._classify_sketch)
+        self.table.selectionModel().currentRowChanged.connect(lambda index: self._pick(index.row()))
+
+    def use(self, model: Run | str, pictures: bool) -> None:
+        same = getattr(model, "identity", model) == getattr(self.model, "identity", self.model)
+        self.model = model
+        for part in (self.pad, self.erase):
+            part.setVisible(pictures)
+        if not same:
+            self._erase()
+
+    def describe_file(self) -> None:
+        """Open the saved model, and say what it takes."""
+
+        def say(text: str) -> None:
+            self._show(f"{Path(str(self.model)).name}: {text}")
+
+        self._study.work.submit(
+            "try", tasks.classify, self.model, None, done=say, failed=self._show
+        )
+
+    def _classify(self, path: str) -> None:
+        model = (
+            (self._study.history.store, self.model) if isinstance(self.model, Run) else self.model
+        )
+        self._show("Classifying…")
+        self._study.work.submit(
+            "try", tasks.classify, model, path, done=self._show, failed=self._show
+        )
+
+    def _classify_sketch(self) -> None:
+        if isinstance(self.model, Run) and (strokes := self.pad.strokes()):
+            self._study.work.ask(
+                "try",
+                self.model,
+                "classify_sketch",
+                {"strokes": strokes},
+                done=self._show,
+                failed=self._show,
+            )
+
+    def _erase(self) -> None:
+        self._study.work.forget("try")
+        self.pad.clear()
+        self._show(_HINT)
+
+    def _show(self, answer: Predictions | Exception | str) -> None:
+        self.report = found = answer if isinstance(answer, Predictions) else None
+        self.message.setText(" ".join([found.headline(), *found.notices]) if found else str(answer))
+        if found is None:
+            self.table.show_rows((), [])
+        else:
+            columns = (found.origins, found.predicted, found.probabilities.max(1))
+            titles = (found.place.title(), "Predicted", "Probability")
+            self.table.show_cells(
+                titles, len(found.origins), lambda n, c: (percent if c == 2 else str)(columns[c][n])
+            )
+        self._pick(0)
+        self.chosen.emit()
+
+    def _pick(self, number: int) -> None:
+        if (found := self.report) is None or number < 0:
+            self.probabilities.clear()
+            return
+        picture = (
+            found.pictures[number]
+            if found.pictures is not None and number < len(found.pictures)
+            else None
+        )
+        self.probabilities.show_sample(found.classes, found.probabilities[number], picture)

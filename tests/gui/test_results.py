@@ -1,0 +1,188 @@
+"""After Train: exploring, comparing, tuning and publishing, by mouse and keyboard."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QInputDialog, QLineEdit
+
+import classifiers as c
+from classifiers.experiment.comparison import suitable
+from classifiers.experiment.tables import percent
+from reml_gui.actions import MENUS
+
+
+def column(table, number):
+    model = table.model()
+    return [model.index(row, number).data() for row in range(model.rowCount())]
+
+
+def test_commands_have_names_and_keys_of_their_own(new_user):
+    commands = new_user().window.commands
+    assert len(commands) == sum(map(len, MENUS.values()))
+    keys = [commands.keys_of(name) for name in commands if commands.keys_of(name)]
+    assert len(keys) == len(set(keys))
+    for own in (MENUS, *([command.title for command in menu.values()] for menu in MENUS.values())):
+        letters = [title.partition("&")[2][0].lower() for title in own]
+        assert len(letters) == len(set(letters)), own
+
+
+def test_exploring_pictures(user, tmp_path):
+    results, result = user.window.results, user.train()
+    view = user.figure("confusion")
+    place = view.plot.topLeft() + QPointF(view.plot.width(), view.plot.height()) * 0.85
+    user.click(view, place.toPoint())
+    assert (
+        results.samples.isVisible() and "'8' taken for '8'" in results.samples.which.currentText()
+    )
+    assert results.samples.gallery.count == result.confusion[8, 8]
+    user.choose(results.samples.which, "Surest mistakes first")
+    assert results.samples.gallery.count == (~result.scores.hits).sum()
+
+    user.choose(results.viewpoint.part, "Training")
+    assert results.summary.test.text() == percent(result.train_accuracy)
+    user.choose(results.viewpoint.part, "Test")
+    for name in ("precision-recall", "calibration", "learning-curve"):
+        user.figure(name)
+
+    user.open_tab("Try")
+    page, turn = results.trying, np.linspace(0, 2 * np.pi, 30)
+    points = [QPoint(int(60 + 25 * np.cos(t)), int(60 + 42 * np.sin(t))) for t in turn]
+    QTest.mousePress(page.pad, Qt.MouseButton.LeftButton, pos=points[0])
+    for point in points:
+        QTest.mouseMove(page.pad, point)
+    QTest.mouseRelease(page.pad, Qt.MouseButton.LeftButton, pos=points[-1])
+    user.until(lambda: page.report)
+    assert column(page.table, 0) == ["1"] and page.report.probabilities.shape == (1, 10)
+
+    user.click(page.erase)
+    first = user.study.data.dataset.X[result.scores.rows[0]]
+    Image.fromarray(first.reshape(24, 24)).save(tmp_path / "a.png")
+    user.through_dialog(page.file, tmp_path / "a.png")
+    user.until(lambda: page.report)
+    np.testing.assert_allclose(page.report.probabilities[0], result.probabilities[0], atol=1e-6)
+
+
+def test_exploring_and_publishing_a_table(new_user, tmp_path):
+    user, rng = new_user(), np.random.default_rng(0)
+    lines = (
+        f"{n % 2 + a},{b},{d},{('<b>', '=1+1')[n % 2]}"
+        for n, (a, b, d) in enumerate(rng.normal(size=(60, 3)))
+    )
+    (tmp_path / "a.csv").write_text("\n".join(["u,v,w,label", *lines]))
+    user.open(tmp_path / "a.csv")
+    user.pick_model("fisher")
+    results, result = user.window.results, user.train()
+    viewpoint = results.viewpoint
+    assert column(results.summary.table, 0) == ["<b>", "=1+1"]
+    user.choose(viewpoint.positive, "<b>")
+    QTest.keyClick(viewpoint.slider, Qt.Key.Key_PageDown)
+    QTest.keyClick(viewpoint.slider, Qt.Key.Key_PageDown)
+    expected = result.at_threshold("<b>", 0.3)
+    assert np.array_equal(results.result.confusion, expected.confusion)
+    assert not np.array_equal(result.confusion, expected.confusion)
+
+    QTest.keyClick(viewpoint.part, Qt.Key.Key_End)
+    user.until(lambda: results.summary.title.text() == "cross-validated accuracy")
+    assert results.result.confusion.sum() == result.n_train
+    user.choose(viewpoint.part, "Test")
+    for name in ("importance", "decision-regions"):
+        user.figure(name)
+
+    assert "'=1+1" in user.export("predictions_table", tmp_path / "p.csv").read_text("utf-8")
+    assert "Balanced accuracy" in user.export("metrics_table", tmp_path / "m.tex").read_text(
+        "utf-8"
+    )
+    assert "&lt;b&gt;" in user.export("report", tmp_path / "r.html").read_text("utf-8")
+    user.open_tab("Summary")
+    (folder := tmp_path / "figures").mkdir()
+    user.command("export_all")
+    user.answer_dialog(folder)
+    user.until(lambda: len(list(folder.glob("*.png"))) == len(result.figures))
+
+    user.command("python")
+    exec(QGuiApplication.clipboard().text(), found := {})
+    assert np.array_equal(found["result"].probabilities, result.probabilities)
+    user.command("command")
+    assert QGuiApplication.clipboard().text().startswith("reml train")
+    QGuiApplication.clipboard().clear()
+
+    data = user.study.data.dataset
+    model = c.load_model(user.export("save_model", tmp_path / "m.reml"))
+    np.testing.assert_allclose(
+        model.predict_proba(data.X[result.scores.rows]), result.probabilities
+    )
+    whole = c.load_model(user.export("refit", tmp_path / "all.reml"))
+    np.testing.assert_allclose(whole.pipeline.encoder.medians_, np.median(data.X, 0), rtol=1e-6)
+    user.export("onnx", tmp_path / "m.onnx")
+    user.command("open_model")
+    user.answer_dialog(tmp_path / "m.reml")
+    user.until(lambda: "It takes the columns" in results.trying.message.text())
+    user.through_dialog(results.trying.file, tmp_path / "a.csv")
+    user.until(lambda: results.trying.report)
+    assert column(results.trying.table, 1) == list(model.predict(data.X))
+
+
+def test_compare_all_and_the_history(new_user):
+    user = new_user()
+    user.example("wine")
+    window, history = user.window, user.study.history
+    user.pick_model("elm")
+    user.type(window.parameters.forms[0].fields["hidden"], "900000000")
+    user.pick_model("svm")
+    user.type(window.parameters.forms[0].fields["C"], "7")
+    user.click(window.load_data.seal, QPoint(8, 8))
+    user.settle()
+    assert user.study.data.training.rows.size == 99
+
+    user.click(window.compare)
+    user.finish()
+    names = [name for name in suitable(user.study.data.dataset) if name != "elm"]
+    assert [run.job.model for run in history.runs] == names and list(history.failures) == ["ELM"]
+    page = window.results.reports["Compare"]
+    user.until(lambda: page.report and len(page.report.standings) == len(names))
+    assert page.isVisible() and column(page.table, 1)[-1] == "failed"
+    for name in page.report.figures:
+        user.figure(name)
+
+    run = user.study.latest("svm")
+    user.type(window.parameters.forms[0].fields["C"], "1")
+    user.choose(window.results.runs, window.results.runs.itemText(history.runs[::-1].index(run)))
+    user.command("rename")
+    field = window.findChild(QInputDialog).findChild(QLineEdit)
+    user.type(field, "<i>mine")
+    assert window.results.runs.currentText().startswith("<i>mine, ")
+    user.command("restore")
+    assert window.parameters.forms[0].fields["C"].text() == "7"
+
+    user.command("unseal")
+    user.answer("Test")
+    user.finish()
+    assert window.results.result.confusion.sum() == 36
+    assert window.results.summary.title.text() == "sealed test accuracy"
+    user.command("delete_run")
+    user.answer("Cancel")
+    assert len(history.runs) == len(names) + 1
+    user.command("delete_run")
+    user.answer("Delete")
+    assert len(history.runs) == len(names)
+
+
+@pytest.mark.parametrize("stopped", [False, True])
+def test_tune_ends_with_its_best(new_user, stopped):
+    user = new_user()
+    user.example("wine")
+    user.pick_model("svm")
+    window, reports = user.window, user.study.history.reports
+    user.type(window.training.budget, "600" if stopped else "1")
+    user.click(window.training.tune)
+    if stopped:
+        user.until(lambda: "Tune" in reports and len(reports["Tune"].trials) > 3)
+        user.figure("tuning")
+        assert not user.study.history.runs
+        user.click(window.training.stop)
+    user.finish()
+    (run,) = user.study.history.runs
+    assert run.name.endswith("tuned") and run.job.parameters == reports["Tune"].best().parameters
