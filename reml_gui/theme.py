@@ -38,6 +38,9 @@ QCheckBox::indicator:unchecked:enabled {{
 QRadioButton::indicator:unchecked:enabled {{
     background: {card}; border: 1px solid {faint}; border-radius: 7px;
 }}
+QRadioButton::indicator:checked:enabled {{
+    background: {accent}; border: 1px solid {accent}; border-radius: 7px;
+}}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{
     background: transparent; color: {muted}; padding: 4px 9px;

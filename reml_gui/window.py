@@ -168,6 +168,7 @@ class MainWindow(QMainWindow):
         centre.setLayout(whole)
         self.setCentralWidget(centre)
         self.statusBar().addPermanentWidget(self.size_label)
+        self.statusBar().setContentsMargins(0, 0, _GAP, 0)
         self.statusBar().setSizeGripEnabled(False)
         self.resize(1400, 840)
 

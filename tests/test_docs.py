@@ -1,10 +1,7 @@
 import re
-import shlex
-import sys
 
 import pytest
 
-from classifiers.cli.main import main
 from docs.renew import ROOT, parameters_page
 
 PAGES = "\n".join(path.read_text("utf-8") for path in sorted((ROOT / "docs").glob("*.md")))
@@ -22,10 +19,19 @@ def test_python_examples_train_a_model(code, tmp_path, monkeypatch):
     assert names["result"].accuracy > 0.9 if "result" in names else names["model"].coef_.any()
 
 
-@pytest.mark.parametrize("line", re.findall(r"^reml .*", PAGES, re.MULTILINE))
-def test_commands_succeed(line, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", shlex.split(line))
-    with pytest.raises(SystemExit) as stop:
-        main()
-    assert stop.value.code == 0
+@pytest.mark.parametrize("lines", re.findall(r"```sh\n(reml .*?)```", PAGES, re.DOTALL), ids=len)
+def test_commands_succeed(lines, reml):
+    for line in lines.splitlines():
+        assert reml(line.removeprefix("reml "))
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for path, _, anchor in re.findall(r"\]\(([^)#]*)(#([^)]*))?\)", page.read_text("utf-8")):
+            target = page.parent / (path or page.name)
+            assert target.exists(), (page, path)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles
+                ]

@@ -29,7 +29,7 @@ class NaiveBayesClassifier(Classifier):
 
     presets: ClassVar = {
         "default": Preset("Gaussian, with smoothing that follows the data.", {}),
-        "fast": Preset("Gaussian, with fixed smoothing.", {"smoothing": 0.1, "floor": "column"}),
+        "fast": Preset("Gaussian, with fixed smoothing.", {"smoothing": 0.1}),
     }
     to_shrink: ClassVar = "Use fewer values."
 

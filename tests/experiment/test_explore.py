@@ -47,6 +47,13 @@ def test_curves_are_scikit_learns(cancer):
     )
 
 
+@pytest.mark.parametrize("preset", ["fast", "default"])
+def test_naive_bayes_is_calibrated_on_pixels_that_are_mostly_blank(preset):
+    result = c.run(Job("example:digits-in-clutter", "naive-bayes", preset=preset))
+    assert result.accuracy > 0.85
+    assert abs(result.probabilities.max(1).mean() - result.accuracy) < 0.06
+
+
 def test_training_and_cross_validated_views_leave_the_test_part_out(cancer):
     fold = cancer.fold
     for view in (cancer.result.on_training_part(), c.cross_validated(cancer)):

@@ -1,5 +1,4 @@
 import multiprocessing
-import os
 import threading
 
 import pytest
@@ -31,7 +30,7 @@ class User:
         self.qtbot, self.window, self.study = qtbot, window, window.study
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=int(os.environ.get("TT", 90_000)))
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
 
     def click(self, widget, position=None):
         self.qtbot.waitUntil(widget.isVisible)
