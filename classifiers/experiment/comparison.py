@@ -9,7 +9,7 @@ import numpy as np
 
 from classifiers import progress
 from classifiers.data.dataset import Dataset
-from classifiers.errors import InputError
+from classifiers.errors import InputError, counted
 from classifiers.evaluation.paired import LEVEL, holm, paired_p_value
 from classifiers.experiment.job import Job
 from classifiers.experiment.report import TextTable, p_text
@@ -98,8 +98,8 @@ class Comparison:
             test = "McNemar's exact test" if first.groups is None else "A paired t-test over groups"
             test = "The corrected resampled t-test" if first.folds.any() else test
             notes.append(
-                f"{test}, Holm-adjusted for {count * (count - 1) // 2} pairs. The best of many "
-                "runs flatters itself: a sealed part gives its fair score."
+                f"{test}, Holm-adjusted for {counted(count * (count - 1) // 2, 'pair')}. The best "
+                "of many runs flatters itself: a sealed part gives its fair score."
             )
         return notes
 

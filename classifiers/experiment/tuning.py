@@ -52,7 +52,11 @@ class Tuning:
     def table(self) -> TextTable:
         ranked = sorted(enumerate(self.trials, 1), key=lambda pair: (pair[1].fold, -pair[1].score))
         return ("Settings", "Validation", "Trial"), [
-            (_settings(trial), percent(trial.score), str(number))
+            (
+                f"Fold {trial.fold + 1}: " * (self.folds > 1) + _settings(trial),
+                percent(trial.score),
+                str(number),
+            )
             for number, trial in ranked[:_LISTED]
         ]
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from classifiers import progress
 from classifiers.errors import InputError
+from classifiers.memory import free_memory
 
 
 class WorkerFailure(Exception):
@@ -100,8 +101,9 @@ def _answer(pipe: Connection, function: Callable[..., Any], arguments: Any) -> t
     except InputError as error:
         return "error", error
     except Exception as error:
-        # torch's allocator raises a plain RuntimeError.
-        if isinstance(error, MemoryError) or "can't allocate memory" in str(error):
+        # torch raises a plain RuntimeError, which does not always name the cause.
+        named = isinstance(error, MemoryError) or "can't allocate memory" in str(error)
+        if named or free_memory() < 2**27:
             advice = "Close other programs or use a smaller network, and try again."
             return "error", WorkerFailure(f"Memory ran out. {advice}")
         message = f"An unexpected fault stopped the work: {type(error).__name__}: {error}"

@@ -4,8 +4,10 @@ import io
 import textwrap
 from typing import Any
 
+import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from PIL import Image
 
 from classifiers import progress
 from classifiers.experiment.report import TextTable
@@ -14,11 +16,11 @@ from classifiers.figures.catalogue import build, on_paper, texts_of
 Block = tuple[str, Any]  # "h1", "h2" or "p" with text, "table", or "figure" with subject and name.
 _WIDTH, _HEIGHT, _MARGIN = 8.27, 11.69, 0.8  # A4, in inches.
 _SIZES = {"h1": 16, "h2": 12, "p": 9}
+_SHRINK = 0.75  # Of figures, so that three fit a page.
 _LETTERS = 96  # On a line, at 9 points.
 
 
 def pdf(blocks: list[Block]) -> bytes:
-    """Each figure has a page of its own size, so that it stays a drawing."""
     texts = [content for kind, content in blocks if kind in _SIZES]
     texts += [text for kind, content in blocks if kind == "figure" for text in texts_of(content[0])]
     file = io.BytesIO()
@@ -26,8 +28,7 @@ def pdf(blocks: list[Block]) -> bytes:
         writer = _Writer(pages)
         for kind, content in progress.track(blocks):
             if kind == "figure":
-                writer.turn_page()
-                pages.savefig(build(*content), bbox_inches="tight", pad_inches=0.4)
+                writer.figure(build(content[0], content[1], dpi=150))
             elif kind == "table":
                 writer.table(content)
             else:
@@ -41,7 +42,7 @@ class _Writer:
         self._pages, self._page, self._top = pages, Figure((_WIDTH, _HEIGHT)), _MARGIN
 
     def turn_page(self) -> None:
-        if self._page.texts:
+        if self._page.texts or self._page.axes:
             self._pages.savefig(self._page)
         self._page, self._top = Figure((_WIDTH, _HEIGHT)), _MARGIN
 
@@ -49,6 +50,21 @@ class _Writer:
         self._top += 0.06 if size == 9 else 0.16
         for line in textwrap.wrap(text, _LETTERS * 9 // size):
             self._line([(_MARGIN, "left", line)], size, size > 9)
+
+    def figure(self, figure: Figure) -> None:
+        """As pixels, and no larger than the page allows."""
+        figure.savefig(file := io.BytesIO(), format="png", dpi="figure", bbox_inches="tight")
+        pixels = np.asarray(Image.open(file).convert("RGB"))
+        size = np.array(pixels.shape[1::-1]) / figure.dpi
+        room = np.array([_WIDTH, _HEIGHT]) - 2 * _MARGIN
+        width, height = size * min(_SHRINK, *(room / size))
+        if self._top + height > _HEIGHT - _MARGIN:
+            self.turn_page()
+        self._top += height + 0.2
+        place = _MARGIN / _WIDTH, 1 - self._top / _HEIGHT, width / _WIDTH, height / _HEIGHT
+        axes = self._page.add_axes(place)
+        axes.imshow(pixels, interpolation="none")
+        axes.set_axis_off()
 
     def table(self, table: TextTable) -> None:
         rows = [table[0], *table[1]]

@@ -129,9 +129,11 @@ class Store:
         if self.folder and (self.folder / name).exists():
             with (self.folder / name).open("rb") as file:
                 yield file
-        elif self.study is None:
+        elif self.study is None or not self.study.exists():
             raise InputError(
-                "A run's file is gone from the recovery folder. Delete that run.", "results"
+                f"'{self.study or self.folder}', where earlier runs are kept, is gone or lacks "
+                "them. Put it back, or delete those runs.",
+                "results",
             )
         else:
             with archive.opened(self.study, "study") as saved:  # It stays open for its member.

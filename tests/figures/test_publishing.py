@@ -129,7 +129,9 @@ def test_the_report_stands_alone(awkward, result, tmp_path):
     ):
         assert text in page.text
     c.save_report(result, tmp_path / "a.pdf")
-    assert (tmp_path / "a.pdf").read_bytes().count(b"/Type /Page ") > 2
+    content = (tmp_path / "a.pdf").read_bytes()
+    assert content.count(b"/Type /Page ") == content.count(b"/MediaBox [ 0 0 595.44 841.68 ]") > 1
+    assert content.count(b"/Subtype /Image") == len(result.figures) - 1
 
 
 @pytest.mark.parametrize(("count", "n_classes"), [(30, 2), (1000, 200)])

@@ -116,7 +116,11 @@ def test_a_save_that_fails_keeps_the_window_open(user, tmp_path):
     user.until(user.window.load_data.problem.isVisible)
     assert "Cannot write" in user.window.load_data.problem.text() and user.window.isWindowModified()
     save(user, tmp_path / "s.remlstudy")
-    assert len(c.open_study(tmp_path / "s.remlstudy")[0].runs) == 2
+    state, store = c.open_study(tmp_path / "s.remlstudy")
+    assert len(state.runs) == 2
+    (tmp_path / "s.remlstudy").unlink()
+    with pytest.raises(c.InputError, match="Put it back, or delete those runs"):
+        store.result(state.runs[0])
 
 
 DOOMED = """

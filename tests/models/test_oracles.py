@@ -134,7 +134,7 @@ def test_the_svm_one_against_all():
 
 def test_the_iteration_limit_is_reported():
     result = c.run(c.Job("example:wine", "svm", parameters={"iteration_limit": 2}))
-    assert "stopped at its limit of 2 iterations" in result.notices[-1]
+    assert "stopped at its limit of 2 iterations" in result.warnings[-1]
 
 
 @pytest.mark.parametrize("count", [30, 500])
