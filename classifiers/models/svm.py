@@ -1,9 +1,12 @@
 """The support vector machine (Cortes and Vapnik, 1995), solved by libsvm."""
 
 import warnings
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from itertools import combinations
+from math import comb
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import torch
@@ -23,6 +26,7 @@ from classifiers.models.strategies import machine_sides, worst_margins
 from classifiers.models.svm_solver import CACHE_VALUES, MOST_WORKING, Kernel, Machine, Solver
 from classifiers.parameters import Param
 
+_BLOCK = 500  # Samples, of several small classes.
 _AT_ONCE = 3000  # Up to so many samples, one call of libsvm takes all pairs of classes.
 Duals = tuple[sparse.csr_array, np.ndarray]  # Weights as machines × samples, and the biases.
 
@@ -121,8 +125,9 @@ class SVMClassifier(Scaled):
         masks = [np.isin(np.arange(len(truth)), part) for part in parts]
         with warnings.catch_warnings(), progress.stage("Finding the support vectors", 0.92):
             warnings.simplefilter("ignore", ConvergenceWarning)  # Reported once, below.
-            if len(X) <= _AT_ONCE and self.strategy == "one-against-one":
-                (weights, self.intercept_), *others = self._all_at_once(solver, X, truth, masks)
+            small = len(X) <= _AT_ONCE or np.bincount(truth).max() <= _BLOCK // 2
+            if small and self.strategy == "one-against-one":
+                (weights, self.intercept_), *others = self._in_blocks(solver, X, truth, masks)
             else:
                 (weights, self.intercept_), *others = self._one_by_one(solver, X, truth, masks, rng)
         if not self.converged_:
@@ -141,26 +146,42 @@ class SVMClassifier(Scaled):
             scores.append(self._score_with(X[part], X[used], (weights[:, used], biases)))
         return np.concatenate(scores), truth[np.concatenate(parts)]
 
-    def _all_at_once(
+    def _in_blocks(
         self, solver: Solver, X: Tensor, truth: np.ndarray, masks: list[np.ndarray]
     ) -> list[Duals]:
-        matrix, n_classes = solver.kernel(X, X).double().numpy(), len(self.classes_)
-        pair = np.zeros((n_classes, n_classes), int)
-        pair[np.triu_indices(n_classes, 1)] = range(n_classes * (n_classes - 1) // 2)
-        pair, found, self.converged_ = pair + pair.T, [], True
-        for mask in progress.track([np.zeros(len(X), bool), *masks]):
-            # A class's only sample is never left out, so that the pairs stay the same.
-            index = np.flatnonzero(~mask | (np.bincount(truth)[truth] == 1))
-            svc = solver.libsvm().fit(matrix[np.ix_(index, index)], truth[index])
-            self.converged_ &= svc.fit_status_ == 0
-            # libsvm's row r holds a vector's weight against the r-th of the other classes.
-            support, row = index[svc.support_], np.arange(n_classes - 1)[:, None]
-            machines = pair[truth[support], row + (row >= truth[support])]
-            sign = -1 if n_classes == 2 else 1  # scikit-learn turns two classes round.
-            places = machines.ravel(), np.tile(support, n_classes - 1)
-            shape = len(svc.intercept_), len(X)
-            weights = sparse.csr_array((sign * svc.dual_coef_.ravel(), places), shape)
-            found.append((weights, sign * svc.intercept_))
+        """Small classes cost more to call libsvm on than to solve, so one call takes many."""
+        counts = np.bincount(truth)
+        block = (counts.cumsum() - 1) // (_BLOCK if len(X) > _AT_ONCE else len(X))
+        pair = np.zeros((len(counts),) * 2, int)
+        pair[np.triu_indices(len(counts), 1)] = range(n_pairs := comb(len(counts), 2))
+        # A class's only sample is never left out, so that the pairs stay the same.
+        kept = [~mask | (counts[truth] == 1) for mask in (np.zeros(len(X), bool), *masks)]
+
+        def solve(blocks: tuple[int, int]) -> list[tuple[Any, ...]]:
+            classes = np.flatnonzero(np.isin(block, blocks))
+            index, sides = np.flatnonzero(np.isin(truth, classes)), np.triu_indices(len(classes), 1)
+            first, second = classes[sides[0]], classes[sides[1]]
+            # Pairs within one block come up in many calls. That with the next block gives
+            # them or, for the last block, that with the first.
+            gives = [blocks[1] <= blocks[0] + 1, blocks == (0, block[-1])]
+            wanted = (block[first] != block[second]) | np.where(block[first] == blocks[0], *gives)
+            matrix, found = solver.kernel(X[index], X[index]).double().numpy(), []
+            for marks in kept:
+                own = np.flatnonzero(marks[index])
+                signed = solver.pairwise(matrix[np.ix_(own, own)], truth[index[own]])
+                weights, biases = signed[0][wanted].tocoo(), signed[1][wanted]
+                machines = pair[first, second][wanted]
+                places = machines[weights.row], index[own[weights.col]]
+                found.append((weights.data, *places, machines, biases, signed[2]))
+            return found
+
+        solved = _side_by_side(solve, list(combinations(range(block[-1] + 1), 2)) or [(0, 0)])
+        self.converged_, found = all(own[0][-1] for own in solved), []
+        for version in zip(*solved, strict=True):
+            parts = list(zip(*version, strict=True))[:-1]
+            values, rows, columns, machines, biases = map(np.concatenate, parts)
+            weights = sparse.csr_array((values, (rows, columns)), (n_pairs, len(X)))
+            found.append((weights, biases[machines.argsort()]))
         return found
 
     def _one_by_one(
@@ -173,19 +194,13 @@ class SVMClassifier(Scaled):
     ) -> list[Duals]:
         sides = machine_sides(self.strategy, len(self.classes_))
 
-        def solve(side: tuple[int, ...], seed: int) -> tuple[np.ndarray, list[Machine]]:
+        def solve(task: tuple[tuple[int, ...], int]) -> tuple[np.ndarray, list[Machine]]:
+            side, seed = task
             index = np.flatnonzero(np.isin(truth, side))
             signs = np.where(truth[index] == side[0], 1, -1)
             return index, solver.fit(X[index], signs, [mask[index] for mask in masks], seed)
 
-        # libsvm uses one core, so machines run side by side, each with one core for its products.
-        threads = min(torch.get_num_threads(), len(sides))
-        with single_threaded(threads > 1), ThreadPoolExecutor(threads) as pool:
-            futures = [pool.submit(solve, side, int(rng.integers(2**63))) for side in sides]
-            try:
-                solved = [future.result() for future in progress.track(futures)]
-            finally:
-                pool.shutdown(cancel_futures=True)
+        solved = _side_by_side(solve, [(side, int(rng.integers(2**63))) for side in sides])
         self.converged_ = all(machines[0].converged for _, machines in solved)
         found = []
         for version in range(1 + len(masks)):
@@ -221,6 +236,17 @@ class SVMClassifier(Scaled):
         return np.concatenate(
             [self._score_with(x, vectors, (weights, self.intercept_)) for x in blocks]
         )
+
+
+def _side_by_side(solve: Callable[[Any], Any], tasks: list[Any]) -> list[Any]:
+    """libsvm uses one core, so tasks share the cores, each with one for its products."""
+    threads = min(torch.get_num_threads(), len(tasks))
+    with single_threaded(threads > 1), ThreadPoolExecutor(threads) as pool:
+        futures = [pool.submit(solve, task) for task in tasks]
+        try:
+            return [future.result() for future in progress.track(futures)]
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _arithmetic(rows: Rows) -> str:

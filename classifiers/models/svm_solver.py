@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy import sparse
 from sklearn.svm import SVC
 from torch import Tensor
 
@@ -67,6 +68,22 @@ class Solver:
             decision_function_shape="ovo",
             random_state=0,
         )
+
+    def pairwise(
+        self, matrix: np.ndarray, truth: np.ndarray
+    ) -> tuple[sparse.csr_array, np.ndarray, bool]:
+        """From a whole kernel matrix: each pair of classes' weights and bias, and convergence."""
+        svc = self.libsvm().fit(matrix, truth)
+        count, own = len(svc.classes_), svc.classes_.searchsorted(truth[svc.support_])
+        pair = np.zeros((count, count), int)
+        pair[np.triu_indices(count, 1)] = range(len(svc.intercept_))
+        # libsvm's row r holds a vector's weight against the r-th of the other classes.
+        row, sign = np.arange(count - 1)[:, None], -1 if count == 2 else 1  # Two are turned round.
+        places = (pair + pair.T)[own, row + (row >= own)].ravel(), np.tile(svc.support_, count - 1)
+        shape = len(svc.intercept_), len(truth)
+        weights = sparse.csr_array((sign * svc.dual_coef_.ravel(), places), shape)
+        weights.eliminate_zeros()
+        return weights, sign * svc.intercept_, svc.fit_status_ == 0
 
     def fit(
         self, X: Tensor, signs: np.ndarray, held_out: list[np.ndarray], seed: int

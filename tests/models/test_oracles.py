@@ -109,6 +109,7 @@ def test_the_svm_is_libsvms_solution(kernel, n_classes, route, monkeypatch):
     X, y = make_classification(1400, 8, n_informative=5, n_classes=n_classes, random_state=0)
     if route != "at once":
         monkeypatch.setattr(svm, "_AT_ONCE", 0)
+        monkeypatch.setattr(svm, "_BLOCK", 0)
         monkeypatch.setattr(svm_solver, "_START", 40)
         monkeypatch.setattr(svm_solver, "_ADDED", 20)
         monkeypatch.setattr(svm_solver, "CACHE_VALUES", 0 if route == "no cache" else 2**27)
@@ -123,6 +124,20 @@ def test_the_svm_is_libsvms_solution(kernel, n_classes, route, monkeypatch):
     assert len(model.intercept_) == len(list(combinations(range(n_classes), 2)))
     confidence = model.predict_proba(X[1000:]).max(1).mean()
     assert confidence == pytest.approx(model.score(X[1000:], y[1000:]), abs=0.08)
+
+
+@pytest.mark.parametrize("block", [60, 130, 500])
+def test_the_svm_on_many_small_classes(block, monkeypatch):
+    monkeypatch.setattr(svm, "_AT_ONCE", 0)
+    monkeypatch.setattr(svm, "_BLOCK", block)
+    rng = np.random.default_rng(block)
+    y = rng.permutation(np.arange(40).repeat([1, *rng.integers(2, 30, 39)]))
+    X = rng.normal(size=(len(y), 6)) + rng.normal(size=(40, 6))[y]
+    model = c.SVMClassifier(scaling="raw", C=2.0, tol=1e-7).fit(X, y)
+    oracle = SVC(C=2, tol=1e-7, break_ties=True).fit(X, y)
+    np.testing.assert_allclose(model.intercept_, oracle.intercept_, atol=1e-4)
+    assert set(model.support_) == set(oracle.support_)
+    assert np.array_equal(model.predict(X + 0.3), oracle.predict(X + 0.3))
 
 
 def test_the_svm_one_against_all():

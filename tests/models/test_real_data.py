@@ -27,3 +27,5 @@ def test_mnist(mnist, model, hidden, seeds, least):
     results = [run(job, mnist) for job in jobs]
     assert (results[0].n_train, len(results[0].truth)) == (60_000, 10_000)
     assert sum(result.accuracy for result in results) / seeds >= least
+    for result in results:
+        assert result.probabilities.max(1).mean() == pytest.approx(result.accuracy, abs=0.01)
