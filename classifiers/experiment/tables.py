@@ -89,6 +89,8 @@ def why_undefined(result: Result) -> str:
         reasons.append("they are all of one class, so there is no AUC")
     if len(unused := names[metrics.confusion.sum(0) == 0]):
         reasons.append(f"{listing(unused, 3)} was never predicted, so it has no precision")
+    if (threshold := result.scores.threshold) and threshold[0] != result.largest:
+        reasons.append(f"guessing the largest class never gives {listing(names[[threshold[0]]])}")
     return f"n/a: {'; '.join(reasons)}. Means leave out what is undefined." * bool(reasons)
 
 

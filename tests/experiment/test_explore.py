@@ -26,6 +26,8 @@ def test_a_threshold(cancer, positive, threshold):
     view = cancer.result.at_threshold(name, threshold)
     truth, said = view.truth == positive, view.probabilities[:, positive] > threshold
     shown = tables.overall_values(view)
+    guess_undefined = np.isnan(shown[f"Precision, of {name}"][1])
+    assert ("largest class never" in tables.why_undefined(view)) == guess_undefined
     assert view.accuracy == metrics.accuracy_score(truth, said)
     assert shown[f"Recall, of {name}"][0] == metrics.recall_score(truth, said)
     np.testing.assert_equal(
