@@ -61,7 +61,8 @@ def cross_validated(fitted: "Fitted") -> Result:
     if result.scores.part == "cross-validated":
         return result
     folds = inner_folds(fitted.data, fitted.fold.train, 5, result.job.split.seed)
-    scores = fit(result.job, fitted.data, True, folds).result.scores
+    job = replace(result.job, by_fold=result.job.by_fold[:1] * len(folds))  # As this model had.
+    scores = fit(job, fitted.data, True, folds).result.scores
     return replace(result, scores=scores, split=f"{len(folds)} folds of the training part")
 
 

@@ -66,6 +66,14 @@ def test_training_and_cross_validated_views_leave_the_test_part_out(cancer):
     assert view.scores.part == "cross-validated" and set(view.scores.folds) == set(range(5))
 
 
+def test_every_inner_fold_has_the_tuned_settings():
+    tuned, plain = (
+        c.cross_validated(c.fit(Job("example:wine", "svm", **given)))
+        for given in ({"by_fold": [{"C": 0.01}]}, {"parameters": {"C": 0.01}})
+    )
+    assert np.array_equal(tuned.probabilities, plain.probabilities)
+
+
 def test_mistakes_come_surest_first(clutter_result):
     scores = clutter_result.scores
     places = scores.most_confident()
