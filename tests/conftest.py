@@ -9,6 +9,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from classifiers.threads import share_cores
+
+share_cores()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
