@@ -19,7 +19,7 @@ class Faults(QObject):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self._window, self._usual = window, sys.excepthook
+        self._window = window
         self.box: QMessageBox | None = None
         self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
 

@@ -8,6 +8,7 @@ from classifiers.errors import InputError
 from classifiers.storage.study import Run
 from reml_gui import dialogs
 from reml_gui.commands.command import Command
+from reml_gui.commands.working import busy
 
 if TYPE_CHECKING:
     from reml_gui.window import MainWindow
@@ -26,14 +27,10 @@ def _no_model(window: "MainWindow") -> str:
     return _no_run(window) or "Its model was dropped." * bool(run and not run.has_model)
 
 
-def _busy(window: "MainWindow") -> str:
-    return "Training is under way." * bool(window.study.work.training)
-
-
 def _not_sealed(window: "MainWindow") -> str:
     run = window.results.run
     sealed = run and run.job.split.sealed and not run.job.split.final
-    return _no_run(window) or _busy(window) or "Seal a part in Load Data, and train." * (not sealed)
+    return _no_run(window) or busy(window) or "Seal a part in Load Data, and train." * (not sealed)
 
 
 def _no_figure(window: "MainWindow") -> str:
@@ -191,19 +188,19 @@ EXPORT = {
         "Save &Model…",
         "To apply it to new samples later.",
         _of_run(lambda w, run: w.publishing.save_model(run)),
-        obstacle=lambda w: _no_model(w) or _busy(w),
+        obstacle=lambda w: _no_model(w) or busy(w),
         divided=True,
     ),
     "refit": Command(
         "Refit on All Data and Sa&ve…",
         "Train it again, on the test samples too, and save that model.",
         _of_run(lambda w, run: w.publishing.save_model(run, everything=True)),
-        obstacle=lambda w: _no_run(w) or _busy(w),
+        obstacle=lambda w: _no_run(w) or busy(w),
     ),
     "onnx": Command(
         "Model as O&NNX…",
         "It then runs without this toolbox.",
         _of_run(lambda w, run: w.publishing.save_model(run, "onnx")),
-        obstacle=lambda w: _no_model(w) or _busy(w),
+        obstacle=lambda w: _no_model(w) or busy(w),
     ),
 }

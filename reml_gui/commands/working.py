@@ -13,6 +13,10 @@ def _no_region(window: "MainWindow") -> str:
     return no_pictures(window) or "Draw a region first." * (not window.study.regions.specs)
 
 
+def busy(window: "MainWindow") -> str:
+    return "Training is under way." * bool(window.study.work.training)
+
+
 def _not_ready(window: "MainWindow") -> str:
     return window.study.work.obstacle()
 
@@ -49,7 +53,7 @@ RUN = {
         "Reproduce the &Paper…",
         "Run the paper's comparison on MNIST, ORL and NORB, as far as a folder has them.",
         lambda w: w.files.choose_reproduction(),
-        obstacle=lambda w: "Training is under way." * bool(w.study.work.training),
+        obstacle=busy,
     ),
     "stop": Command(
         "&Stop",

@@ -156,20 +156,9 @@ class Work(QObject):
         self, key: str, run: Run, question: str, options: dict[str, Any], **answers: Any
     ) -> None:
         """Put a question to a run's model. `answers` are as `Client.submit` takes them."""
-        loaded = self._study.data.loaded
-        if loaded is None or loaded.shared.digest != run.job.data.digest:
-            answers["failed"](InputError("This needs the run's data. Open that again."))
-        else:
-            self.submit(
-                key,
-                tasks.ask,
-                question,
-                run,
-                self._history.store,
-                loaded.shared,
-                options,
-                **answers,
-            )
+        if shared := self._data_of(run, answers["failed"]):
+            store = self._history.store
+            self.submit(key, tasks.ask, question, run, store, shared, options, **answers)
 
     def submit(self, key: str, *work: Any, done: Any, failed: Any, progress: Any = None) -> None:
         """Shorter work, which waits for training, and gives way to new training."""
@@ -210,13 +199,14 @@ class Work(QObject):
             failed(InputError("Stopped. Choose it again to start anew."))
         self.changed.emit()
 
-    def _data_of(self, run: Run) -> SharedDataset | None:
+    def _data_of(
+        self, run: Run, failed: Callable[[Exception], None] | None = None
+    ) -> SharedDataset | None:
         loaded = self._study.data.loaded
         if loaded and loaded.shared.digest == run.job.data.digest:
             return loaded.shared
-        self._study.problems.report(
-            "results", InputError("This needs the run's data. Open that again.")
-        )
+        failed = failed or partial(self._study.problems.report, "results")
+        failed(InputError("This needs the run's data. Open that again."))
         return None
 
     def _order(self, with_regions: bool = False) -> _Order | None:
