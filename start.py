@@ -14,6 +14,7 @@ from pathlib import Path
 HOME = Path(__file__).resolve().parent
 VENV = HOME / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+SIDE_BY_SIDE = ("--numprocesses=logical", "--maxprocesses=4")
 
 
 def install_packages(extras: str) -> None:
@@ -64,7 +65,7 @@ def main(words: list[str]) -> int:
     install_system_libraries(testing)
     install_packages("[test]" if testing else "[onnx]")
     if testing:
-        return subprocess.call([str(PYTHON), "-m", "pytest", *words[1:]], cwd=HOME)
+        return subprocess.call([str(PYTHON), "-m", "pytest", *SIDE_BY_SIDE, *words[1:]], cwd=HOME)
     return subprocess.call([str(PYTHON), "-m", "reml_gui", *words])
 
 

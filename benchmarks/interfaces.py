@@ -1,13 +1,18 @@
 """The same job through Python, the command and the window, and how live the window stays.
 
-python -m benchmarks.interfaces DATA...
+python -m benchmarks.interfaces MODEL DATA...
 """
 
+import multiprocessing
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
+from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 import psutil
 
@@ -15,76 +20,97 @@ import classifiers
 from classifiers.threads import share_cores
 
 
-def through_python(path: str) -> float:
-    job, data = classifiers.Job(path, "re-ml-elm"), classifiers.load(path)
-    classifiers.run(classifiers.Job("example:digits", "re-ml-elm"))
+class Ways(NamedTuple):
+    """Seconds."""
+
+    python: float
+    command: float
+    fit: float  # As the window's run reports it.
+    window: float  # From Train to the summary.
+    figure: float  # From the Confusion tab to its picture.
+    stall: float  # The longest, while loading, training, drawing and saving.
+    stop: float
+
+
+def through_python(path: str, model: str) -> float:
+    job, data = classifiers.Job(path, model), classifiers.load(path)
+    classifiers.run(classifiers.Job("example:digits", model))
     start = perf_counter()
     classifiers.run(job, data)
     return perf_counter() - start
 
 
-def through_command(path: str) -> float:
+def through_command(path: str, model: str) -> float:
     start, program = perf_counter(), "from classifiers.cli.main import main; main()"
-    words = [sys.executable, "-c", program, "train", path, "--model", "re-ml-elm"]
+    words = [sys.executable, "-c", program, "train", path, "--model", model]
     subprocess.run(words, check=True, capture_output=True)
     return perf_counter() - start
 
 
-def through_window(path: str) -> tuple[float, float, float, float]:
-    """Seconds to show the samples, to train, of the longest stall, and for Stop to end the work."""
+def through_window(path: str, model: str) -> tuple[float, ...]:
     from PySide6.QtCore import QEventLoop, QTimer
+    from PySide6.QtWidgets import QApplication
 
+    from reml_gui import theme
     from reml_gui.state.study import Study
     from reml_gui.window import MainWindow
 
     ticks: list[float] = []
 
-    def wait(condition: Callable[[], object]) -> float:
-        start, loop, timer = perf_counter(), QEventLoop(), QTimer(interval=5)
+    def wait(condition: Callable[[], object], action: Callable[[], object] = int) -> float:
+        start, loop, timer = perf_counter(), QEventLoop(), QTimer(interval=2)
         timer.timeout.connect(lambda: (ticks.append(perf_counter()), condition() and loop.quit()))
+        action()
         timer.start()
         loop.exec()
         return perf_counter() - start
 
-    study = Study()
-    window = MainWindow(study)
-    window.show()
-    study.open(classifiers.DataSource(path))
-    opening = wait(lambda: study.data.training)
-    wait(lambda: study.memory and not study.assistant.waiting_for("warm"))
-    study.work.train()
-    training = wait(lambda: study.history.runs)
-    window.results.tabs.setCurrentIndex(1)
-    wait(lambda: not window.results.pages["Confusion"].view.image.isNull())
-    study.work.train()
-    wait(lambda: study.work.training and study.work.training.done > 0.1)
-    process = psutil.Process(study.trainer.worker.process.pid)
-    study.work.stop()
-    stopping = wait(lambda: not process.is_running())
-    window.leave()
-    return opening, training, max(b - a for a, b in pairwise(ticks)), stopping
-
-
-def main(paths: list[str]) -> None:
-    from PySide6.QtWidgets import QApplication
-
-    from reml_gui import theme
-
-    share_cores()
     app = QApplication([])
     theme.apply("light")
-    print("| Data | Python | Command | Window | Start to samples | Longest stall | Stop |")
-    print("|---" * 7 + "|")
-    for path in paths:
-        opening, training, stall, stopping = through_window(path)
-        command, python = through_command(path), through_python(path)
-        print(
-            f"| {path} | {python:.1f} s | {command:.1f} s | {training:.1f} s | {opening:.1f} s "
-            f"| {1000 * stall:.0f} ms | {1000 * stopping:.0f} ms |",
-            flush=True,
-        )
+    window = MainWindow(study := Study())
+    window.show()
+    study.choose_model(model)
+    study.open(classifiers.DataSource(path))
+    wait(lambda: study.estimate and not study.assistant.waiting_for("warm"))
+    training = wait(lambda: study.history.runs, study.work.train)
+    view, tabs = window.results.pages["Confusion"].view, window.results.tabs
+    figure = wait(lambda: not view.image.isNull(), lambda: tabs.setCurrentIndex(1))
+    with tempfile.TemporaryDirectory() as folder:
+        target, document = Path(folder) / "a.remlstudy", study.document
+        wait(lambda: target.exists() and not document.saving, lambda: document.save(target))
+        fit = study.history.result(study.history.runs[0]).fit_seconds
+        study.choose_model("dbn")  # Slow enough to be stopped on any data.
+        wait(lambda: study.work.training.done > 0, study.work.train)
+        process = psutil.Process(study.trainer.worker.process.pid)
+        stopping = wait(lambda: not process.is_running(), study.work.stop)
+        window.leave()
     app.quit()
+    return fit, training, figure, max(b - a for a, b in pairwise(ticks)), stopping
+
+
+def _apart(function: Callable[..., object], *arguments: str) -> object:
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, context) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def measure(path: str, model: str) -> Ways:
+    python, command = _apart(through_python, path, model), through_command(path, model)
+    return Ways(python, command, *_apart(through_window, path, model))
+
+
+def table(ways: dict[str, Ways]) -> str:
+    lines = [
+        "| Data | Python | Command | Window | Its fit | One figure | Longest stall | Stop |",
+        "|---" * 8 + "|",
+    ]
+    for title, own in ways.items():
+        seconds = (f"{v:.2f} s" for v in (own.python, own.command, own.window, own.fit, own.figure))
+        short = (f"{1000 * value:.0f} ms" for value in (own.stall, own.stop))
+        lines.append(f"| {' | '.join([title, *seconds, *short])} |")
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    share_cores()
+    print(table({path: measure(path, sys.argv[1]) for path in sys.argv[2:]}))

@@ -3,27 +3,20 @@
     python -m benchmarks.mnist MNIST_FOLDER [--seeds 3] [--only PATTERN]
 
 Each fit has a process of its own, which first warms up on a small problem. Times run from raw
-8-bit pixels to a fitted model. Peak memory is the whole process's, data and libraries included.
+8-bit pixels to a fitted model. Memory is how much the process grows during the fit.
 """
 
 import argparse
-import multiprocessing
-import platform
 import re
-import threading
-import warnings
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from statistics import mean, median
-from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import psutil
 
 import classifiers
+from benchmarks.measuring import Entrant, Run, alone, machine
 from benchmarks.peers import Hpelm, Library, PlainLeNet, PlainPaper
 from benchmarks.plain import PlainHELM
 from classifiers.models.registry import MODELS
@@ -55,14 +48,6 @@ class OurRbm:
 
     def predict(self, X: np.ndarray) -> None:
         return None
-
-
-@dataclass(frozen=True)
-class Entrant:
-    title: str
-    make: Callable[[int], Any]  # From a seed to something with `fit` and `predict`.
-    warm_up: Callable[[int], Any] | None = None  # A smaller one, where it is slow on few rows too.
-    once: bool = False  # For a peer that takes minutes.
 
 
 def we(title: str, name: str, preset: str = "default", **parameters: Any) -> Entrant:
@@ -100,8 +85,11 @@ CASES: list[tuple[list[Entrant], Entrant | None]] = [
         hpelm(5000),
     ),
     ([we("ELM 15,000", "elm", hidden=15000)], hpelm(15000)),
-    ([we("ML-ELM paper", "ml-elm", "paper")], plain(partial(PlainPaper, False))),
-    ([we("RE-ML-ELM paper", "re-ml-elm", "paper")], plain(partial(PlainPaper, True))),
+    ([we("ML-ELM paper", "ml-elm", "paper")], plain(partial(PlainPaper, ()))),
+    (
+        [we("RE-ML-ELM paper", "re-ml-elm", "paper")],
+        plain(partial(PlainPaper, range(13 * 28, 15 * 28))),
+    ),
     ([we("RE-ML-ELM 700, 5000", "re-ml-elm", hidden=(700, 5000))], None),
     (
         [
@@ -132,41 +120,6 @@ CASES: list[tuple[list[Entrant], Entrant | None]] = [
 ]
 
 
-class Run(NamedTuple):
-    fit: float
-    predict: float
-    accuracy: float | None
-    peak: float  # GiB, during the fit.
-    kernel: str
-
-
-def measure(entrant: Entrant, seed: int, folder: str) -> Run:
-    warnings.simplefilter("ignore")
-    data, model = classifiers.load(folder), entrant.make(seed)
-    (entrant.warm_up or entrant.make)(seed).fit(data.X[:2500], data.y[:2500])
-    process, peak, finished = psutil.Process(), 0, threading.Event()
-
-    def watch() -> None:
-        nonlocal peak
-        while not finished.wait(0.02):
-            peak = max(peak, process.memory_info().rss)
-
-    threading.Thread(target=watch, daemon=True).start()
-    start = perf_counter()
-    model.fit(data.X, data.y)
-    fitted = perf_counter()
-    finished.set()
-    predicted = model.predict(data.test.X)
-    seconds = fitted - start, perf_counter() - fitted
-    accuracy = None if predicted is None else 100 * float((predicted == data.test.y).mean())
-    return Run(*seconds, accuracy, peak / 2**30, getattr(model, "arithmetic_", ""))
-
-
-def alone(entrant: Entrant, seed: int, folder: str) -> Run:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(measure, entrant, seed, folder).result()
-
-
 def report(title: str, runs: list[Run], peer: list[Run]) -> None:
     fit, scores = median(run.fit for run in runs), [run.accuracy for run in runs if run.accuracy]
     ratio = f"**{median(run.fit for run in peer) / fit:.1f}×**" if peer else ""
@@ -175,7 +128,7 @@ def report(title: str, runs: list[Run], peer: list[Run]) -> None:
         spread = f" ({min(scores):.2f}–{max(scores):.2f})" * (min(scores) < max(scores))
         predict = f"{median(run.predict for run in runs):.2f} s"
         accuracy = f"{mean(scores):.2f} %{spread}"
-    peak = f"{max(run.peak for run in runs):.1f} GiB"
+    peak = f"{max(run.growth for run in runs):,.0f} MiB"
     cells = (title, runs[0].kernel, f"{fit:.{1 + (fit < 2)}f} s", ratio, predict, accuracy, peak)
     print("| " + " | ".join(cells) + " |", flush=True)
 
@@ -186,21 +139,19 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", default="", help="a regular expression for the cases' titles")
     options = parser.parse_args()
-    from threadpoolctl import threadpool_info
-
-    blas = {info.get("architecture") for info in threadpool_info()} - {None}
-    print(f"{platform.machine()}, {psutil.cpu_count()} cores, BLAS kernels {sorted(blas)}\n")
+    read = partial(classifiers.load, options.folder)
+    print(machine() + "\n")
     print(
-        "| Case | Kernel | Fit | Speed-up | Predict | Test accuracy | Peak |\n" + "|---" * 7 + "|"
+        "| Case | Kernel | Fit | Speed-up | Predict | Test accuracy | Memory |\n" + "|---" * 7 + "|"
     )
     for mine, peer in CASES:
         runs: dict[Entrant, list[Run]] = {e: [] for e in mine if re.search(options.only, e.title)}
         theirs = []
         for seed in range(options.seeds if runs else 0):  # In turns, so a slow minute hits both.
             for entrant, own in runs.items():
-                own.append(alone(entrant, seed, options.folder))
+                own.append(alone(entrant, seed, read))
             if peer and not (peer.once and theirs):
-                theirs.append(alone(peer, seed, options.folder))
+                theirs.append(alone(peer, seed, read))
         for entrant, own in runs.items():
             report(f"**{entrant.title}**", own, theirs)
         if peer and theirs:

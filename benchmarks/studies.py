@@ -19,7 +19,7 @@ def main() -> None:
     window.show()
 
     def settle() -> None:
-        while study.work.obstacle() or study.document.saving or not study.memory:
+        while study.work.obstacle() or study.document.saving or not study.estimate:
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     study.open(DataSource("example:digits"))

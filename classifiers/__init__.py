@@ -37,6 +37,7 @@ _HOMES = {
     "compare": "experiment.comparison",
     "cross_validated": "experiment.questions",
     "decision_regions": "experiment.questions",
+    "estimate": "experiment.estimate",
     "export_onnx": "storage.onnx.export",
     "fit": "experiment.runner",
     "importance": "experiment.questions",
@@ -56,6 +57,7 @@ _HOMES = {
     "save_report": "figures.report",
     "save_tables": "figures.sheets",
     "tune": "experiment.search",
+    "using": "venue",
 }
 __all__ = list(_HOMES)
 

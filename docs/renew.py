@@ -57,7 +57,7 @@ def take_screenshot(path: Path) -> None:
     window.resize(1280, 720)
     window.show()
     study.open(DataSource("example:digits-in-clutter"))
-    wait(lambda: study.memory)
+    wait(lambda: study.estimate)
     study.regions.add(Box(8, 8, 8, 8, 2))
     study.work.train()
     wait(lambda: study.work.training is None)

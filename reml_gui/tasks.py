@@ -18,9 +18,10 @@ from classifiers.data.shared import SharedDataset
 from classifiers.data.source import DataSource
 from classifiers.errors import Notice
 from classifiers.evaluation.splits import Split
-from classifiers.experiment.comparison import Comparison, Standing
+from classifiers.experiment.comparison import Comparison, Standing, attempt
 from classifiers.experiment.job import Job
 from classifiers.experiment.result import Result
+from classifiers.experiment.spread import each
 from classifiers.models.registry import MODELS, Form
 from classifiers.regions.placing import place
 from classifiers.regions.supplied import Supplied
@@ -105,17 +106,30 @@ def forms() -> dict[str, Form]:
     return {name: entry.form() for name, entry in MODELS.items()}
 
 
-def expected_memory(job: Job, shared: SharedDataset) -> int:
-    from classifiers.experiment import runner
-
-    return runner.expected_memory(job, shared.open())
+def at(place: tuple[str, str], function: Callable[..., Any], *arguments: Any) -> Any:
+    """`place` is a device and a scheduler."""
+    with classifiers.using(*place):
+        return function(*arguments)
 
 
 def train(job: Job, shared: SharedDataset, store: Store, caveats: tuple[str, ...]) -> Result:
     fitted = classifiers.fit(job, shared.open())
-    result = replace(fitted.result, warnings=caveats + fitted.result.warnings)
+    return _kept(fitted.result, classifiers.Model.of(fitted), store, caveats)
+
+
+def train_all(jobs: list[tuple[Job, tuple[str, ...]]], shared: SharedDataset, store: Store) -> None:
+    """Jobs with their caveats. Publishes each one's result, or why it has none, as it ends."""
+    calls = [(f"{MODELS[job.model].title}: ", job, True) for job, _ in jobs]
+    for (_, caveats), outcome in zip(jobs, each(attempt, shared.open(), calls), strict=True):
+        if not isinstance(outcome, str):
+            outcome = _kept(outcome[0], outcome[1], store, caveats)
+        progress.publish(outcome)
+
+
+def _kept(result: Result, model: Any, store: Store, caveats: tuple[str, ...]) -> Result:
+    result = replace(result, warnings=caveats + result.warnings)
     with progress.stage("Keeping the model", 0.0):
-        store.keep(result, classifiers.Model.of(fitted))
+        store.keep(result, model)
     return result
 
 

@@ -12,6 +12,8 @@ import pytest
 from classifiers.threads import share_cores
 
 share_cores()
+if "PYTEST_XDIST_WORKER" in os.environ:  # The test processes already fill the cores.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from classifiers.evaluation.splits import Split
 
 Command = Callable[..., None]
+Venue = AbstractContextManager[None]
 
 
 def option(help: str, metavar: str | None, *names: str) -> Any:
@@ -137,6 +139,15 @@ def split_options(
     from classifiers.evaluation.splits import Split
 
     return Split(holdout, folds, seed or 0, seal, final)
+
+
+def venue_options(
+    device: Annotated[str, option("What to train on (auto).", "auto|cpu|cuda")] = "auto",
+    scheduler: Annotated[str | None, option("Spread the work over Dask.", "ADDRESS")] = None,
+) -> Venue:
+    from classifiers.venue import using
+
+    return using(device, scheduler)
 
 
 def assignment(text: str, name: str, form: str) -> tuple[str, str]:

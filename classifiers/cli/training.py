@@ -12,11 +12,13 @@ from classifiers.cli.options import (
     Preset,
     Recipe,
     Regions,
+    Venue,
     data_options,
     model_options,
     option,
     sharing,
     split_options,
+    venue_options,
 )
 from classifiers.cli.outputs import Outputs, output_options
 from classifiers.cli.questions import Questions, question_options
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 _SHARED: dict[str, Any] = {
     "source": data_options,
     "split": split_options,
+    "venue": venue_options,
     "outputs": output_options,
 }
 
@@ -39,6 +42,7 @@ def train(
     split: "Split",
     job_file: Annotated[Path | None, option("Run a job file instead.", "JOB.json", "--job")] = None,
     asked: Questions,
+    venue: Venue,
     outputs: Outputs,
     as_json: AsJson = False,
     source: "DataSource | None",
@@ -53,9 +57,10 @@ def train(
     job = jobs.make_job(source, split, recipe) if job_file is None else jobs.read_job(job_file)
     from classifiers.experiment.runner import fit
 
-    with output.progress_bar():
-        fitted = fit(*jobs.with_data(job, recipe.boxes))
-    asked.answer(fitted, outputs, as_json)
+    with venue:
+        with output.progress_bar():
+            fitted = fit(*jobs.with_data(job, recipe.boxes))
+        asked.answer(fitted, outputs, as_json)
 
 
 @sharing(**_SHARED)
@@ -69,6 +74,7 @@ def compare(
     boxes: Boxes = None,
     pca: Pca = None,
     split: "Split",
+    venue: Venue,
     outputs: Outputs,
     as_json: AsJson = False,
     source: "DataSource | None",
@@ -78,7 +84,7 @@ def compare(
     from classifiers.experiment.comparison import compare
 
     job = jobs.make_job(source, split, Recipe("fisher", preset, None, region, boxes, pca))
-    with output.progress_bar() as console:
+    with venue, output.progress_bar() as console:
         found = compare(*jobs.with_data(job, boxes), model or (), output.announcer(console))
     output.show_report(found, as_json)
     outputs.write(found, found.results)
@@ -92,6 +98,7 @@ def tune(
     trials: Annotated[int, option("The most settings to try (2000).", "N")] = 2000,
     split: "Split",
     asked: Questions,
+    venue: Venue,
     outputs: Outputs,
     as_json: AsJson = False,
     source: "DataSource | None",
@@ -104,12 +111,13 @@ def tune(
     from classifiers.experiment.runner import fit
     from classifiers.experiment.search import search
 
-    with output.progress_bar():
-        job, data = jobs.with_data(job, recipe.boxes)
-        tuning = search(job, data, budget, trials)
-    with output.progress_bar():
-        fitted = fit(tuning.best_job(), data)
-    asked.answer(fitted, outputs, as_json, Tuning=tuning)
+    with venue:
+        with output.progress_bar():
+            job, data = jobs.with_data(job, recipe.boxes)
+            tuning = search(job, data, budget, trials)
+        with output.progress_bar():
+            fitted = fit(tuning.best_job(), data)
+        asked.answer(fitted, outputs, as_json, Tuning=tuning)
 
 
 @sharing(recipe=model_options, **_SHARED)
@@ -118,6 +126,7 @@ def regions(
     recipe: Recipe,
     split: "Split",
     seeds: Annotated[int, option("Each is three runs (5).", "N")] = 5,
+    venue: Venue,
     outputs: Outputs,
     as_json: AsJson = False,
     source: "DataSource | None",
@@ -127,23 +136,26 @@ def regions(
     from classifiers.experiment.region_test import region_test
 
     job = jobs.make_job(source, split, recipe)
-    with output.progress_bar():
+    with venue, output.progress_bar():
         test = region_test(*jobs.with_data(job, recipe.boxes), seeds)
     output.show_report(test, as_json)
     outputs.write(test, [], {"Did it help?": test})
 
 
+@sharing(venue=venue_options)
 def reproduce(
+    *,
     data: Annotated[Path, option("The folder that holds mnist, orl or small-norb.", "DIR")],
     out: Annotated[Path, option("For the table and figures.", "DIR")] = Path("reproduction"),
     seeds: Annotated[int, option("Runs of each classifier (3).", "N")] = 3,
+    venue: Venue,
     as_json: AsJson = False,
 ) -> None:
     """Run the paper's comparison. After an interruption, it goes on where it stopped."""
     from classifiers.cli import output
     from classifiers.figures.paper import reproduce_into
 
-    with output.progress_bar():
+    with venue, output.progress_bar():
         found = reproduce_into(data, out, seeds)
     output.show_report(found, as_json)
 

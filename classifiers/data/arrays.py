@@ -8,6 +8,7 @@ import numpy as np
 
 from classifiers.data.dataset import Dataset, shape_text
 from classifiers.data.labels import as_labels
+from classifiers.data.mapping import as_matrix, rows_with
 from classifiers.data.request import Request
 from classifiers.data.variables import Variable, Variables
 from classifiers.errors import InputError, listing
@@ -156,10 +157,10 @@ def _samples(
     if samples.ndim == 4 and samples.shape[3] == 1:
         samples = samples[..., 0]
     native = np.uint8 if samples.dtype == bool else samples.dtype.newbyteorder("=")
-    X = np.ascontiguousarray(samples, native).reshape(len(y), -1)
+    X = as_matrix(samples, native)
     shape = samples.shape[1:] if samples.ndim > 2 else None
     data = Dataset(X, y, shape, None, tuple(notices), None, name, targets, by_column=file.matlab)
-    if X.dtype.kind == "f" and len(rows := np.flatnonzero(np.isinf(X).any(1))):
+    if len(rows := rows_with(np.isinf, X)):
         raise InputError(
             f"'{name}' has infinite values, in {data.places(rows)}. Replace them, with NaN if "
             "they are missing."

@@ -1,5 +1,6 @@
 """Samples that are exactly alike, and samples that must stay on one side of a split."""
 
+from hashlib import sha256
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,22 +15,26 @@ if TYPE_CHECKING:
 def first_copies(*parts: np.ndarray) -> np.ndarray:
     """For each row of `parts`, taken as one matrix, the number of the first row equal to it."""
     kind, starts = np.result_type(*parts), np.cumsum([0, *map(len, parts)])
-    parts, width = tuple(part.astype(kind, copy=False) for part in parts), parts[0].shape[1]
+    width = parts[0].shape[1]
 
     def rows_of(numbers: np.ndarray) -> np.ndarray:
         owned = np.split(numbers, numbers.searchsorted(starts[1:-1]))
-        return np.concatenate([p[own - s] for p, own, s in zip(parts, owned, starts, strict=False)])
+        found = [p[own - s] for p, own, s in zip(parts, owned, starts, strict=False)]
+        return np.concatenate(found, dtype=kind)
 
     # Two columns clear nearly every row of measurements; a checksum clears nearly all the rest.
-    pairs = [_checksums(part[:, max(width // 2 - 1, 0) : width // 2 + 1]) for part in parts]
+    middle = slice(max(width // 2 - 1, 0), width // 2 + 1)
+    pairs = [_checksums(part[:, middle].astype(kind, copy=False)) for part in parts]
     suspects, firsts = _repeated(np.concatenate(pairs)), np.arange(starts[-1])
-    blocks = slices(len(suspects), max(1, BLOCK_VALUES // 8 // width))
-    if blocks:
+    step = max(1, BLOCK_VALUES // 8 // width)
+    if blocks := slices(len(suspects), step):
         sums = [_checksums(rows_of(suspects[block])) for block in blocks]
         suspects = suspects[_repeated(np.concatenate(sums))]
     seen: dict[bytes, int] = {}
-    for number, row in zip(suspects.tolist(), rows_of(suspects), strict=True):
-        firsts[number] = seen.setdefault(row.tobytes(), number)
+    for block in slices(len(suspects), step):
+        for number, row in zip(suspects[block].tolist(), rows_of(suspects[block]), strict=True):
+            key = row.tobytes() if row.nbytes <= 64 else sha256(row.tobytes()).digest()
+            firsts[number] = seen.setdefault(key, number)
     return firsts
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from classifiers.data.copies import first_copies, linked
+from classifiers.data.mapping import blocks, rows_with, stacked, taken
 from classifiers.data.rows import Provenance, Rows
 from classifiers.errors import InputError, counted, listing
 
@@ -95,7 +96,7 @@ class Dataset:
             ]
         return replace(
             self,
-            X=np.concatenate([self.X, test.X]),
+            X=stacked(self.X, test.X),
             y=np.concatenate([self.y, test.y]),
             test=None,
             groups=groups,
@@ -119,7 +120,9 @@ class Dataset:
             return self
         origins = np.arange(1, len(kept) + 1) if self.origins is None else self.origins
         arrays = {name: getattr(self, name) for name in PER_SAMPLE} | {"origins": origins}
-        return replace(self, **{name: a[kept] for name, a in arrays.items() if a is not None})
+        index = np.flatnonzero(kept)
+        parts: dict[str, Any] = {n: taken(a, index) for n, a in arrays.items() if a is not None}
+        return replace(self, **parts)
 
     def places(self, rows: np.ndarray) -> str:
         """Where some samples are in the user's data, for a message."""
@@ -130,12 +133,11 @@ class Dataset:
         notices = []
         for part, prefix in ((self, ""), (self.test, "Test part: ")):
             if part and not part.complete and part.X.dtype.kind == "f" and np.isnan(part.X.sum()):
-                gaps = np.isnan(part.X)
-                counts = gaps.sum(0)
+                counts = np.sum([np.isnan(block).sum(0) for block in blocks(part.X)], 0)
                 names = [self.column_name(column) for column in np.flatnonzero(counts).tolist()]
                 notices.append(
                     f"{prefix}Found {counted(counts.sum(), 'missing cell')}, in "
-                    f"{listing(names, 5)} ({part.places(np.flatnonzero(gaps.any(1)))}). Each is "
+                    f"{listing(names, 5)} ({part.places(rows_with(np.isnan, part.X))}). Each is "
                     "filled from the training part."
                 )
         return notices

@@ -27,7 +27,7 @@ class Variable:
     shape: tuple[int, ...]
     kind: str
     read: Callable[[], np.ndarray]
-    item_size: int = 8
+    item_size: int = 8  # In memory: 0 if it is there already, or stays on the disk.
     samples_first: bool = False  # Known, not guessed: it was stacked from a list of samples.
 
     @classmethod

@@ -3,19 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from classifiers import progress
 from classifiers.data.dataset import Dataset
 from classifiers.errors import InputError, counted
 from classifiers.evaluation.paired import LEVEL, holm, paired_p_value
 from classifiers.experiment.job import Job
 from classifiers.experiment.report import TextTable, p_text
 from classifiers.experiment.result import Result
+from classifiers.experiment.spread import each
 from classifiers.experiment.tables import interval, percent
 from classifiers.models.registry import MODELS, find_model
+
+if TYPE_CHECKING:
+    from classifiers.experiment.model import Model
 
 _SMALL, _LARGE = 1258 * 64, 60_000 * 784  # The numbers of values at which `Entry.seconds` holds.
 
@@ -125,27 +128,37 @@ def suitable(data: Dataset, models: Sequence[str] = ()) -> list[str]:
     return sorted(dict.fromkeys(names), key=seconds)
 
 
+def attempt(data: Dataset, job: Job, keep: bool = False) -> "tuple[Result, Model | None] | str":
+    """The result, with its model if that is to be kept, or else why there is none."""
+    from classifiers.experiment.model import Model
+    from classifiers.experiment.runner import fit
+
+    try:
+        fitted = fit(job, data)
+    except Exception as error:
+        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return fitted.result, Model.of(fitted) if keep else None
+
+
 def compare(
     job: Job,
     data: Dataset | None = None,
     models: Sequence[str] = (),
     finished: Callable[[Result], None] = lambda result: None,
 ) -> Comparison:
-    """The job with each classifier in turn. One that fails is recorded, and the rest go on."""
-    from classifiers.experiment.runner import loaded, run
+    """The job with each classifier. One that fails is recorded, and the rest go on."""
+    from classifiers.experiment.runner import loaded
 
     job, data = loaded(job, data)
     job.split.apply(data)  # What is wrong for all is said once.
     names, results, failures = suitable(data, models), {}, {}
-    for title, name in [(find_model(name).title, name) for name in names]:
-        with progress.stage(share=1 / len(names), prefix=f"{title}: "):
-            try:
-                results[title] = run(replace(job, model=name), data)
-            except Exception as error:
-                known = isinstance(error, InputError)
-                failures[title] = str(error) if known else f"{type(error).__name__}: {error}"
-                continue
-        finished(results[title])
+    calls = [(f"{find_model(name).title}: ", replace(job, model=name)) for name in names]
+    for name, outcome in zip(names, each(attempt, data, calls), strict=True):
+        if isinstance(outcome, str):
+            failures[MODELS[name].title] = outcome
+        else:
+            results[MODELS[name].title] = outcome[0]
+            finished(outcome[0])
     if not results:
         raise InputError(f"No classifier could be trained. {next(iter(failures.values()))}")
     found = Comparison.of([Standing.of(*pair) for pair in results.items()], failures)

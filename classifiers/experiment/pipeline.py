@@ -61,14 +61,15 @@ class Pipeline:
         pca = None if job.pca is None else PCAStep(job.pca)
         return cls(TableEncoder(data.categories), enhancer, pca, classifier)
 
-    def check_memory(self, rows: Rows, n_classes: int) -> int:
-        """The bytes that fitting on `rows` will take, or an error if they are not free."""
+    def plan(self, rows: Rows, n_classes: int) -> tuple[float, int, str | None]:
+        """The seconds, bytes and GPU of a fit on `rows`, or an error if the bytes are not free."""
         rows = self.enhancer.planned(self.encoder.fit_transform(rows))
-        if self.pca is None:
-            return self.classifier.check_memory(rows, n_classes)
-        finding = self.pca.check_memory(rows)
-        reduced = replace(rows, layout=(View("components", (self.pca.n_components,)),))
-        return max(finding, self.classifier.check_memory(reduced, n_classes))
+        seconds, memory, model = 0.0, 0, self.classifier
+        if self.pca is not None:
+            seconds, memory = self.pca.expected_seconds(rows), self.pca.check_memory(rows)
+            rows = replace(rows, layout=(View("components", (self.pca.n_components,)),))
+        memory = max(memory, model.check_memory(rows, n_classes))
+        return seconds + model.expected_seconds(rows, n_classes), memory, model.gpu(rows, n_classes)
 
     def is_blind(self, data: Dataset) -> bool:
         """Whether nothing before the classifier's ridge solve is fitted to the rows."""
@@ -97,8 +98,11 @@ class Pipeline:
 
     def probabilities(self, inputs: Rows, n_classes: int) -> np.ndarray:
         """A class that training lacked gets 0."""
+        known = self.classifier.predict_proba(inputs)
+        if known.shape[1] == n_classes:
+            return known
         probabilities = np.zeros((len(inputs), n_classes))
-        probabilities[:, self.classifier.classes_] = self.classifier.predict_proba(inputs)
+        probabilities[:, self.classifier.classes_] = known
         return probabilities
 
     def reduced(self, rows: Rows) -> Rows:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from classifiers import progress
 from classifiers.data.dataset import Dataset
 from classifiers.errors import InputError
 from classifiers.evaluation.paired import LEVEL, Difference, paired_difference
 from classifiers.experiment.job import Job
 from classifiers.experiment.report import TextTable, p_text, points
+from classifiers.experiment.result import Result
+from classifiers.experiment.spread import each
 from classifiers.experiment.tables import percent
 from classifiers.models.registry import find_model
 from classifiers.regions.spec import as_specs
@@ -99,7 +100,7 @@ class RegionTest:
 def region_test(job: Job, data: Dataset | None = None, seeds: int = SEEDS) -> RegionTest:
     """Three runs a seed, on the job's split. Each seed puts the controls in another place."""
     from classifiers.experiment.pipeline import Pipeline
-    from classifiers.experiment.runner import fit, loaded
+    from classifiers.experiment.runner import loaded
 
     job, data = loaded(job, data)
     if not 2 <= seeds <= 1000:
@@ -107,26 +108,19 @@ def region_test(job: Job, data: Dataset | None = None, seeds: int = SEEDS) -> Re
     if not (regions := as_specs(Pipeline.build(job, data).enhancer.regions)):
         raise InputError("There is no region to test. Draw one, or give --region.", "region")
     first = job.parameters.get("random_state") or job.seed
-    hits: dict[str, list[np.ndarray]] = {arm: [] for arm in ARMS}
-    overlaps, shown = [], None
+    calls = []
     for number in range(seeds):
         seed = (first + number) % 2**32
         own = replace(job, regions=regions, parameters=job.parameters | {"random_state": seed})
-        jobs = {
-            "with_region": own,
-            "baseline": replace(own, regions=()),
-            "control": replace(own, control=seed),
-        }
-        for arm, each in jobs.items():
-            with progress.stage(
-                share=1 / 3 / seeds, prefix=f"Seed {number + 1} of {seeds}, {ARMS[arm].lower()}: "
-            ):
-                fitted = fit(each, data, brief=True)
-            hits[arm].append(fitted.result.scores.hits)
-            shown = shown or fitted.result
-        overlaps.append(fitted.pipeline.enhancer.control_overlap(fitted.test_part()[0]))
-    assert shown is not None
-    right = {arm: np.array(values, float) for arm, values in hits.items()}
+        jobs = replace(own, regions=()), own, replace(own, control=seed)
+        for title, arm in zip(ARMS.values(), jobs, strict=True):
+            calls.append((f"Seed {number + 1} of {seeds}, {title.lower()}: ", arm))
+    results, overlaps = zip(*each(_run, data, calls), strict=True)
+    shown, overlaps = results[1], overlaps[2::3]
+    right = {
+        arm: np.array([result.scores.hits for result in results[place::3]], float)
+        for place, arm in enumerate(ARMS)
+    }
     gains = (right["with_region"] - right[arm] for arm in ("baseline", "control"))
     none, control = (
         paired_difference(gain, shown.scores.folds, shown.scores.groups) for gain in gains
@@ -136,3 +130,13 @@ def region_test(job: Job, data: Dataset | None = None, seeds: int = SEEDS) -> Re
     return RegionTest(
         job, shown.split, shown.regions, accuracies, none, control, overlap, shown.warnings
     )
+
+
+def _run(data: Dataset, job: Job) -> tuple[Result, float]:
+    """With the share of a control's pixels that lie in the real regions."""
+    from classifiers.experiment.runner import fit
+
+    fitted = fit(job, data, brief=True)
+    if job.control is None:
+        return fitted.result, 1.0
+    return fitted.result, fitted.pipeline.enhancer.control_overlap(fitted.test_part()[0])

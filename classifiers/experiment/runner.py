@@ -10,17 +10,19 @@ from sklearn.exceptions import ConvergenceWarning
 
 from classifiers import progress
 from classifiers.data.dataset import Dataset
-from classifiers.data.rows import Rows
+from classifiers.data.rows import Rows, sample_index
 from classifiers.errors import Notice
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold
 from classifiers.experiment.insight import reconstruct, what_was_learned
 from classifiers.experiment.job import Job
 from classifiers.experiment.pipeline import Pipeline
-from classifiers.experiment.result import Result, Scores
+from classifiers.experiment.result import Reconstruction, Result, Scores
+from classifiers.experiment.spread import each
 from classifiers.models.learned import Learned
 from classifiers.regions.notes import for_new_pictures, placement_notes
 
+MOST_RESCORED = 100_000  # Samples of the training part that are scored.
 _TOLD = (ConvergenceWarning, Notice)
 
 
@@ -43,15 +45,19 @@ class Fitted:
         return self.fold.parts(self.data, list(self.result.classes))[1]
 
 
-@dataclass
-class _Tally:
-    """What the folds add up to."""
+@dataclass(frozen=True)
+class _Tested:
+    """What one fold found. Only the first keeps its pipeline and what that has to show."""
 
-    fit_seconds: float = 0.0
-    predict_seconds: float = 0.0
-    tested: list[np.ndarray] = field(default_factory=list)  # Each fold's probabilities.
-    placed: list[np.ndarray] = field(default_factory=list)  # How test pictures got moving regions.
-    warnings: dict[str, None] = field(default_factory=dict)
+    probabilities: np.ndarray
+    placed: np.ndarray | None  # How the test pictures got their moving regions.
+    warnings: tuple[str, ...]
+    fit_seconds: float
+    predict_seconds: float
+    pipeline: Pipeline | None = None
+    training: Scores | None = None
+    reconstruction: Reconstruction | None = None
+    learned: tuple[Learned, np.ndarray] = field(default_factory=lambda: (Learned(), np.arange(0)))
 
 
 def loaded(job: Job, data: Dataset | None) -> tuple[Job, Dataset]:
@@ -60,13 +66,6 @@ def loaded(job: Job, data: Dataset | None) -> tuple[Job, Dataset]:
         with progress.stage("Reading the data", 0.0):
             data = job.data.load()
     return replace(job, data=replace(job.data, digest=data.digest)), data
-
-
-def expected_memory(job: Job, data: Dataset) -> int:
-    """Check the job against the data, and say how many bytes training will take."""
-    classes = data.all_classes()
-    (rows, _), _ = job.split.apply(data)[0].parts(data, classes)
-    return Pipeline.build(job, data).check_memory(rows, len(classes))
 
 
 def run(job: Job, data: Dataset | None = None) -> Result:
@@ -83,23 +82,21 @@ def fit(
     """
     job, data = loaded(job, data)
     classes, folds = data.all_classes(), folds or job.split.apply(data)
-    first, tally = Pipeline.build(job, data), _Tally()
-    given, training, reconstruction = first.classifier.checked_parameters(), None, None
-    learned, shown_truth = Learned(), np.arange(0)
-    for number, fold in enumerate(folds):
-        prefix = f"Fold {number + 1} of {len(folds)}: " * (len(folds) > 1)
-        with progress.stage(share=1 / len(folds), prefix=prefix):
-            pipeline = Pipeline.build(job, data, number) if number else first
-            inputs = _fit_and_test(pipeline, fold, data, classes, tally)
-            if pipeline is first and not brief:
-                with progress.stage("Scoring the training part", 0.12):
-                    known = first.probabilities(inputs, len(classes)).astype(np.float32)
-                training = _scores("training", data, classes, [fold.train], known)
-                reconstruction = reconstruct(first, fold, data, classes)
-                learned, shown_truth = what_was_learned(first, fold, data, classes)
+    given = Pipeline.build(job, data).classifier.checked_parameters()
+    calls = [
+        (f"Fold {number + 1} of {len(folds)}: " * (len(folds) > 1), job, number, fold, brief)
+        for number, fold in enumerate(folds)
+    ]
+    found: list[_Tested] = list(each(_fit_and_test, data, calls))
+    first, (learned, shown_truth) = found[0].pipeline, found[0].learned
+    assert first is not None
     parameters, cuts = first.classifier.parameters_, first.enhancer.cuts_
-    moving = tuple(cut for cut in cuts if cut.moves)
-    placed = placement_notes(moving, np.concatenate(tally.placed), "test") if moving else []
+    moving, hows = (
+        tuple(c for c in cuts if c.moves),
+        [f.placed for f in found if f.placed is not None],
+    )
+    placed = placement_notes(moving, np.concatenate(hows), "test") if moving else []
+    tested = np.concatenate([own.probabilities for own in found])
     part = "cross-validated" if len(folds) > 1 else "sealed test" if job.split.final else "test"
     result = Result(
         identity=uuid4().hex,
@@ -116,40 +113,54 @@ def fit(
         chosen=tuple(name for name in parameters if parameters[name] != given[name]),
         kernel=first.classifier.arithmetic_,
         n_train=len(folds[0].train),
-        scores=_scores(part, data, classes, [f.test for f in folds], np.concatenate(tally.tested)),
-        training=training,
-        reconstruction=reconstruction,
+        scores=_scores(part, data, classes, [f.test for f in folds], tested),
+        training=found[0].training,
+        reconstruction=found[0].reconstruction,
         learned=learned,
         shown_truth=shown_truth,
         explained_variance=first.pca and first.pca.explained_variance_ratio_,
         columns=first.encoder.names(data.columns) if data.columns and not first.pca else None,
-        fit_seconds=tally.fit_seconds,
-        predict_seconds=tally.predict_seconds,
+        fit_seconds=sum(own.fit_seconds for own in found),
+        predict_seconds=sum(own.predict_seconds for own in found),
         notices=data.notices,
-        warnings=(*tally.warnings, *placed, *for_new_pictures(cuts)),
+        warnings=(
+            *{text: None for own in found for text in own.warnings},
+            *placed,
+            *for_new_pictures(cuts),
+        ),
     )
     return Fitted(result, first, data)
 
 
-def _fit_and_test(
-    pipeline: Pipeline, fold: Fold, data: Dataset, classes: list[str], tally: _Tally
-) -> Rows:
-    """Returns the training rows as the classifier took them."""
+def _fit_and_test(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> _Tested:
+    classes, pipeline = data.all_classes(), Pipeline.build(job, data, number)
     (train, truth), (test, _) = fold.parts(data, classes)
     start = perf_counter()
     with progress.stage(share=0.8), warnings.catch_warnings(record=True) as caught:
         for kind in _TOLD:
             warnings.simplefilter("always", kind)
         inputs = pipeline.fit(train, truth)
-    tally.warnings |= {str(w.message): None for w in caught if w.category in _TOLD}
-    fitted = perf_counter()
+    told, fitted = tuple(str(w.message) for w in caught if w.category in _TOLD), perf_counter()
     with progress.stage("Scoring the test part", 0.03):
-        tally.tested.append(pipeline.probabilities(pipeline.inputs(test), len(classes)))
-    tally.fit_seconds += fitted - start
-    tally.predict_seconds += perf_counter() - fitted
-    if any(moving := [cut.moves for cut in pipeline.enhancer.cuts_]):
-        tally.placed.append(pipeline.enhancer.locate(test).how[:, moving])
-    return inputs
+        probabilities = pipeline.probabilities(pipeline.inputs(test), len(classes))
+    seconds, moving = (
+        (fitted - start, perf_counter() - fitted),
+        [c.moves for c in pipeline.enhancer.cuts_],
+    )
+    placed = pipeline.enhancer.locate(test).how[:, moving] if any(moving) else None
+    tested = _Tested(probabilities, placed, told, *seconds, None if number else pipeline)
+    if number or brief:
+        return tested
+    # A sample gives the training score to a fraction of a point, at a fraction of the time.
+    index = sample_index(len(inputs), MOST_RESCORED, np.random.default_rng(0))
+    with progress.stage("Scoring the training part", 0.12):
+        known = pipeline.probabilities(inputs.subset(index), len(classes)).astype(np.float32)
+    return replace(
+        tested,
+        training=_scores("training", data, classes, [fold.train[index]], known),
+        reconstruction=reconstruct(pipeline, fold, data, classes),
+        learned=what_was_learned(pipeline, fold, data, classes),
+    )
 
 
 def _scores(

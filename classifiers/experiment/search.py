@@ -1,9 +1,10 @@
 """Search a classifier's declared ranges with Optuna, on the training part alone."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
@@ -17,17 +18,29 @@ from classifiers.experiment.pipeline import Pipeline
 from classifiers.experiment.result import Result
 from classifiers.experiment.ridge_path import has_ridge_path, ridge_path
 from classifiers.experiment.runner import fit, loaded, run
+from classifiers.experiment.spread import each, width
 from classifiers.experiment.tuning import Trial, Tuning
 from classifiers.models.registry import find_model
 from classifiers.parameters import Param
 
 MOST_TRIALS = 2000
 _RIDGES = [float(f"{value:.3g}") for value in np.geomspace(100, 1e-9, 23)]
+_ROUND = 8
 _LARGE = 5000  # With more rows, one validation part is exact enough.
 
 
 class _OutOfTime(Exception):
     pass
+
+
+class _Proposal(NamedTuple):
+    fold: int
+    asked: optuna.Trial | None
+    values: dict[str, Any]
+
+    @property
+    def key(self) -> str:
+        return repr((self.fold, self.values))
 
 
 def tune(
@@ -70,35 +83,42 @@ def search(job: Job, data: Dataset, budget: float, most: int = MOST_TRIALS) -> T
         if tuning.trials and monotonic() > start + budget:
             raise _OutOfTime
 
+    def propose(number: int) -> _Proposal:
+        fold = number % len(outer)
+        if number < len(outer):  # Each fold starts from the job as it is.
+            return _Proposal(fold, None, {})
+        asked, names = studies[fold].ask(), (n for n in free if not (along and n == "ridge"))
+        return _Proposal(fold, asked, {name: _suggest(asked, free[name]) for name in names})
+
     with suppress(_OutOfTime, KeyboardInterrupt), progress.stage("Trying settings"):
-        for number in range(most):
+        for numbers in _rounds(len(outer), most):
             check_time("", 0)
-            progress.report((monotonic() - start) / budget)
-            fold, asked, values = number % len(outer), None, {}
-            if number >= len(outer):  # Each fold starts from the job as it is.
-                asked = studies[fold].ask()
-                values = {
-                    n: _suggest(asked, p) for n, p in free.items() if not (along and n == "ridge")
-                }
-            if (key := repr((fold, values))) not in seen:
-                own = replace(job, parameters=job.parameters | values)
-                try:
+            proposals = list(map(propose, numbers))
+            fresh = {own.key: own for own in proposals if own.key not in seen}
+            calls = [
+                ("", job, own.values, inner[own.fold], along and bool(own.asked), measure)
+                for own in fresh.values()
+            ]
+            with closing(each(_score, data, calls)) as outcomes:
+                for own in fresh.values():
+                    progress.report((monotonic() - start) / budget)
                     with progress.listen(check_time), progress.watch(lambda curves: None):
-                        seen[key], ridge = _score(
-                            own, data, inner[fold], along and bool(asked), measure
-                        )
-                except InputError:
-                    if not tuning.trials:
-                        raise
-                    seen[key] = 0.0  # Too large for the memory, or it diverged.
-                else:
-                    trial = Trial(fold, monotonic() - start, seen[key], values | ridge)
+                        check_time("", 0)
+                        outcome = next(outcomes)
+                    if isinstance(outcome, InputError):
+                        if not tuning.trials:
+                            raise outcome
+                        seen[own.key] = 0.0  # Too large for the memory, or it diverged.
+                        continue
+                    seen[own.key], ridge = outcome
+                    trial = Trial(own.fold, monotonic() - start, seen[own.key], own.values | ridge)
                     tuning = replace(tuning, trials=(*tuning.trials, trial))
-                    if tuning.best(fold) is trial or monotonic() > published + 1:
+                    if tuning.best(own.fold) is trial or monotonic() > published + 1:
                         published = monotonic()
                         progress.publish(tuning)
-            if asked:
-                studies[fold].tell(asked, seen[key])
+            for own in proposals:
+                if own.asked:
+                    studies[own.fold].tell(own.asked, seen[own.key])
     if not tuning.trials:
         raise KeyboardInterrupt
     return tuning
@@ -112,14 +132,28 @@ def _validation(data: Dataset, rows: np.ndarray, seed: int) -> list[Fold]:
     )
 
 
+def _rounds(folds: int, most: int) -> Iterator[range]:
+    """Trials that are proposed together. Up to eight workers get the very trials of one."""
+    start, size = 0, folds + _ROUND
+    while start < most:
+        yield (numbers := range(start, min(start + max(size, width()), most)))
+        start, size = numbers.stop, _ROUND
+
+
 def _score(
-    job: Job, data: Dataset, folds: list[Fold], along: bool, measure: str
-) -> tuple[float, dict[str, float]]:
+    data: Dataset, job: Job, values: dict[str, Any], folds: list[Fold], along: bool, measure: str
+) -> tuple[float, dict[str, float]] | InputError:
     """With the best ridge, if it is found `along` the way."""
-    if not along:
-        return getattr(fit(job, data, True, folds).result.metrics, measure.replace(" ", "_")), {}
+    job = replace(job, parameters=job.parameters | values)
+    try:
+        if not along:
+            metrics = fit(job, data, True, folds).result.metrics
+            return getattr(metrics, measure.replace(" ", "_")), {}
+        by_fold = ridge_path(job, data, _RIDGES, folds)
+    except InputError as error:
+        return error
     sizes = [len(fold.test) for fold in folds if fold.test is not None]
-    scores = np.nan_to_num(np.average(ridge_path(job, data, _RIDGES, folds), 0, sizes))
+    scores = np.nan_to_num(np.average(by_fold, 0, sizes))
     return float(scores.max()), {"ridge": _RIDGES[scores.argmax()]}
 
 

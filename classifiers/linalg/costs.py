@@ -1,22 +1,66 @@
-"""What a ridge fit will take, before it starts: which kernel, and how much memory."""
+"""What a ridge fit will take, before it starts: which kernel, how long, and how much memory.
+
+Seconds are those of the processor in the manual's benchmarks. `pace` converts them to this one's.
+"""
+
+from functools import cache
+from timeit import repeat
+
+import numpy as np
 
 from classifiers.linalg.features import TILE_COLUMNS, block_rows
-from classifiers.linalg.forms import EIGEN_SIZE
+from classifiers.linalg.forms import EIGEN_SIZE, tries_every_ridge
 from classifiers.linalg.gram import FLOAT_ROWS
-from classifiers.linalg.kernels import choose_kernel
+from classifiers.linalg.kernels import SMALL_WORK, choose_kernel
 from classifiers.linalg.ridge import PROBES
 
+# Multiplications a second, in large matrix products.
+RATES = {"float64": 6e10, "float32": 1.6e11, "bfloat16": 3e11, "int8": 7.5e11}
+EACH_VALUE = 1e-9  # Seconds for the few passes that a computed value gets.
 
-def readout_kernel(precision: str, count: int, width: int, each: int) -> str:
+
+@cache
+def pace() -> float:
+    """How many times longer this computer takes."""
+    a, out = np.ones((2, 768, 768), np.float32)
+    best = min(repeat(lambda: np.matmul(a, a, out=out), number=1, repeat=7))
+    return best * 1.9e11 / len(a) ** 3
+
+
+def float_rate(kernel: str) -> float:
+    """The rate of the products around a Gram matrix that is summed in `kernel`."""
+    return RATES["float64" if kernel == "float64" else "float32"]
+
+
+def eigen_seconds(size: int) -> float:
+    return 1.2e-10 * size**3
+
+
+def ridge_seconds(count: int, width: int, each: float, n_targets: int, kernel: str) -> float:
+    """About how long `fit_ridge` takes, if a row's features take `each` multiplications."""
+    size, dual = min(count, width), count <= width
+    features = count * (each / float_rate(kernel) + width * EACH_VALUE)
+    summing = count * width * (size / 2 + 2 * n_targets) / RATES["float64" if dual else kernel]
+    if tries_every_ridge(size, kernel):
+        solving = eigen_seconds(size) + 2e-7 * n_targets * min(count, EIGEN_SIZE)
+    else:
+        tries = 1 if count >= 3 * width else 3
+        solving = tries * size**2 * (size / 6 + PROBES) / float_rate("float64" if dual else kernel)
+    return (1 + dual) * features + summing + solving
+
+
+def readout_kernel(precision: str, count: int, width: int, each: float) -> str:
     """The kernel for `count` rows of `width` features, which take `each` multiplications a row."""
     kernel = choose_kernel(precision, count * (each + width * min(count, width) / 2))
-    return "float32" if kernel == "int8" and count <= width else kernel  # The dual has no int8.
+    # The dual has no int8, and a small Gram matrix does not repay the rounding.
+    slight = precision == "auto" and count * width**2 / 2 <= 2 * SMALL_WORK
+    return "float32" if kernel == "int8" and (count <= width or slight) else kernel
 
 
 def ridge_memory(count: int, width: int, input_width: int, n_targets: int, kernel: str) -> int:
     """About how many bytes `fit_ridge` takes at its peak."""
     size, item = min(count, width), 8 if kernel == "float64" else 4
-    square = size**2 * (48 if size <= EIGEN_SIZE else 4 if kernel == "int8" else 8)
+    square = size**2 * (48 if tries_every_ridge(size, kernel) else 4 if kernel == "int8" else 8)
     sides = 8 * n_targets * (3 * width + 2 * count) + 8 * 8 * size * min(count, PROBES)
     if count <= width:
         return square + sides + count * (2 * item * input_width + 8 * 3 * TILE_COLUMNS)

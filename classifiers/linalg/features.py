@@ -8,12 +8,14 @@ import torch
 from torch import Tensor
 
 from classifiers.data.rows import Index, slices
+from classifiers.linalg.device import on_gpu, tensor
 
 Units = Callable[[Tensor, slice], Tensor]
 
 TILE_ROWS, TILE_COLUMNS = 1024, 1024  # A tile stays in cache through every pass over it.
 _BLOCK_ROWS = 16384  # Far below the 133,000 at which int8 sums overflow.
 _BLOCK_INPUTS = 2**25
+KEPT_VALUES = 2**23
 
 
 def same_columns(inputs: Tensor, columns: slice) -> Tensor:
@@ -31,10 +33,17 @@ class Features:
 
     @classmethod
     def of(cls, matrix: np.ndarray) -> "Features":
-        return cls(len(matrix), matrix.shape[1], lambda rows: torch.tensor(matrix[rows]))
+        return cls(len(matrix), matrix.shape[1], lambda rows: tensor(matrix[rows].copy()))
 
     def subset(self, index: np.ndarray) -> "Features":
         return Features(len(index), self.width, lambda rows: self.inputs(index[rows]), self.units)
+
+    def kept(self) -> "Features":
+        """Computed once and held, if it is small: a fit of few rows reads each several times."""
+        if self.count * self.width > KEPT_VALUES or self.count > _BLOCK_ROWS:
+            return self
+        whole = torch.cat([self.units(self.inputs(rows), slice(None)) for rows in self.blocks()])
+        return Features(self.count, self.width, whole.__getitem__)
 
     def blocks(self) -> list[slice]:
         return slices(self.count, block_rows(self.inputs(slice(1)).shape[1]))
@@ -54,4 +63,6 @@ def block_rows(input_width: int) -> int:
 
 
 def tiles(rows: int, columns: int) -> list[tuple[slice, slice]]:
-    return [(r, c) for c in slices(columns, TILE_COLUMNS) for r in slices(rows, TILE_ROWS)]
+    more = 8 if on_gpu() else 1  # A GPU pays for each call, and has no cache to fit in.
+    across, down = slices(columns, more * TILE_COLUMNS), slices(rows, more * TILE_ROWS)
+    return [(r, c) for c in across for r in down]

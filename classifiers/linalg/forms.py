@@ -6,13 +6,17 @@ from torch import Tensor
 
 from classifiers import progress
 from classifiers.data.rows import sample_index, slices
+from classifiers.linalg.device import tensor
 from classifiers.linalg.features import TILE_COLUMNS, Features
 from classifiers.linalg.frame import Frame
-from classifiers.linalg.gram import Gram, Moments
+from classifiers.linalg.gram import Gram, Moments, add_upper
+from classifiers.linalg.kernels import zeros
+from classifiers.linalg.spread import summed
 from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution, SplitSystem
 
 LADDER = 10.0 ** np.arange(-10, 3.1, 0.5)  # Relative to the mean diagonal of HᵀH.
 EIGEN_SIZE = 2000  # Up to here, trying every λ costs under a second.
+FLOAT32_DUAL_RIDGE = 1e-3  # The least at which the dual's products may be in float32.
 _PILOT_SIZE = 768
 _FRAME_ROWS = 2048
 
@@ -27,11 +31,11 @@ class Problem:
     kernel: str
 
     def __init__(
-        self, features: Features, targets: Tensor, centred: bool, probe_rows: np.ndarray
+        self, features: Features, targets: np.ndarray, centred: bool, probe_rows: np.ndarray
     ) -> None:
         self.features, self.targets, self.centred = features, targets, centred
-        self.target_mean = targets.mean(0) * centred
-        self.probe_rows, self.probe_targets = probe_rows, targets[probe_rows]
+        self.target_mean = tensor(targets.mean(0, np.float64)) * centred
+        self.probe_rows, self.probe_targets = probe_rows, tensor(targets[probe_rows]).double()
 
     def sum_up(self, kernel: str, least: float, rng: np.random.Generator) -> None:
         """Set A, B and the probes, for relative ridges of at least `least`."""
@@ -71,11 +75,8 @@ class Primal(Problem):
     """More rows than units: A = HᵀH."""
 
     def sum_up(self, kernel: str, least: float, rng: np.random.Generator) -> None:
-        gram = Gram(
-            frame_for(self.features, kernel, least, rng), self.targets.shape[1], self.centred
-        )
-        gram.add_all(self.features, self.targets, self.probe_rows)
-        self.take_sums(gram)
+        frame = frame_for(self.features, kernel, least, rng)
+        self.take_sums(summed(frame, self.features, self.targets, self.centred, self.probe_rows))
 
     def take_sums(self, gram: Gram) -> None:
         """From a Gram matrix that holds just this problem's rows."""
@@ -83,7 +84,8 @@ class Primal(Problem):
         moments = gram.finish()
         self.kernel, self.sums, self.right = frame.name, moments, moments.cross
         self._mean = moments.feature_mean * centred
-        self._energy = float((targets - self.target_mean).square().sum())
+        self._energy = float(np.einsum("ij,ij->", targets, targets, dtype=np.float64))
+        self._energy -= len(targets) * float(self.target_mean.square().sum())
         self.probes = frame.as_summed(features.inputs(self.probe_rows), features.units)
         self.probes -= self._mean
         self._set_unit()
@@ -102,7 +104,7 @@ class Primal(Problem):
     def first_guess(self) -> float:
         """Generalised cross-validation on the first units, which needs no further pass."""
         corner = self._corner()
-        ridges = torch.from_numpy(LADDER * self.unit)[:, None]
+        ridges = tensor(LADDER * self.unit)[:, None]
         inverse = 1 / (corner.values + ridges)
         explained = ((corner.values + 2 * ridges) * inverse.square()) @ corner.right.square().sum(1)
         freedom = self.features.count - inverse @ corner.values
@@ -110,19 +112,28 @@ class Primal(Problem):
 
 
 class Dual(Problem):
-    """No more rows than units: A = HHᵀ, the Gram matrix of Hᵀ, always in float64."""
+    """No more rows than units: A = HHᵀ, the Gram matrix of Hᵀ, summed in float64."""
 
     def sum_up(self, kernel: str, least: float, rng: np.random.Generator) -> None:
         features, targets, centred = self.features, self.targets, self.centred
         count = features.count
         self._inputs = features.inputs(slice(None))
-        self.kernel = "float64" + " with float32 features" * (self._inputs.dtype == torch.float32)
-        self._panels = slices(features.width, TILE_COLUMNS)
-        gram = Gram(Frame.plain(count), 0, centred=False)
+        narrow = self._inputs.dtype == torch.float32
+        self._type = torch.float32 if narrow and least >= FLOAT32_DUAL_RIDGE else torch.float64
+        self.kernel = (
+            "float32"
+            if self._type == torch.float32
+            else "float64" + " with float32 features" * narrow
+        )
+        self._panels, upper = (
+            slices(features.width, TILE_COLUMNS),
+            zeros(count, count, torch.float64),
+        )
         for columns in progress.track(self._panels):
             panel, _ = self._panel(columns)
-            gram.add(panel.T, torch.zeros(panel.shape[1], 0))
-        self.sums, self.right = gram.finish(), targets - self.target_mean
+            add_upper(upper, panel.T, panel.T)
+        self.right = tensor(targets) - self.target_mean
+        self.sums = Moments(count, upper, None, self.right, upper[:0, 0], self.target_mean)
         # Centred rows of the identity: that is how the intercept's leverage, 1/N, comes in.
         self.probes = torch.zeros(len(self.probe_rows), count, dtype=torch.float64)
         self.probes[np.arange(len(self.probe_rows)), self.probe_rows] = 1
@@ -130,7 +141,7 @@ class Dual(Problem):
         self._set_unit()
 
     def _panel(self, columns: slice) -> tuple[Tensor, Tensor]:
-        panel = self.features.units(self._inputs, columns).double()
+        panel = self.features.units(self._inputs, columns).to(self._type)
         mean = panel.mean(0) * self.centred
         return panel.sub_(mean), mean
 
@@ -141,13 +152,20 @@ class Dual(Problem):
         return self.right.T @ (self.right - ridge * x)
 
     def weights(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        parts = [(panel.T @ x, mean) for panel, mean in map(self._panel, self._panels)]
-        return torch.cat([part for part, _ in parts]), torch.cat([mean for _, mean in parts])
+        rows = x.T.contiguous().to(self._type)
+        parts = [(rows @ panel, mean) for panel, mean in map(self._panel, self._panels)]
+        weights, means = zip(*parts, strict=True)
+        return torch.cat(weights, 1).T.double(), torch.cat(means).double()
 
     def first_guess(self) -> float:
         """The weakest direction among the first rows: a ridge far below it changes nothing."""
         weakest = float(self._corner().values[0]) / self.unit
         return float(np.clip(weakest, LADDER[0], LADDER[-1]))
+
+
+def tries_every_ridge(size: int, kernel: str) -> bool:
+    """Otherwise a few factorisations find one, which is quicker and a little coarser."""
+    return size <= (EIGEN_SIZE if kernel == "float64" else EIGEN_SIZE // 2)
 
 
 def form_of(features: Features) -> type[Problem]:

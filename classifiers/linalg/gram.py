@@ -1,7 +1,7 @@
 """The streaming sums HᵀH and HᵀT."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,9 +10,10 @@ from torch import Tensor
 
 from classifiers import progress
 from classifiers.data.rows import slices
+from classifiers.linalg.device import tensor
 from classifiers.linalg.features import TILE_ROWS, Features, Units, same_columns, tiles
 from classifiers.linalg.frame import INT8_LIMIT, Frame
-from classifiers.linalg.kernels import int8_product, is_large, product, zeros
+from classifiers.linalg.kernels import int8_is_exact, int8_product, is_large, product, zeros
 
 PANEL = 512
 FLOAT_ROWS = 4096  # Rows a float product, so that float32 sums stay short.
@@ -51,7 +52,7 @@ class Moments:
         return float(self.upper.diagonal().double().sum()) + apart
 
 
-def _add_upper(upper: Tensor, left: Tensor, right: Tensor) -> None:
+def add_upper(upper: Tensor, left: Tensor, right: Tensor) -> None:
     """upper += leftᵀ @ right, on and above the diagonal."""
     large = is_large(len(left) * upper.numel() / 2) and len(left) > 16
     for rows in slices(len(upper), PANEL):
@@ -62,6 +63,10 @@ def _add_upper(upper: Tensor, left: Tensor, right: Tensor) -> None:
             out.addmm_(a, b)
         else:
             out += a @ b
+
+
+def _same(a: Any, b: Any) -> bool:
+    return torch.equal(a, b) if isinstance(a, Tensor) else a == b
 
 
 class Gram:
@@ -99,23 +104,30 @@ class Gram:
         inputs = self.frame.prepare(inputs)
         scores = torch.cat([self.frame.scores(part, units) for part in inputs.split(TILE_ROWS)])
         ones = torch.ones(len(inputs), 1, dtype=torch.float64)
-        side = torch.cat([ones, scores.double(), targets.double()], 1)
-        self._small += product(side[:, : self._lead].T, side)
-        if self.frame.kernel == "int8":
+        lead = torch.cat([ones, scores.double()], 1)
+        # An auto-encoder's targets are its wide inputs, whose rounding its ridge hides.
+        wide = targets.shape[1] > PANEL and targets.dtype == scores.dtype
+        targets = targets if wide else targets.double()
+        side = torch.cat([lead.to(targets.dtype), targets], 1)
+        self._small[:, : self._lead] += product(lead.T, lead)
+        self._small[:, self._lead :] += product(side[:, : self._lead].T, targets)
+        if self.frame.kernel == "int8" and int8_is_exact():  # Another machine may have chosen it.
             exact = torch.zeros(len(inputs), dtype=torch.bool) if exact is None else exact
             wild = self._add_int8(inputs, units, scores, side, exact)
             inputs, scores, side = inputs[wild], scores[wild], side[wild]
         for part in slices(len(inputs), FLOAT_ROWS):
             self._add_float(inputs[part], units, scores[part], side[part])
 
-    def add_all(self, features: Features, targets: Tensor, exact: ArrayLike = ()) -> None:
-        marks = torch.from_numpy(np.isin(np.arange(features.count), exact))
+    def add_all(self, features: Features, targets: np.ndarray, exact: ArrayLike = ()) -> None:
+        marks = tensor(np.isin(np.arange(features.count), exact))
         for rows in progress.track(features.blocks()):
-            self.add(features.inputs(rows), targets[rows], features.units, marks[rows])
+            self.add(features.inputs(rows), tensor(targets[rows]), features.units, marks[rows])
+        self._bytes = zeros(0, self._width, torch.int8)
+        self._flush()
 
     def __iadd__(self, other: "Gram") -> "Gram":
         mine, theirs = vars(self.frame), vars(other.frame)
-        if not all(np.array_equal(mine[name], theirs[name]) for name in mine):
+        if not all(map(_same, mine.values(), theirs.values())):
             raise ValueError("Only Gram matrices with the same frame can be added.")
         other._flush()
         self._upper += other._upper
@@ -143,7 +155,7 @@ class Gram:
                 upper[rows, rows.start :].mul_(step[rows, None]).mul_(step[rows.start :])
         if not self._apart:
             left, right = torch.cat([basis, half]), torch.cat([half, basis])
-            _add_upper(upper, left.to(upper.dtype), right.to(upper.dtype))
+            add_upper(upper, left.to(upper.dtype), right.to(upper.dtype))
         targets = cross[lead:].T + basis.T @ self._small[:, lead:]
         strong, target_mean = Strong(basis, half), self._small[0, lead:] / count
         return Moments(
@@ -166,7 +178,7 @@ class Gram:
         )
         self._waiting = []
         self._cross += product(side.T.to(block.dtype), block)
-        _add_upper(self._upper, block, block)
+        add_upper(self._upper, block, block)
 
     def _add_int8(
         self, inputs: Tensor, units: Units, scores: Tensor, side: Tensor, exact: Tensor

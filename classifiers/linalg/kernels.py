@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from classifiers.errors import InputError
+from classifiers.linalg.device import on_gpu
 
 SMALL_WORK = 4e9  # Multiplications below which float64 costs no time that anyone notices.
 _NUMPY_TYPES = {torch.int8: "i1", torch.int32: "i4", torch.float32: "f4", torch.float64: "f8"}
@@ -27,7 +28,8 @@ def choose_kernel(precision: str, work: float) -> str:
         return precision
     if work <= SMALL_WORK:
         return "float64"
-    return "int8" if int8_is_exact() and _beats_float32(int8_product, torch.int8) else "float32"
+    quick = not on_gpu() and int8_is_exact() and _beats_float32(int8_product, torch.int8)
+    return "int8" if quick else "float32"
 
 
 def float_type(kernel: str) -> torch.dtype:
@@ -36,6 +38,8 @@ def float_type(kernel: str) -> torch.dtype:
 
 
 def zeros(rows: int, columns: int, dtype: torch.dtype) -> Tensor:
+    if on_gpu():
+        return torch.zeros(rows, columns, dtype=dtype)
     # NumPy asks for huge pages, which makes first touching a large matrix several times cheaper.
     return torch.from_numpy(np.zeros((rows, columns), _NUMPY_TYPES[dtype]))
 
@@ -45,7 +49,7 @@ def is_large(multiplications: float) -> bool:
 
     Each has its own spinning threads, so only a large product repays changing over.
     """
-    return multiplications >= 2**31
+    return multiplications >= 2**31 and not on_gpu()
 
 
 def product(a: Tensor, b: Tensor) -> Tensor:
@@ -56,7 +60,7 @@ def affine(x: Tensor, weights: Tensor, bias: Tensor | None = None) -> Tensor:
     """x @ weights.T + bias, in the type of x, on torch's threads."""
     weights = weights.to(x.dtype)
     bias = None if bias is None else bias.to(x.dtype)
-    if x.dtype != torch.float32 or len(x) < 64:
+    if x.dtype != torch.float32 or len(x) < 64 or not x.is_cpu:
         return functional.linear(x, weights, bias)
     # As a 1×1 convolution the product runs on oneDNN, which uses AVX-512 on every make.
     pixels = x.contiguous()[None, :, None, :].permute(0, 3, 1, 2)
@@ -80,7 +84,7 @@ def int8_is_exact() -> bool:
 
 
 def bfloat16_is_fast() -> bool:
-    return _beats_float32(affine, torch.bfloat16)
+    return not on_gpu() and _beats_float32(affine, torch.bfloat16)
 
 
 @cache
@@ -99,9 +103,9 @@ def _beats_float32(routine: Callable[[Tensor, Tensor], Tensor], dtype: torch.dty
 
 
 @contextmanager
-def single_threaded(on: bool = True) -> Iterator[None]:
+def single_threaded() -> Iterator[None]:
     threads = torch.get_num_threads()
-    torch.set_num_threads(1 if on else threads)
+    torch.set_num_threads(1)
     try:
         yield
     finally:

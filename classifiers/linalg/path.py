@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from classifiers import progress
+from classifiers.linalg.device import array, tensor
 from classifiers.linalg.features import Features
 from classifiers.linalg.forms import EIGEN_SIZE, LADDER, Primal, Problem, form_of, frame_for
 from classifiers.linalg.gram import Gram
+from classifiers.linalg.systems import SINGULAR
 
 _MOST_ADDED = 6000  # Wider Gram matrices are too large to hold one for each fold.
 _EIGEN_PATH = 600  # Past this size, a factorisation for each of 20 ridges is quicker.
 _ONE_ROW = np.arange(1)
+Weights = tuple[np.ndarray, np.ndarray]  # With the intercepts.
 
 
 def fit_path(
@@ -22,17 +24,18 @@ def fit_path(
     ridges: Sequence[float],
     kernel: str,
     rng: np.random.Generator,
-) -> tuple[Tensor, Tensor]:
+) -> Weights:
     """Weights and intercepts for each relative ridge, side by side. NaN where none is stable."""
-    problem = form_of(features)(features, torch.tensor(targets).double(), True, _ONE_ROW)
+    problem = form_of(features)(features, targets, True, _ONE_ROW)
     problem.sum_up(kernel, min(ridges), rng)
     return _solutions(problem, ridges)
 
 
-def path_scores(features: Features, path: tuple[Tensor, Tensor], count: int) -> np.ndarray:
+def path_scores(features: Features, path: Weights, count: int) -> np.ndarray:
     """Rows × `count` ridges × targets."""
-    scores = torch.cat([features.times(path[0], part) for part in features.blocks()]) + path[1]
-    return scores.view(features.count, count, -1).numpy()
+    weights, intercepts = map(tensor, path)
+    scores = torch.cat([features.times(weights, part) for part in features.blocks()]) + intercepts
+    return array(scores.view(features.count, count, -1))
 
 
 def across_folds(
@@ -48,9 +51,7 @@ def across_folds(
     """The ridges tried, and the scores of the rows in `folds` by fits without their fold."""
     held, scores = np.flatnonzero(folds >= 0), None
     floor = min(ridges) if ridges else least
-    for fold, problem in _problems(
-        features, torch.tensor(targets).double(), folds, C is None, floor, kernel, rng
-    ):
+    for fold, problem in _problems(features, targets, folds, C is None, floor, kernel, rng):
         if C is not None:
             ridges = [1 / C / problem.unit]
         elif ridges is None and len(problem.right) <= EIGEN_SIZE:
@@ -69,7 +70,7 @@ def across_folds(
 
 def _problems(
     features: Features,
-    targets: Tensor,
+    targets: np.ndarray,
     folds: np.ndarray,
     centred: bool,
     least: float,
@@ -100,14 +101,14 @@ def _problems(
         yield fold, problem
 
 
-def _solutions(problem: Problem, ridges: Sequence[float]) -> tuple[Tensor, Tensor]:
+def _solutions(problem: Problem, ridges: Sequence[float]) -> Weights:
     small = len(problem.right) <= _EIGEN_PATH and len(ridges) > 3
     system, found = problem.eigen() if small else problem.cholesky(), []
     for ridge in ridges:
         try:
             with progress.listen(None):
                 found.append(system.solve(ridge * problem.unit).x)
-        except np.linalg.LinAlgError:
+        except SINGULAR:
             found.append(problem.right * np.nan)
     weights, mean = problem.weights(torch.cat(found, 1))
-    return weights, problem.target_mean.repeat(len(ridges)) - mean @ weights
+    return array(weights), array(problem.target_mean.repeat(len(ridges)) - mean @ weights)

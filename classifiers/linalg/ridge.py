@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
-import torch
 
 from classifiers import progress
 from classifiers.data.rows import sample_index
 from classifiers.errors import InputError
+from classifiers.linalg.device import array
 from classifiers.linalg.features import Features
-from classifiers.linalg.forms import EIGEN_SIZE, LADDER, Primal, Problem, form_of
+from classifiers.linalg.forms import EIGEN_SIZE, LADDER, Primal, Problem, form_of, tries_every_ridge
 from classifiers.linalg.path import across_folds
-from classifiers.linalg.systems import CholeskySystem, EigenSystem, Solution
+from classifiers.linalg.systems import SINGULAR, CholeskySystem, EigenSystem, Solution
 
 PROBES = 1000
 _AMPLE_ROWS = 3  # With this many rows a unit, the error is flat around the best λ.
@@ -70,17 +70,20 @@ def fit_ridge(
         return replace(
             fit, probe_rows=held, probe_scores=by_ridge[:, place], probe_error=errors[place]
         )
+    small = tries_every_ridge(min(features.count, features.width), kernel)
     if probe_rows is None:
-        small = min(features.count, features.width) <= EIGEN_SIZE
         probe_rows = sample_index(features.count, EIGEN_SIZE if small else PROBES, rng)
     with progress.stage("Summing the Gram matrix", 0.65):
-        problem = form_of(features)(features, torch.tensor(targets).double(), C is None, probe_rows)
+        features = features.kept() if kernel != "int8" else features
+        problem = form_of(features)(features, targets, C is None, probe_rows)
         problem.sum_up(kernel, ridge or least, rng)
     if C is not None:
         ridge = 1 / C / problem.unit
     with progress.stage("Solving for the output weights", 0.35):
         best = (
-            _search(problem, least) if ridge is None else _try(problem, problem.cholesky(), ridge)
+            _search(problem, least, small)
+            if ridge is None
+            else _try(problem, problem.cholesky(), ridge)
         )
     if best.solution is None:
         if kernel != "float64" and isinstance(problem, Primal):
@@ -90,14 +93,14 @@ def fit_ridge(
     intercept = (problem.target_mean - feature_mean @ weights) * (C is None)
     scores = problem.probe_targets - problem.left_out_residuals(best.solution)
     return RidgeFit(
-        weights.contiguous().numpy(),
-        intercept.numpy(),
+        array(weights.contiguous()),
+        array(intercept),
         best.ridge,
         problem.kernel,
         problem.probe_rows,
-        scores.numpy(),
+        array(scores),
         best.error,
-        problem.explained(best.solution.x, best.ridge * problem.unit).numpy(),
+        array(problem.explained(best.solution.x, best.ridge * problem.unit)),
     )
 
 
@@ -119,14 +122,14 @@ class _Attempt:
 def _try(problem: Problem, system: EigenSystem | CholeskySystem, ridge: float) -> _Attempt:
     try:
         solution = system.solve(ridge * problem.unit)
-    except np.linalg.LinAlgError:
+    except SINGULAR:
         return _Attempt(ridge, inf, None)
     error = problem.left_out_residuals(solution).square().mean().nan_to_num(inf, inf)
     return _Attempt(float(ridge), float(error), solution)
 
 
-def _search(problem: Problem, least: float) -> _Attempt:
-    if len(problem.right) <= EIGEN_SIZE:
+def _search(problem: Problem, least: float, every: bool) -> _Attempt:
+    if every:
         spectrum = problem.eigen()
         return min(
             (_try(problem, spectrum, r) for r in LADDER[::-1] if r >= least), key=lambda a: a.error

@@ -1,6 +1,7 @@
 """Ways to solve (A + λI)x = B, all of which also give what leave-one-out scores need."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,9 +9,11 @@ from torch import Tensor
 
 from classifiers import progress
 from classifiers.data.rows import slices
+from classifiers.linalg.device import on_gpu
 from classifiers.linalg.gram import Strong
 
 _PANEL = 256
+SINGULAR = np.linalg.LinAlgError, torch.linalg.LinAlgError
 
 
 @dataclass(frozen=True)
@@ -39,41 +42,43 @@ class EigenSystem:
 class CholeskySystem:
     """One factorisation a λ, with no second copy of A: the factor goes below A's diagonal.
 
-    It works in panels, since some BLAS builds crash on one call at 16,000 columns, and
-    wholly in NumPy, whose threads would otherwise fight torch's at each panel.
+    It works in panels, since some BLAS builds crash on one call at 16,000 columns. On the
+    processor it stays in NumPy, whose threads would otherwise fight torch's at each panel.
     """
 
     def __init__(self, upper: Tensor, right: Tensor, probes: Tensor) -> None:
-        self._matrix, self._right, self._probes = upper.numpy(), right.numpy(), probes.numpy()
+        self._library: Any = torch if on_gpu() else np
+        parts: list[Any] = [part if on_gpu() else part.numpy() for part in (upper, right, probes)]
+        self._matrix, self._right, self._probes = parts
         self._panels = slices(len(upper), _PANEL)
 
     def solve(self, ridge: float) -> Solution:
-        """Raises `numpy.linalg.LinAlgError` where A + λI is singular at its precision."""
+        """Raises one of `SINGULAR` where A + λI is singular at its precision."""
         carried = self._factor(ridge, self._right.T, self._probes)
-        x, probes = np.split(carried, [self._right.shape[1]])
-        probe_fit, probe_form = probes @ x.T, np.einsum("ij,ij->i", probes, probes)
+        x, probes = carried[: self._right.shape[1]], carried[self._right.shape[1] :]
+        probe_fit, probe_form = probes @ x.T, self._library.einsum("ij,ij->i", probes, probes)
         return _solution(self._back(x).T, probe_fit, probe_form)
 
     def _factor(self, ridge: float, *vectors: np.ndarray) -> np.ndarray:
         """Find LLᵀ = A + λI. Carried along as further rows, `vectors` become L⁻¹ times each."""
-        matrix, self._inverses = self._matrix, []
-        carried = np.concatenate(vectors, dtype=matrix.dtype)
+        matrix, xp, self._inverses = self._matrix, self._library, []
+        carried = xp.concatenate([xp.asarray(part, dtype=matrix.dtype) for part in vectors])
         for rows in progress.track(self._panels):
             done, size = slice(rows.start), rows.stop - rows.start
             panel = matrix[rows, done] @ matrix[rows.start :, done].T
-            np.subtract(matrix[rows, rows.start :], panel, out=panel)
+            xp.subtract(matrix[rows, rows.start :], panel, out=panel)
             # Transposed, because `cholesky` reads the lower triangle only.
-            corner = np.linalg.cholesky(panel[:, :size].T + ridge * np.eye(size))
-            inverse = np.linalg.inv(corner).astype(matrix.dtype)
-            np.matmul(panel[:, size:].T, inverse.T, out=matrix[rows.stop :, rows])
+            corner = xp.linalg.cholesky(panel[:, :size].T + ridge * xp.eye(size, dtype=xp.float64))
+            inverse = xp.asarray(xp.linalg.inv(corner), dtype=matrix.dtype)
+            xp.matmul(panel[:, size:].T, inverse.T, out=matrix[rows.stop :, rows])
             rest = carried[:, rows] - carried[:, done] @ matrix[rows, done].T
-            np.matmul(rest, inverse.T, out=carried[:, rows])
+            xp.matmul(rest, inverse.T, out=carried[:, rows])
             self._inverses.append(inverse)
         return carried
 
     def _back(self, vectors: np.ndarray) -> np.ndarray:
         """L⁻ᵀ times each row."""
-        x = vectors.astype(self._matrix.dtype)
+        x = self._library.concatenate([self._library.asarray(vectors, dtype=self._matrix.dtype)])
         for rows, inverse in zip(self._panels[::-1], self._inverses[::-1], strict=True):
             x[:, rows] = x[:, rows] @ inverse
             x[:, : rows.start] -= x[:, rows] @ self._matrix[rows, : rows.start]
@@ -115,4 +120,4 @@ class SplitSystem(CholeskySystem):
 
 
 def _solution(*parts: np.ndarray) -> Solution:
-    return Solution(*(torch.tensor(part).double() for part in parts))
+    return Solution(*(torch.as_tensor(part).to(torch.float64, copy=True) for part in parts))

@@ -13,12 +13,13 @@ from torch import Tensor
 from classifiers import progress
 from classifiers.data.rows import Rows
 from classifiers.errors import InputError
+from classifiers.linalg.device import array, tensor
 from classifiers.linalg.features import TILE_ROWS, same_columns
 from classifiers.linalg.frame import Frame
 from classifiers.linalg.gram import Gram, Moments
 from classifiers.linalg.kernels import affine, product
-from classifiers.linalg.systems import CholeskySystem
-from classifiers.models.layers import Layer, as_features, forward, normal, tensor
+from classifiers.linalg.systems import SINGULAR, CholeskySystem
+from classifiers.models.layers import Layer, as_features, forward, normal
 
 ENCODERS = ("centred", "sparse", "plain")
 SAMPLE_ROWS = 10_000  # Enough to learn a layer from, though the plain encoder takes all.
@@ -54,7 +55,7 @@ class AutoEncoder:
     output_gain: float
 
     def reconstruct(self, x: np.ndarray) -> np.ndarray:
-        return self.projection(tensor(x)).numpy() @ self.beta + self.offset
+        return array(self.projection(tensor(x))) @ self.beta + self.offset
 
 
 def is_narrowed(inputs: int, units: int, encoder: str) -> bool:
@@ -74,7 +75,7 @@ def fit_autoencoder(
     b = normal(rng, units).to(dtype)
     a = recipe.input_gain or _INPUT_SPREAD / input_spread(sample, W)
     bias = a * (b / b.norm() - W @ centre)
-    projection = Layer((a * W).numpy(), bias.numpy(), "sigmoid")
+    projection = Layer(array(a * W), array(bias), "sigmoid")
 
     hidden = projection(sample)
     basis = None
@@ -98,8 +99,8 @@ def fit_autoencoder(
     )
     # A random bias puts units on the bends of σ, where they see products of inputs.
     bias = (normal(rng, units) * _BIAS_SPREAD[place] - g * beta @ centre) * centred
-    layer = Layer((g * beta).contiguous().numpy(), bias.numpy(), None if rotation else "sigmoid")
-    return AutoEncoder(projection, beta.numpy(), offset.numpy(), C, a, g), layer
+    layer = Layer(array((g * beta).contiguous()), array(bias), None if rotation else "sigmoid")
+    return AutoEncoder(projection, array(beta), array(offset), C, a, g), layer
 
 
 def _moments(
@@ -162,7 +163,7 @@ def _solve(
     try:
         with progress.listen(None):
             return CholeskySystem(G, moments.cross * weight, G[:0]).solve(0.0).x, C
-    except np.linalg.LinAlgError:
+    except SINGULAR:
         raise InputError(
             f"The layer of {recipe.units:,} units has no stable solution with an auto-encoder C "
             f"of {C:g}. Use a smaller one.",

@@ -11,9 +11,10 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from classifiers.data.rows import Rows
+from classifiers.data.rows import Rows, slices
 from classifiers.data.validation import as_rows
 from classifiers.errors import InputError
+from classifiers.linalg.device import gpu_for, on_gpu, run_on
 from classifiers.memory import require_memory
 from classifiers.models.calibration import fit_temperature
 from classifiers.models.learned import Learned
@@ -21,6 +22,8 @@ from classifiers.models.registry import Preset
 from classifiers.parameters import Param, declarations
 
 MOST_UNITS = 1_000_000
+# Starting CUDA takes a second or two, so shorter work stays on the processor.
+_GPU_SECONDS, _GPU_VALUES = 2.0, 2**22
 OutOfFold = tuple[np.ndarray, np.ndarray]  # Scores of rows by fits without them; their classes.
 
 
@@ -34,6 +37,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     presets: ClassVar[dict[str, Preset]]
     to_shrink: ClassVar[str] = "Use fewer hidden units."  # The remedy when memory is short.
+    takes_gpu: ClassVar[bool] = False
 
     _: KW_ONLY
     class_weight: Annotated[
@@ -70,6 +74,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """About how many bytes a fit takes, beyond the data itself."""
         raise NotImplementedError
 
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        """About how long a fit takes on the processor that `linalg.costs` describes."""
+        raise NotImplementedError
+
+    def gpu(self, rows: Rows, n_classes: int) -> str | None:
+        """The name of the GPU that would train on these rows, or None for the processor."""
+        able = self.takes_gpu and getattr(self, "precision", "") != "int8"
+        name = gpu_for(pays=able and self.expected_seconds(rows, n_classes) > _GPU_SECONDS)
+        return name if able else None
+
     def learned(self, shown: Rows) -> Learned:
         """What the fitted model can show, with some samples to show it on."""
         return Learned()
@@ -91,7 +105,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Samples with the same value in `groups` stay on one side of every inner validation."""
-        self.parameters_, self.arithmetic_ = self.checked_parameters(), "float64"
+        given = self.checked_parameters()
         rows = as_rows(self, X, reset=True)
         if y is None:
             raise InputError("This classifier requires y to be passed, but the target y is None.")
@@ -105,10 +119,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 f"The training data has only one class, '{self.classes_[0]}'. "
                 "Add samples of at least one more."
             )
-        weights = compute_class_weight(self.parameters_["class_weight"], classes=self.classes_, y=y)
+        weights = compute_class_weight(given["class_weight"], classes=self.classes_, y=y)
         self.check_memory(rows, len(self.classes_))
-        rng = np.random.default_rng(self.parameters_["random_state"])
-        self.temperature_ = fit_temperature(*self._fit(rows, truth, rng))
+        gpu = self.gpu(rows, len(self.classes_))
+
+        def learn() -> OutOfFold:
+            self.parameters_, self.arithmetic_ = self.checked_parameters(), "float64"
+            scores = self._fit(rows, truth, np.random.default_rng(self.parameters_["random_state"]))
+            self.arithmetic_ += f" on {gpu}" * on_gpu()
+            return scores
+
+        self.temperature_ = fit_temperature(*run_on(gpu, learn))
         self.offsets_ = self.temperature_ * np.log(np.maximum(weights, 1e-300))
         return self
 
@@ -123,7 +144,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def class_scores(self, X: Any) -> np.ndarray:
         """One column a class, even for two."""
         check_is_fitted(self)
-        return self._scores(as_rows(self, X, reset=False)) + self.offsets_
+        rows = as_rows(self, X, reset=False)
+        gpu = gpu_for(pays=len(rows) * rows.width > _GPU_VALUES) if self.takes_gpu else None
+        scores = run_on(gpu, lambda: self._scores(rows))
+        scores += self.offsets_
+        return scores
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One column a class or, for two classes, the second's lead over the first."""
@@ -131,7 +156,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return softmax(self.class_scores(X) / self.temperature_, axis=1)
+        scores = self.class_scores(X)
+        for part in slices(len(scores), 2**14):
+            scores[part] = softmax(scores[part] / self.temperature_, axis=1)
+        return scores
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.class_scores(X).argmax(1)
@@ -140,4 +168,4 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
 def signed_targets(truth: np.ndarray) -> np.ndarray:
     """A column a class: +1 for a sample's own, −1 for the others."""
-    return np.where(truth[:, None] == np.arange(truth.max() + 1), 1.0, -1.0)
+    return (2 * np.eye(truth.max() + 1, dtype=np.int8) - 1)[truth]

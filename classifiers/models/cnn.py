@@ -13,6 +13,7 @@ from classifiers.models.pictures import OnPictures, as_pictures, filter_pictures
 from classifiers.models.registry import Preset
 from classifiers.parameters import Param
 
+_STRIDED = 56  # From this side on, filters take every second pixel, at a quarter of the cost.
 _LARGEST_MAP = 8  # Larger last maps are averaged down, or the dense layer would dwarf the rest.
 
 
@@ -49,6 +50,9 @@ class CNNClassifier(OnPictures, Neural):
     def learned(self, shown: Rows) -> Learned:
         return Learned(filter_pictures(next(iter(self.weights_.values()))), history=self.history_)
 
+    def _is_spanned(self, count: int, width: int) -> bool:
+        return False
+
     def _network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
         given = self.checked_parameters()
         towers, widths = zip(*(self._tower(shape, given["maps"]) for shape in shapes), strict=True)
@@ -63,11 +67,16 @@ class CNNClassifier(OnPictures, Neural):
         for count in maps:
             # A map that is small for the filter is padded, so that it does not vanish.
             pads = [self.kernel // 2 * (side < 2 * self.kernel) for side in sides]
-            sides = [s + 2 * p - self.kernel + 1 for s, p in zip(sides, pads, strict=True)]
+            stride = 1 + (min(sides) >= _STRIDED and self.kernel > 2)
+            sides = [
+                (s + 2 * p - self.kernel) // stride + 1 for s, p in zip(sides, pads, strict=True)
+            ]
             window = (1 + (sides[0] > 3), 1 + (sides[1] > 3))
             sides = [side // size for side, size in zip(sides, window, strict=True)]
             layers += [
-                nn.Conv2d(channels, count, self.kernel, padding=(pads[0], pads[1]), bias=False),
+                nn.Conv2d(
+                    channels, count, self.kernel, stride, padding=(pads[0], pads[1]), bias=False
+                ),
                 (nn.MaxPool2d if self.pooling == "max" else nn.AvgPool2d)(window),
                 nn.BatchNorm2d(count),
                 nn.ReLU(),
@@ -79,7 +88,7 @@ class CNNClassifier(OnPictures, Neural):
         return nn.Sequential(*layers), channels * sides[0] * sides[1]
 
     def _automatic(self, count: int) -> dict[str, Any]:
-        return pace(count, epochs=4, batch=128, rate=6e-3)
+        return pace(count, epochs=4, batch=128, rate=6e-3, parts=50, steps=1000)
 
 
 class Towers(nn.Module):

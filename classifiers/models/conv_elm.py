@@ -11,12 +11,19 @@ from torch.nn import functional
 
 from classifiers import progress
 from classifiers.data.rows import Index, Rows, sample_index
-from classifiers.linalg.costs import readout_kernel, ridge_memory
+from classifiers.linalg.costs import (
+    RATES,
+    eigen_seconds,
+    readout_kernel,
+    ridge_memory,
+    ridge_seconds,
+)
+from classifiers.linalg.device import array, tensor
 from classifiers.linalg.features import Features
 from classifiers.linalg.kernels import affine, bfloat16_is_fast
 from classifiers.models.base import MOST_UNITS, OutOfFold
 from classifiers.models.conv_features import deskew, learn_filters, pooled_responses, window_corners
-from classifiers.models.layers import Layer, normal, tensor
+from classifiers.models.layers import Layer, normal
 from classifiers.models.learned import Learned
 from classifiers.models.network import automatic_units
 from classifiers.models.pictures import OnPictures, as_pictures, filter_pictures, full_shape
@@ -130,6 +137,17 @@ class ConvELMClassifier(OnPictures, Readout):
             finding, solving + 4 * (min(count, 16384) * rows.width + units * self.components)
         )
 
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        count, units, pooled, kernel = self._plan(rows)
+        sample = min(len(rows), _PCA_ROWS, 30 * self.components)
+        each = 2 * self.filters * rows.width * (self.filter_size**2 + 50) + pooled * self.components
+        size = min(sample, pooled)
+        finding = sample * (each + pooled * size) / RATES["float32"] + eigen_seconds(
+            min(size, 1200)
+        )
+        solving = ridge_seconds(count, units, each + units * self.components, n_classes, kernel)
+        return self._scaling_seconds(rows) + finding + solving
+
     def learned(self, shown: Rows) -> Learned:
         return Learned(filter_pictures(self.filters_[0]))
 
@@ -161,18 +179,18 @@ class ConvELMClassifier(OnPictures, Readout):
             chosen["deskew"] = "yes" if strokes and rows.layout[0].is_picture else "no"
         with progress.stage("Learning the filters", 0.04):
             self.filters_ = [
-                learn_filters(view, self.filters, self.filter_size, rng).numpy()
+                array(learn_filters(view, self.filters, self.filter_size, rng))
                 for view in self._views(sample[:2000])
             ]
         with progress.stage("Finding the principal components", 0.12):
             pooled = torch.cat([self._pooled(part, None, coarse) for part in self._pieces(sample)])
             features = Features(len(pooled), pooled.shape[1], pooled.__getitem__)
-            mean, axes, variances = principal_axes(features, self.components)
+            mean, axes, variances = principal_axes(features, self.components, rough=True)
         # The fourth root of each singular value evens the components out, but only part way.
         strength = variances[: len(axes)].clamp(min=1e-12 * float(variances[0]) or 1.0) ** 0.125
         axes = axes / strength[:, None]
-        self.reduction_ = Layer(axes.numpy().astype(self.dtype_), (-axes @ mean).numpy(), None)
-        weights = normal(rng, chosen["hidden"], len(axes)).numpy().astype(self.dtype_)
+        self.reduction_ = Layer(array(axes).astype(self.dtype_), array(-axes @ mean), None)
+        weights = array(normal(rng, chosen["hidden"], len(axes))).astype(self.dtype_)
         self.layer_ = Layer(weights, np.zeros(len(weights)), "squared-relu")
         # Left-out scores are honest only for pictures whose copies are not trained on either.
         copies, everything = self._copies(), np.arange(len(rows))

@@ -12,13 +12,16 @@ from classifiers import progress
 from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
 from classifiers.errors import InputError
+from classifiers.linalg.costs import EACH_VALUE
+from classifiers.linalg.device import array, tensor
 from classifiers.models.base import MOST_UNITS
-from classifiers.models.layers import tensor
+from classifiers.models.network import weight_count
 from classifiers.models.neural import Neural, dense_layers, pace
 from classifiers.models.registry import Preset
 from classifiers.models.training import batches
 from classifiers.parameters import Param
 
+MOST_PRETRAINED = 100_000  # Samples.
 _BATCH = 128
 _DROPOUT = 0.1
 
@@ -50,8 +53,8 @@ class DBNClassifier(Neural):
         int,
         Param(
             "Pre-training",
-            "Passes over the training part for each RBM, without labels. Epochs are those of the "
-            "fine-tuning that follows.",
+            "Passes over the training part (100,000 samples at most) for each RBM, without labels. "
+            "Epochs are those of the fine-tuning that follows.",
             bounds=(0, 100_000),
             search=(1, 15),
         ),
@@ -66,13 +69,15 @@ class DBNClassifier(Neural):
         ),
     ] = 1
 
+    _gain = 1.0  # Of the way back from the first RBM, if that was learned in the samples' span.
+
     def reconstruct(self, X: Any) -> np.ndarray:
         """The rows as the first RBM gave them back before fine-tuning, in their own units."""
         raw = as_rows(self, X, reset=False).take(slice(None))
         weights, visible, hidden = map(tensor, self.first_rbm_)
         x = tensor(self.scaler_.transform(raw, np.float32))
-        back = torch.addmm(hidden, x, weights.T).sigmoid_() @ weights + visible
-        return self.scaler_.inverse((back.sigmoid() if self._binary else back).numpy(), raw)
+        back = torch.addmm(hidden, x, weights.T).sigmoid_() @ weights * self._gain + visible
+        return self.scaler_.inverse(array(back.sigmoid() if self._binary else back), raw)
 
     @property
     def _binary(self) -> bool:
@@ -90,12 +95,36 @@ class DBNClassifier(Neural):
         sizes = (sum(map(prod, shapes)), *self.checked_parameters()["hidden"], n_classes)
         return dense_layers(sizes, nn.Sigmoid, _DROPOUT)
 
+    def _is_spanned(self, count: int, width: int) -> bool:
+        return (
+            super()._is_spanned(count, width)
+            and getattr(self, "parameters_", vars(self))["scaling"] != "range"
+        )
+
+    def _leave_span(self, network: nn.Module, span: Tensor) -> None:
+        super()._leave_span(network, span)
+        self._gain, rows = 1 / float(span[0].square().sum()), array(span)
+        weights, visible, hidden = self.first_rbm_
+        self.first_rbm_: tuple[np.ndarray, ...] = (
+            weights @ rows,
+            visible @ rows * self._gain,
+            hidden,
+        )
+
     def _automatic(self, count: int) -> dict[str, Any]:
         return pace(count, epochs=25, batch=256, rate=3e-3)
+
+    def _pretraining_seconds(self, count: int, width: int, rate: float) -> float:
+        weights = weight_count((width, *self.checked_parameters()["hidden"]))
+        count = min(count, MOST_PRETRAINED)
+        each_step = 3e-4 + EACH_VALUE * weights
+        each_sample = (3 + 2 * self.steps) * weights / rate + each_step / _batch(count)
+        return self.pretraining * count * each_sample
 
     @torch.no_grad()
     def _pretrain(self, network: nn.Module, X: Tensor) -> None:
         layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)][:-1]
+        X, self._gain = X[:: -(-len(X) // MOST_PRETRAINED)], 1.0
         for depth, layer in enumerate(layers):
             with progress.stage(
                 f"Pre-training RBM {depth + 1} of {len(layers)}", 0.4 / len(layers)
@@ -103,12 +132,16 @@ class DBNClassifier(Neural):
                 binary = self._binary or depth > 0
                 rbm = fit_rbm(X, layer.out_features, binary, self.pretraining, self.steps)
             if depth == 0:
-                self.first_rbm_ = tuple(part.numpy() for part in rbm)
+                self.first_rbm_ = tuple(array(part) for part in rbm)
             if self.pretraining:
                 layer.weight.copy_(rbm[0])
                 layer.bias.copy_(rbm[2])
             if depth + 1 < len(layers):
                 X = torch.addmm(rbm[2].to(X.dtype), X, rbm[0].T.to(X.dtype)).sigmoid_()
+
+
+def _batch(count: int) -> int:
+    return int(np.clip(count // 50, 8, _BATCH))
 
 
 def fit_rbm(
@@ -126,7 +159,7 @@ def fit_rbm(
     # Drawing is the slowest part of a step, so thresholds come from one pool, at a random offset.
     pool = torch.rand(8 * _BATCH * units).to(X.dtype)
     for _ in progress.track(range(epochs)):
-        for index in batches(len(X), int(np.clip(len(X) // 50, 8, _BATCH))):
+        for index in batches(len(X), _batch(len(X))):
             W, b, c = weights.to(X.dtype), visible.to(X.dtype), hidden.to(X.dtype)
             v0 = X.index_select(0, index)
             h = h0 = torch.addmm(c, v0, W.T).sigmoid_()

@@ -11,11 +11,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from classifiers.data.rows import Index, Rows
-from classifiers.linalg.costs import readout_kernel, ridge_memory
+from classifiers.linalg.costs import readout_kernel, ridge_memory, ridge_seconds
+from classifiers.linalg.device import array, tensor
 from classifiers.linalg.features import Features
+from classifiers.linalg.forms import FLOAT32_DUAL_RIDGE
 from classifiers.models.autoencoder import orthonormal
 from classifiers.models.base import OutOfFold
-from classifiers.models.layers import tensor
 from classifiers.models.learned import Learned
 from classifiers.models.pictures import (
     OnPictures,
@@ -78,6 +79,13 @@ class ELMLRFClassifier(OnPictures, Readout):
         _, width, kernel = self._plan(rows)
         return ridge_memory(len(rows), width, width, n_classes, kernel)
 
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        _, width, kernel = self._plan(rows)
+        each = self.maps * rows.width * (self.filter_size**2 + 10)
+        return self._scaling_seconds(rows) + ridge_seconds(
+            len(rows), width, each, n_classes, kernel
+        )
+
     def learned(self, shown: Rows) -> Learned:
         return Learned(filter_pictures(self.filters_[0]))
 
@@ -114,8 +122,11 @@ class ELMLRFClassifier(OnPictures, Readout):
         for shape in self.shapes_:
             size = (full_shape(shape)[2], *(length for length, _ in self._sides(shape)))
             filters = orthonormal(self.maps, int(np.prod(size)), rng).reshape(-1, *size)
-            self.filters_.append(filters.numpy().astype(self.dtype_))
+            self.filters_.append(array(filters).astype(self.dtype_))
         return self._solve(self._features(rows), truth, rows.groups, kernel, rng)
+
+    def _least_ridge(self, features: Features, kernel: str) -> float:
+        return FLOAT32_DUAL_RIDGE * (kernel != "float64" and features.count <= features.width)
 
     def _features(self, rows: Rows) -> Features:
         scaled = self._scaled(rows)

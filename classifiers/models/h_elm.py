@@ -1,6 +1,7 @@
 """The hierarchical extreme learning machine (Tang, Deng and Huang, 2016)."""
 
 from dataclasses import KW_ONLY, dataclass
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -10,10 +11,12 @@ from torch import Tensor
 from classifiers import progress
 from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
+from classifiers.linalg.device import array, on_gpu, tensor
+from classifiers.linalg.features import TILE_ROWS
 from classifiers.linalg.kernels import affine, product
 from classifiers.models.autoencoder import SAMPLE_ROWS, input_spread, orthonormal
 from classifiers.models.base import MOST_UNITS
-from classifiers.models.layers import Layer, forward, normal, tensor
+from classifiers.models.layers import Layer, forward, normal
 from classifiers.models.network import Network, weight_count
 from classifiers.models.registry import Preset
 from classifiers.parameters import Param
@@ -84,7 +87,7 @@ class HELMClassifier(Network):
         x = self.scaler_.transform(raw, self.dtype_)
         if len(self.layers_) > 1:
             codes = _codes(_with_constant(tensor(x)), tensor(self.projection_))
-            x = codes.numpy() @ self.beta_[:, :-1]
+            x = array(codes) @ self.beta_[:, :-1]
         return self.scaler_.inverse(x, raw)
 
     def _build(self, scaled: Rows, widths: tuple[int, ...], rng: np.random.Generator) -> None:
@@ -93,7 +96,7 @@ class HELMClassifier(Network):
         for depth, units in enumerate(widths[:-1], 1):
             with progress.stage(f"Learning layer {depth} of {len(widths)}", 1 / len(widths)):
                 self.layers_.append(self._sparse_layer(x, units, len(scaled) / len(x), rng))
-                x = forward(x.numpy(), self.layers_[-1:])
+                x = forward(array(x), self.layers_[-1:])
         W = orthonormal(widths[-1], x.shape[1] + 1, rng).to(x.dtype)
         x = _with_constant(x[:2000])
         if self.last_layer == "published":
@@ -102,22 +105,27 @@ class HELMClassifier(Network):
         else:
             W *= _INPUT_SPREAD / input_spread(x, W)
             bias = _BIAS_SPREAD * normal(rng, len(W)) - W[:, :-1] @ x[:, :-1].mean(0)
-        self.layers_.append(Layer(W[:, :-1].contiguous().numpy(), bias.numpy(), "tanh"))
+        self.layers_.append(Layer(array(W[:, :-1].contiguous()), array(bias), "tanh"))
 
     def _sparse_layer(
         self, x: Tensor, units: int, weight: float, rng: np.random.Generator
     ) -> Layer:
         """`weight` is how many training rows each row of `x` stands for."""
         x = _with_constant(x)
-        R = torch.from_numpy(rng.uniform(-1, 1, (units, x.shape[1]))).to(x.dtype)
+        R = tensor(rng.uniform(-1, 1, (units, x.shape[1]))).to(x.dtype)
         A = _codes(x, R)
         beta = fista(product(A.T, A), product(A.T, x), self.sparsity / weight, self.iterations)
         if not self.layers_:
-            self.projection_, self.beta_ = R.numpy(), beta.numpy()
+            self.projection_, self.beta_ = array(R), array(beta)
         low, high = affine(x, beta).aminmax(dim=0)
         factor = torch.where(high > low, 1 / (high - low), 0)
         bias = (_CONSTANT * beta[:, -1] - low) * factor
-        return Layer((beta[:, :-1] * factor[:, None]).numpy(), bias.numpy(), None)
+        return Layer(array(beta[:, :-1] * factor[:, None]), array(bias), None)
+
+    def _building_work(self, count: int, sizes: tuple[int, ...]) -> float:
+        rows, (inputs, units) = min(count, SAMPLE_ROWS), sizes[-2:]
+        sparse = (a * b * (4 * rows + self.iterations * b) for a, b in pairwise(sizes[:-1]))
+        return sum(sparse) + 4 * inputs * units * min(inputs, units)
 
     def _building_memory(self, count: int, sizes: tuple[int, ...], item: int) -> int:
         sparse = max(sizes[1:-1], default=0)
@@ -129,14 +137,21 @@ def fista(gram: Tensor, cross: Tensor, penalty: float, steps: int) -> Tensor:
     """Towards the β that minimises ‖Aβ − X‖² + penalty·‖β‖₁, given AᵀA and AᵀX."""
     top = float(torch.linalg.eigvalsh(gram)[-1]) or 1.0
     # Transposed, so that each step is one `affine`.
-    shrink, pull = torch.eye(len(gram), dtype=gram.dtype) - gram / top, cross.T / top
-    beta = ahead = torch.zeros_like(pull)
-    t = 1.0
-    for _ in progress.track(range(steps)):
-        new = torch.nn.functional.softshrink(affine(ahead, shrink).add_(pull), penalty / top / 2)
-        t, last_t = (1 + (1 + 4 * t * t) ** 0.5) / 2, t
-        beta, ahead = new, new + (last_t - 1) / t * (new - beta)
-    return beta.T.contiguous()
+    shrink = (torch.eye(len(gram), dtype=gram.dtype) - gram / top).contiguous()
+    pull = (cross.T / top).contiguous()
+    found = []
+    # Each value's weights are a problem of their own, so a tile of them can stay in cache.
+    for part in progress.track(pull.split(len(pull) if on_gpu() else TILE_ROWS)):
+        beta = ahead = torch.zeros_like(part)
+        t = 1.0
+        for _ in range(steps):
+            new = torch.nn.functional.softshrink(
+                affine(ahead, shrink).add_(part), penalty / top / 2
+            )
+            t, last_t = (1 + (1 + 4 * t * t) ** 0.5) / 2, t
+            beta, ahead = new, torch.lerp(new, beta, (1 - last_t) / t)
+        found.append(beta)
+    return torch.cat(found).T.contiguous()
 
 
 def _with_constant(x: Tensor) -> Tensor:

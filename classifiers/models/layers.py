@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from classifiers.data.rows import Index, Rows
+from classifiers.linalg.device import array, tensor
 from classifiers.linalg.features import TILE_ROWS, Features
 from classifiers.linalg.kernels import affine
 
@@ -39,11 +40,6 @@ class Layer:
         return ACTIVATIONS[self.activation](z) if self.activation else z
 
 
-def tensor(array: np.ndarray) -> Tensor:
-    # torch cannot share memory that is read-only, as a memory-mapped model's is.
-    return torch.from_numpy(array if array.flags.writeable else array.copy())
-
-
 def forward(block: np.ndarray, layers: Sequence[Layer]) -> Tensor:
     """The output of the last of `layers`, for scaled rows."""
     x = tensor(block)
@@ -64,13 +60,13 @@ def random_layer(
 ) -> Layer:
     """Gaussian weights, sized and centred on `sample` so that a unit's input has spread `gain`."""
     mean = sample.mean(0)
-    spread = float(np.sqrt(sample.var(0, dtype=np.float64).sum())) or 1.0
+    spread = float(np.sqrt(tensor(sample).var(0, correction=0).double().sum().item())) or 1.0
     weights = normal(rng, units, sample.shape[1]).to(tensor(mean).dtype).mul_(gain / spread)
     bias = _BIAS_SPREAD * normal(rng, units) - weights @ tensor(mean)
-    return Layer(weights.numpy(), bias.numpy(), activation)
+    return Layer(array(weights), array(bias), activation)
 
 
 def normal(rng: np.random.Generator, *shape: int) -> Tensor:
-    """Standard normal values, the same for a seed whichever precision then uses them."""
-    generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
-    return torch.randn(shape, generator=generator, dtype=torch.float32)
+    """Standard normal values, the same for a seed whichever precision or device then uses them."""
+    generator = torch.Generator("cpu").manual_seed(int(rng.integers(2**63)))
+    return tensor(array(torch.randn(shape, generator=generator, dtype=torch.float32, device="cpu")))

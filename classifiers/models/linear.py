@@ -1,23 +1,24 @@
 """Linear classifiers that come from one ridge regression on the classes."""
 
 from dataclasses import dataclass
+from math import comb
 from typing import Annotated, ClassVar
 
 import numpy as np
 
 from classifiers import progress
 from classifiers.data.rows import Rows, sample_index, slices
-from classifiers.linalg.costs import ridge_memory
+from classifiers.linalg.costs import ridge_memory, ridge_seconds
+from classifiers.linalg.device import tensor
 from classifiers.linalg.features import Features
-from classifiers.linalg.forms import EIGEN_SIZE
+from classifiers.linalg.forms import EIGEN_SIZE, FLOAT32_DUAL_RIDGE
 from classifiers.linalg.kernels import SMALL_WORK
-from classifiers.linalg.ridge import RidgeFit, fit_ridge
+from classifiers.linalg.ridge import PROBES, RidgeFit, fit_ridge
 from classifiers.models.base import OutOfFold
 from classifiers.models.inner_splits import group_folds
-from classifiers.models.layers import tensor
 from classifiers.models.learned import Learned, Weights
 from classifiers.models.scaled import Scaled
-from classifiers.models.strategies import machine_sides, worst_margins
+from classifiers.models.strategies import class_scores, machine_sides
 from classifiers.parameters import Param
 
 _FLOAT32_RIDGE = 1e-5  # The least at which plain float32 sums are safe.
@@ -61,6 +62,13 @@ class Linear(Scaled):
         solving = ridge_memory(len(rows), rows.width, rows.width, n_classes, _kernel(rows))
         return solving + 16 * pairs * (rows.width + min(len(rows), EIGEN_SIZE))
 
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        pairwise = self.strategy == "one-against-one"
+        count = 2 * len(rows) // n_classes if pairwise else len(rows)
+        machines = 1 if self.strategy == "joint" else comb(n_classes, 1 + pairwise)
+        each = ridge_seconds(count, rows.width, 0, n_classes if machines == 1 else 2, _kernel(rows))
+        return self._scaling_seconds(rows) + machines * (each + 0.005)
+
     def learned(self, shown: Rows) -> Learned:
         by_class = self.strategy != "one-against-one"
         title = "weights of each class" if by_class else "weights of the first pairs of classes"
@@ -68,7 +76,7 @@ class Linear(Scaled):
 
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         scaled = self._fit_scaler(rows, truth, _kernel(rows), rng)
-        probes = sample_index(len(rows), EIGEN_SIZE, rng)
+        probes = sample_index(len(rows), EIGEN_SIZE if rows.width <= EIGEN_SIZE else PROBES, rng)
         if (folds := group_folds(truth, rows.groups, rng)) is not None:
             probes = np.flatnonzero(folds >= 0)
         if self.strategy == "joint":
@@ -111,11 +119,12 @@ class Linear(Scaled):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
         """Weights, intercept, the probe rows' left-out scores, and the ridge."""
         counts = np.bincount(truth)
+        least = FLOAT32_DUAL_RIDGE if len(scaled) <= scaled.width else _FLOAT32_RIDGE
         fit = fit_ridge(
             Features(len(scaled), scaled.width, lambda part: tensor(scaled.take(part))),
-            np.eye(len(counts))[truth],
+            np.eye(len(counts), dtype=np.int8)[truth],
             ridge=self._given_ridge(),
-            least=_FLOAT32_RIDGE * (self.dtype_ == "float32"),
+            least=least * (self.dtype_ == "float32"),
             kernel=self.dtype_,
             rng=rng,
             probe_rows=probes,
@@ -125,8 +134,7 @@ class Linear(Scaled):
         return fit.weights @ M, fit.intercept @ M + b, fit.probe_scores @ M + b, fit.ridge
 
     def _combine(self, outputs: np.ndarray) -> np.ndarray:
-        pairwise = self.strategy == "one-against-one"
-        return worst_margins(outputs, len(self.classes_)) if pairwise else outputs
+        return class_scores(self.strategy, outputs, len(self.classes_))
 
     def _scores(self, rows: Rows) -> np.ndarray:
         scaled = rows.map(self.scaler_.transform)
@@ -136,5 +144,5 @@ class Linear(Scaled):
 
 
 def _kernel(rows: Rows) -> str:
-    small = len(rows) <= rows.width or len(rows) * rows.width**2 / 2 <= SMALL_WORK
+    small = len(rows) * rows.width * min(len(rows), rows.width) / 2 <= SMALL_WORK
     return "float64" if small else "float32"

@@ -11,7 +11,13 @@ from classifiers import progress
 from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
 from classifiers.linalg.features import block_rows
-from classifiers.models.autoencoder import ENCODERS, Recipe, fit_autoencoder, is_narrowed
+from classifiers.models.autoencoder import (
+    ENCODERS,
+    SAMPLE_ROWS,
+    Recipe,
+    fit_autoencoder,
+    is_narrowed,
+)
 from classifiers.models.base import MOST_UNITS
 from classifiers.models.network import Network
 from classifiers.models.registry import Preset
@@ -147,6 +153,15 @@ class MLELMClassifier(Network):
             for name, field in _CONSTANTS.items():
                 used[name].append(getattr(encoder, field))
         self.parameters_ |= {"hidden": widths} | {name: tuple(v) for name, v in used.items()}
+
+    def _building_work(self, count: int, sizes: tuple[int, ...]) -> float:
+        rows = count if self.encoder == "plain" else min(count, SAMPLE_ROWS)
+
+        def layer(inputs: int, units: int) -> float:
+            solved = inputs if is_narrowed(inputs, units, self.encoder) else units
+            return inputs * units * (3 * rows + 8 * min(inputs, units)) + rows * solved**2
+
+        return sum(layer(inputs, units) for inputs, units in pairwise(sizes))
 
     def _building_memory(self, count: int, sizes: tuple[int, ...], item: int) -> int:
         def layer(inputs: int, units: int) -> int:

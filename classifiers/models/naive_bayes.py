@@ -9,10 +9,11 @@ import torch
 from classifiers import progress
 from classifiers.data.rows import Rows, sample_index, slices
 from classifiers.errors import InputError
+from classifiers.linalg.costs import EACH_VALUE
+from classifiers.linalg.device import tensor
 from classifiers.models.base import Classifier, OutOfFold
 from classifiers.models.calibration import calibrated_loss
 from classifiers.models.inner_splits import held_out_parts
-from classifiers.models.layers import tensor
 from classifiers.models.learned import Learned, Weights
 from classifiers.models.registry import Preset
 from classifiers.parameters import Param
@@ -76,6 +77,9 @@ class NaiveBayesClassifier(Classifier):
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         return 8 * rows.width * (12 * n_classes + 5 * min(len(rows), _PROBES)) + 2**25
+
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        return EACH_VALUE * (3 * len(rows) * rows.width + 200 * n_classes * (rows.width + _PROBES))
 
     def learned(self, shown: Rows) -> Learned:
         title = "how each class's mean differs from the others'"

@@ -7,7 +7,13 @@ import numpy as np
 
 from classifiers import progress
 from classifiers.data.rows import Rows
-from classifiers.linalg.costs import readout_kernel, ridge_memory
+from classifiers.linalg.costs import (
+    EACH_VALUE,
+    float_rate,
+    readout_kernel,
+    ridge_memory,
+    ridge_seconds,
+)
 from classifiers.linalg.features import Features
 from classifiers.models.base import OutOfFold
 from classifiers.models.layers import Layer, as_features
@@ -33,6 +39,10 @@ class Network(Readout):
         """Fill `layers_`."""
         raise NotImplementedError
 
+    def _building_work(self, count: int, sizes: tuple[int, ...]) -> float:
+        """The multiplications of `_build`, for these input and layer widths."""
+        return 0
+
     def _building_memory(self, count: int, sizes: tuple[int, ...], item: int) -> int:
         """Bytes that `_build` takes beyond the weights, for these input and layer widths."""
         return 0
@@ -45,7 +55,8 @@ class Network(Readout):
         """The input's and layers' widths, and the kernel."""
         given = self.checked_parameters()
         sizes = (rows.width, *self._widths(given["hidden"], len(rows)))
-        return sizes, readout_kernel(given["precision"], len(rows), sizes[-1], weight_count(sizes))
+        each = weight_count(sizes) + self._building_work(len(rows), sizes) / len(rows) / 4
+        return sizes, readout_kernel(given["precision"], len(rows), sizes[-1], each)
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         sizes, kernel = self._plan(rows)
@@ -53,6 +64,17 @@ class Network(Readout):
         solving = ridge_memory(len(rows), sizes[-1], max(sizes[:-1]), n_classes, kernel)
         building = self._building_memory(len(rows), sizes, item)
         return 2 * item * weight_count(sizes) + max(solving, building)
+
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        sizes, kernel = self._plan(rows)
+        # A deep network's readout has its strong directions taken out, in a further product.
+        strong = min(sizes[:-1]) * sizes[-1] * (len(sizes) > 2 and kernel != "float64")
+        solving = ridge_seconds(
+            len(rows), sizes[-1], weight_count(sizes) + strong, n_classes, kernel
+        )
+        building = self._building_work(len(rows), sizes) / float_rate(kernel)
+        drawing = 10 * EACH_VALUE * weight_count(sizes)
+        return self._scaling_seconds(rows) + drawing + building + solving
 
     def learned(self, shown: Rows) -> Learned:
         title = "weights of the first units"

@@ -2,25 +2,31 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from classifiers import progress
-from classifiers.data.rows import Rows, View
+from classifiers.data.rows import Rows, View, sample_index
+from classifiers.linalg.costs import EACH_VALUE, RATES
+from classifiers.linalg.device import array, on_gpu, tensor
 from classifiers.linalg.kernels import bfloat16_is_fast
 from classifiers.models.base import MOST_UNITS, OutOfFold
 from classifiers.models.inner_splits import held_out_parts
-from classifiers.models.layers import tensor
 from classifiers.models.learned import Learned, Weights
 from classifiers.models.scaled import Scaled
+from classifiers.models.sizes import Size, size_of
 from classifiers.models.training import Samples, Schedule, evaluate, train
 from classifiers.parameters import Param
 
 _SMALL_VALUES = 2**22
-_REFIT_BELOW = 10_000  # Fewer samples cannot spare a validation part, so they train again with it.
+_STEP_SECONDS = 4e-4  # Of a step of training, however small.
+_SPANNED = 1000  # The most samples whose span is quick to find.
+_MANY = 60_000  # The samples that a network's own pace was chosen for.
+_HELD = 300  # Samples that are enough to validate on.
+_REFIT_BELOW = 2000  # Fewer samples cannot spare a validation part, so they train again with it.
 
 Layers = Annotated[
     tuple[int, ...] | int,
@@ -48,6 +54,8 @@ Rate = Annotated[
 @dataclass(eq=False, repr=False, kw_only=True)
 class Neural(Scaled):
     """Fitted: `weights_` (by torch's names), `shapes_` (of the views) and `history_`."""
+
+    takes_gpu: ClassVar = True
 
     epochs: Annotated[
         int | str,
@@ -116,22 +124,44 @@ class Neural(Scaled):
     def _pretrain(self, network: nn.Module, X: Tensor) -> None:
         """Set the first weights without labels."""
 
+    def _automatic_precision(self, rows: Rows) -> str:
+        large = len(rows) * rows.width > _SMALL_VALUES or len(rows) >= 10_000
+        coarse = large and not self._is_spanned(len(rows), rows.width) and bfloat16_is_fast()
+        return "bfloat16" if coarse else "float32"
+
+    def _pretraining_seconds(self, count: int, width: int, rate: float) -> float:
+        return 0.0
+
+    def _plan(self, rows: Rows, n_classes: int) -> tuple[dict[str, Any], int, Size]:
+        """The settings with each "auto" settled, and the width and size of what is trained."""
+        given, automatic = self.checked_parameters(), self._automatic(len(rows))
+        automatic["rate"] *= 20 if self.optimiser == "sgd" else 1
+        automatic["precision"] = self._automatic_precision(rows)
+        settled = {
+            name: v if given[name] == "auto" else given[name] for name, v in automatic.items()
+        }
+        spanned = self._is_spanned(len(rows), rows.width)
+        width = len(rows) if spanned else rows.width
+        shapes = _shapes((View("span", (width,)),) if spanned else rows.layout)
+        return settled, width, size_of(lambda: self._network(shapes, n_classes), width)
+
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        given = self.checked_parameters()
-        batch = self._automatic(len(rows))["batch"] if self.batch == "auto" else given["batch"]
-        values = 0
+        settled, width, size = self._plan(rows, n_classes)
+        item = (2 if settled["precision"] == "bfloat16" else 4) + 4 * (width < rows.width)
+        training = 32 * size.weights + 12 * min(settled["batch"], len(rows)) * size.values
+        spread = (
+            8 * rows.width * np.ravel(self.checked_parameters()["hidden"])[0] * (width < rows.width)
+        )
+        return int(item * len(rows) * rows.width + training + spread) + 2**25
 
-        def count(layer: nn.Module, inputs: Any, output: Tensor) -> None:
-            nonlocal values
-            values += output.numel() // 2
-
-        with torch.device("meta"):  # Shapes without memory.
-            network = self._network(_shapes(rows.layout), n_classes)
-            for layer in network.modules():
-                layer.register_forward_hook(count)
-            network(torch.empty(2, rows.width))
-        weights = sum(parameter.numel() for parameter in network.parameters())
-        return 8 * len(rows) * rows.width + 32 * weights + 12 * min(batch, len(rows)) * values
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        settled, width, size = self._plan(rows, n_classes)
+        rate, samples = RATES[settled["precision"]], settled["epochs"] * len(rows)
+        each_step = _STEP_SECONDS + EACH_VALUE * size.weights
+        each_sample = 3 * size.multiplications / rate + 0.5 * EACH_VALUE * size.values
+        training = samples * (each_sample + each_step / settled["batch"])
+        training += self._pretraining_seconds(len(rows), width, rate)
+        return self._scaling_seconds(rows) + training * (1.5 if len(rows) < _REFIT_BELOW else 1)
 
     def learned(self, shown: Rows) -> Learned:
         first = next(iter(self.weights_.values()))
@@ -141,13 +171,12 @@ class Neural(Scaled):
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         chosen, self.shapes_ = self.parameters_, _shapes(rows.layout)
         large = len(rows) * rows.width > _SMALL_VALUES
-        automatic = self._automatic(len(rows))
-        automatic["rate"] *= 20 if self.optimiser == "sgd" else 1
-        automatic["precision"] = "bfloat16" if large and bfloat16_is_fast() else "float32"
-        chosen |= {name: value for name, value in automatic.items() if chosen[name] == "auto"}
+        chosen |= self._plan(rows, len(self.classes_))[0]
         scaled = self._fit_scaler(rows, truth, chosen["precision"], rng)
         schedule = Schedule(*(chosen[name] for name in Schedule.__dataclass_fields__))
         held, seed = held_out_parts(truth, rows.groups, rng)[0], int(rng.integers(2**63))
+        if rows.groups is None:
+            held = held[sample_index(len(held), max(_HELD, len(rows) // 20), rng)]
         spare = held[np.bincount(truth)[truth[held]] > 1]  # A class's only sample must train.
         order = np.concatenate([np.setdiff1d(np.arange(len(rows)), spare), spare])
         X = torch.empty(len(rows), rows.width, dtype=getattr(torch, chosen["precision"]))
@@ -155,18 +184,19 @@ class Neural(Scaled):
             X[part] = tensor(scaled.take(order[part]))
         y, cut = tensor(truth[order]), len(rows) - len(spare)
         validation = (X[cut:], y[cut:]) if len(spare) else (X, y)
-        refit = len(rows) < _REFIT_BELOW
+        refit = len(rows) < _REFIT_BELOW or len(spare) > len(rows) / 6
         with progress.stage(share=0.48 if refit else 0.96):
             network, history, kept = self._train((X[:cut], y[:cut]), schedule, seed, validation)
-        scores = evaluate(network, validation[0]).double().numpy()
+        scores = array(evaluate(network, validation[0]).double())
         if refit:
             with progress.stage(share=0.48, prefix="Again with all samples: "):
                 # A whole, shorter schedule: cut off at a high rate, a network is erratic.
                 network, _, _ = self._train((X, y), replace(schedule, epochs=kept), seed, None)
         self.history_ = tuple(history)
-        self.weights_ = {name: value.numpy() for name, value in network.state_dict().items()}
+        self.weights_ = {name: array(value) for name, value in network.state_dict().items()}
+        large = large or max(part.size for part in self.weights_.values()) > _SMALL_VALUES // 2
         self.dtype_ = "float32" if large else "float64"
-        return scores, validation[1].numpy()
+        return scores, array(validation[1])
 
     def _train(
         self,
@@ -175,12 +205,39 @@ class Neural(Scaled):
         seed: int,
         validation: Samples | None,
     ) -> tuple[nn.Module, list[Any], int]:
-        with torch.random.fork_rng([]), torch.enable_grad():
+        span, shapes = self._span(samples[0]), self.shapes_
+        if span is not None:
+            samples, shapes = (samples[0].float() @ span.T, samples[1]), [(len(span),)]
+            validation = validation and (validation[0].float() @ span.T, validation[1])
+        gpus = [torch.cuda.current_device()] if on_gpu() else []
+        with torch.random.fork_rng(gpus), torch.enable_grad():
             torch.manual_seed(seed)
-            network = self._network(self.shapes_, len(self.classes_))
+            network = self._network(shapes, len(self.classes_))
             self._pretrain(network, samples[0])
             with progress.stage("Training", progress.remaining()):
-                return network, *train(network, samples, schedule, validation)
+                history, kept = train(network, samples, schedule, validation)
+        if span is not None:
+            self._leave_span(network, span)
+        return network, history, kept
+
+    def _is_spanned(self, count: int, width: int) -> bool:
+        """Whether it trains in the few directions that its samples span, not on every value."""
+        return count <= _SPANNED and width > max(3 * count, _SPANNED)
+
+    def _span(self, X: Tensor) -> Tensor | None:
+        """Orthogonal rows that span X's, sized so that its values keep their spread along them."""
+        if not self._is_spanned(*X.shape):
+            return None
+        X = X.float()
+        values, vectors = torch.linalg.eigh((X @ X.T).double())
+        kept = values > 1e-5 * values[-1]
+        sizes = (kept.sum() / X.shape[1] / values[kept]).sqrt()
+        return (vectors[:, kept] * sizes).T.float() @ X
+
+    def _leave_span(self, network: nn.Module, span: Tensor) -> None:
+        """Give the first layer weights for the values themselves."""
+        first = next(layer for layer in network.modules() if isinstance(layer, nn.Linear))
+        first.weight = nn.Parameter(first.weight.detach() @ span)
 
     def trained_network(self) -> nn.Module:
         with torch.device("meta"):
@@ -191,7 +248,7 @@ class Neural(Scaled):
     def _scores(self, rows: Rows) -> np.ndarray:
         network, scaled = self.trained_network().to(getattr(torch, self.dtype_)), self._scaled(rows)
         blocks = (tensor(scaled.take(part)) for part in progress.track(rows.blocks()))
-        return torch.cat([evaluate(network, block) for block in blocks]).double().numpy()
+        return array(torch.cat([evaluate(network, block) for block in blocks]).double())
 
 
 def dense_layers(
@@ -204,10 +261,16 @@ def dense_layers(
     return nn.Sequential(*layers, nn.Linear(sizes[-2], sizes[-1]))
 
 
-def pace(count: int, epochs: int, batch: int, rate: float) -> dict[str, Any]:
-    """Settings that suit many samples, adapted so that few still make enough steps."""
-    batch = int(np.clip(count // 20, 16, batch))
-    enough = round(600 * batch / count)
+def pace(
+    count: int, epochs: int, batch: int, rate: float, parts: int = 20, steps: int = 600
+) -> dict[str, Any]:
+    """Settings that suit many samples, adapted so that few still make enough `steps`, at
+    least `parts` of them an epoch.
+    """
+    if (more := (count / _MANY) ** 0.5) > 1.2:  # Many more need fewer passes, in larger steps.
+        epochs, batch = max(2, round(epochs / more)), min(4 * batch, 64 * round(batch * more / 64))
+    batch = int(np.clip(count // parts, 16, batch))
+    enough = round(steps * batch / count)
     return {"epochs": int(np.clip(enough, epochs, 60)), "batch": batch, "rate": rate}
 
 

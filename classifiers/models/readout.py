@@ -1,19 +1,19 @@
 """Classifiers that end in the ridge solve."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
 from classifiers import progress
 from classifiers.data.rows import Rows
+from classifiers.linalg.device import array, tensor
 from classifiers.linalg.features import Features
 from classifiers.linalg.path import across_folds, fit_path, path_scores
 from classifiers.linalg.ridge import fit_ridge
 from classifiers.models.base import OutOfFold, signed_targets
 from classifiers.models.inner_splits import group_folds
-from classifiers.models.layers import tensor
 from classifiers.models.scaled import Scaled
 from classifiers.parameters import Param
 
@@ -33,6 +33,8 @@ Ridge = Annotated[
 @dataclass(eq=False, repr=False, kw_only=True)
 class Readout(Scaled):
     """Scores are H @ `coef_` + `intercept_`, where a subclass says what H is."""
+
+    takes_gpu: ClassVar = True
 
     ridge: Ridge = "auto"
     C: Annotated[
@@ -61,14 +63,17 @@ class Readout(Scaled):
         """H, for raw rows."""
         raise NotImplementedError
 
+    def _least_ridge(self, features: Features, kernel: str) -> float:
+        """That 'auto' may choose."""
+        return 0.0
+
     def fit_path(self, rows: Rows, y: np.ndarray, ridges: Sequence[float]) -> None:
         """Fit for `path_scores` alone: one Gram matrix serves every ridge."""
 
         def solve(features: Features, targets: np.ndarray, *how: Any) -> None:
             self.path_ = fit_path(features, targets, ridges, *how), len(ridges)
 
-        self._instead = solve
-        self.fit(rows, y)
+        self._fit_with(solve, rows, y)
 
     def path_scores(self, rows: Rows) -> np.ndarray:
         """Rows × ridges × classes."""
@@ -83,9 +88,15 @@ class Readout(Scaled):
         def solve(features: Features, targets: np.ndarray, *how: Any) -> None:
             found.append(across_folds(features, targets, folds, ridges, None, 0.0, *how)[1])
 
-        self._instead = solve
-        self.fit(rows, y)
+        self._fit_with(solve, rows, y)
         return found[0]
+
+    def _fit_with(self, solve: Callable[..., None], rows: Rows, y: np.ndarray) -> None:
+        self._instead = solve
+        try:
+            self.fit(rows, y)
+        finally:
+            del self._instead
 
     def _solve(
         self,
@@ -97,7 +108,7 @@ class Readout(Scaled):
         probe_rows: np.ndarray | None = None,
     ) -> OutOfFold:
         chosen = self.parameters_
-        if instead := self.__dict__.pop("_instead", None):
+        if instead := vars(self).get("_instead"):
             instead(features, signed_targets(truth), kernel, rng)
             return np.eye(truth.max() + 1), np.arange(truth.max() + 1)
         with progress.stage(share=0.8):
@@ -106,6 +117,7 @@ class Readout(Scaled):
                 signed_targets(truth),
                 ridge=None if chosen["ridge"] == "auto" else chosen["ridge"],
                 C=chosen["C"],
+                least=self._least_ridge(features, kernel),
                 kernel=kernel,
                 rng=rng,
                 probe_rows=probe_rows,
@@ -117,5 +129,7 @@ class Readout(Scaled):
 
     def _scores(self, rows: Rows) -> np.ndarray:
         features, weights = self._features(rows), tensor(self.coef_)
-        parts = [features.times(weights, part) for part in progress.track(features.blocks())]
-        return np.concatenate(parts) + self.intercept_
+        scores = np.empty((len(rows), len(self.intercept_)))
+        for part in progress.track(features.blocks()):
+            scores[part] = array(features.times(weights, part)) + self.intercept_
+        return scores

@@ -9,6 +9,7 @@ import numpy as np
 from classifiers import progress
 from classifiers.data.rows import Rows, sample_index
 from classifiers.errors import InputError
+from classifiers.linalg.costs import EACH_VALUE
 from classifiers.linalg.ridge import fit_ridge
 from classifiers.models.base import Classifier, signed_targets
 from classifiers.models.inner_splits import group_folds
@@ -16,7 +17,8 @@ from classifiers.models.layers import as_features, random_layer
 from classifiers.parameters import Param
 from classifiers.preprocessing.scaling import SCALINGS, Scaler
 
-_PILOT_ROWS, _PILOT_UNITS = 1000, 300
+_PILOT_ROWS, _PILOT_UNITS, _PILOT_TARGETS = 1000, 300, 48
+_PILOT_VALUES = 3_000_000
 _SCALER_ROWS = 4000
 _FEWEST_PIXELS = 64  # Standardising a shorter row over itself throws too much away.
 
@@ -54,6 +56,12 @@ class Scaled(Classifier):
         _require_variety(self._scaled(rows), chosen["scaling"])
         return self._scaled(rows)
 
+    def _scaling_seconds(self, rows: Rows) -> float:
+        """With the pilot fits that choose one."""
+        count = min(len(rows), _PILOT_ROWS)
+        pilot = 0.07 + 2e-8 * (count + _PILOT_UNITS) * min(rows.width, _PILOT_VALUES / count)
+        return 2 * EACH_VALUE * len(rows) * rows.width + pilot * (self.scaling == "auto")
+
     def _scaled(self, rows: Rows) -> Rows:
         return rows.map(partial(self.scaler_.transform, dtype=self.dtype_))
 
@@ -62,6 +70,10 @@ class Scaled(Classifier):
         index = sample_index(len(rows), _PILOT_ROWS, rng)
         sample, targets, seed = rows.take(index), signed_targets(truth[index]), rng.integers(2**63)
 
+        if sample.size > _PILOT_VALUES:
+            sample = sample.take(sample_index(rows.width, _PILOT_VALUES // len(sample), rng), 1)
+        if targets.shape[1] > _PILOT_TARGETS:  # Random mixes of them have the same squared error.
+            targets = targets @ rng.normal(size=(targets.shape[1], _PILOT_TARGETS))
         folds = group_folds(truth[index], rows.subset(index).groups, rng)
 
         def error(kind: str) -> float:

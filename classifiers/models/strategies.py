@@ -14,6 +14,10 @@ def machine_sides(strategy: str, n_classes: int) -> list[tuple[int, ...]]:
     return [(own, *classes) for own in classes]
 
 
+def class_scores(strategy: str, outputs: np.ndarray, n_classes: int) -> np.ndarray:
+    return worst_margins(outputs, n_classes) if strategy == "one-against-one" else outputs
+
+
 def _by_first(margins: np.ndarray, n_classes: int) -> Iterator[tuple[int, np.ndarray]]:
     """Each class, and its margins against the classes after it."""
     return enumerate(np.split(margins, np.arange(n_classes - 1, 1, -1).cumsum(), 1))

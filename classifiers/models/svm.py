@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
@@ -16,17 +17,26 @@ from torch import Tensor
 
 from classifiers import progress
 from classifiers.data.rows import Rows, slices
+from classifiers.linalg.costs import EACH_VALUE, RATES
+from classifiers.linalg.device import array, tensor
 from classifiers.linalg.kernels import SMALL_WORK, single_threaded
 from classifiers.models.base import OutOfFold
 from classifiers.models.inner_splits import held_out_parts
-from classifiers.models.layers import tensor
 from classifiers.models.registry import Preset
 from classifiers.models.scaled import Scaled
-from classifiers.models.strategies import machine_sides, worst_margins
-from classifiers.models.svm_solver import CACHE_VALUES, MOST_WORKING, Kernel, Machine, Solver
+from classifiers.models.strategies import class_scores, machine_sides
+from classifiers.models.svm_solver import (
+    CACHE_VALUES,
+    MOST_WORKING,
+    Kernel,
+    Machine,
+    Solver,
+    row_squares,
+)
 from classifiers.parameters import Param
 
 _BLOCK = 500  # Samples, of several small classes.
+_CALIBRATING = 300
 _AT_ONCE = 3000  # Up to so many samples, one call of libsvm takes all pairs of classes.
 Duals = tuple[sparse.csr_array, np.ndarray]  # Weights as machines × samples, and the biases.
 
@@ -41,6 +51,7 @@ class SVMClassifier(Scaled):
         "fast": Preset("The same, solved less exactly.", {"tol": 0.1}),
     }
     to_shrink: ClassVar = "Use fewer samples, or fewer values with PCA."
+    takes_gpu: ClassVar = True
 
     kernel: Annotated[
         str,
@@ -115,6 +126,15 @@ class SVMClassifier(Scaled):
         solving = item * (each * rows.width + min(each * working, CACHE_VALUES)) + 20 * working**2
         return item * count * rows.width + torch.get_num_threads() * solving
 
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        """A rough guess, since it depends on how many samples turn out to be support vectors."""
+        pairwise = self.strategy == "one-against-one"
+        each = 2 * len(rows) / n_classes if pairwise else len(rows)
+        support = min(each, 6 * each**0.55)
+        values = each * support * (rows.width / RATES[_arithmetic(rows)] + 3 * EACH_VALUE)
+        solving = comb(n_classes, 1 + pairwise) * (values + 12 * EACH_VALUE * support**2)
+        return self._scaling_seconds(rows) + solving
+
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         chosen = self.parameters_
         X = tensor(self._fit_scaler(rows, truth, _arithmetic(rows), rng).take(slice(None)))
@@ -122,12 +142,20 @@ class SVMClassifier(Scaled):
             chosen["gamma"] = 1 / (X.shape[1] * float(X.var(correction=0)))
         solver = Solver(self._kernel(), self.C, self.tol, chosen["iteration_limit"] or -1)
         parts = held_out_parts(truth, rows.groups, rng)
+        small = len(X) <= _AT_ONCE or np.bincount(truth).max() <= _BLOCK // 2
+        in_blocks = small and self.strategy == "one-against-one"
+        if in_blocks and len(parts) == 1:
+            # Rows of a few blocks do to calibrate on, and the other blocks need no second solve.
+            blocks = _blocks(truth)[truth[parts[0]]]
+            parts = [parts[0][(blocks - blocks[0]) % max(1, len(blocks) // _CALIBRATING) == 0]]
         masks = [np.isin(np.arange(len(truth)), part) for part in parts]
         with warnings.catch_warnings(), progress.stage("Finding the support vectors", 0.92):
             warnings.simplefilter("ignore", ConvergenceWarning)  # Reported once, below.
-            small = len(X) <= _AT_ONCE or np.bincount(truth).max() <= _BLOCK // 2
-            if small and self.strategy == "one-against-one":
-                (weights, self.intercept_), *others = self._in_blocks(solver, X, truth, masks)
+            whole = solver.matrix(X) if in_blocks and len(X) <= _AT_ONCE else None
+            if in_blocks:
+                (weights, self.intercept_), *others = self._in_blocks(
+                    solver, X, truth, masks, whole
+                )
             else:
                 (weights, self.intercept_), *others = self._one_by_one(solver, X, truth, masks, rng)
         if not self.converged_:
@@ -138,20 +166,27 @@ class SVMClassifier(Scaled):
                 stacklevel=3,
             )
         self.support_ = np.unique(weights.indices)
-        self.support_vectors_, weights = X[self.support_].numpy(), weights[:, self.support_]
+        self.support_vectors_, weights = array(X[self.support_]), weights[:, self.support_]
         self.duals_ = weights.data, weights.indices, weights.indptr
         scores = []
         for part, (weights, biases) in zip(parts, others, strict=True):
             used = np.unique(weights.indices)
-            scores.append(self._score_with(X[part], X[used], (weights[:, used], biases)))
+            if whole is None:
+                scores.append(self._score_with(X[part], X[used], (weights[:, used], biases)))
+            else:
+                scores.append(self._combine((weights @ whole[:, part]).T + biases))
         return np.concatenate(scores), truth[np.concatenate(parts)]
 
     def _in_blocks(
-        self, solver: Solver, X: Tensor, truth: np.ndarray, masks: list[np.ndarray]
+        self,
+        solver: Solver,
+        X: Tensor,
+        truth: np.ndarray,
+        masks: list[np.ndarray],
+        whole: np.ndarray | None,
     ) -> list[Duals]:
         """Small classes cost more to call libsvm on than to solve, so one call takes many."""
-        counts = np.bincount(truth)
-        block = (counts.cumsum() - 1) // (_BLOCK if len(X) > _AT_ONCE else len(X))
+        counts, block = np.bincount(truth), _blocks(truth)
         pair = np.zeros((len(counts),) * 2, int)
         pair[np.triu_indices(len(counts), 1)] = range(n_pairs := comb(len(counts), 2))
         # A class's only sample is never left out, so that the pairs stay the same.
@@ -165,10 +200,15 @@ class SVMClassifier(Scaled):
             # them or, for the last block, that with the first.
             gives = [blocks[1] <= blocks[0] + 1, blocks == (0, block[-1])]
             wanted = (block[first] != block[second]) | np.where(block[first] == blocks[0], *gives)
-            matrix, found = solver.kernel(X[index], X[index]).double().numpy(), []
+            matrix = whole if whole is not None else solver.matrix(X[index])
+            found: list[tuple[Any, ...]] = []
             for marks in kept:
                 own = np.flatnonzero(marks[index])
-                signed = solver.pairwise(matrix[np.ix_(own, own)], truth[index[own]])
+                if found and len(own) == len(index):
+                    found.append(found[0])
+                    continue
+                part = matrix if len(own) == len(index) else matrix[np.ix_(own, own)]
+                signed = solver.pairwise(part, truth[index[own]])
                 weights, biases = signed[0][wanted].tocoo(), signed[1][wanted]
                 machines = pair[first, second][wanted]
                 places = machines[weights.row], index[own[weights.col]]
@@ -219,14 +259,16 @@ class SVMClassifier(Scaled):
 
     def _score_with(self, x: Tensor, vectors: Tensor, duals: Duals) -> np.ndarray:
         weights, biases = duals
-        kernel, squares, scores = self._kernel(), vectors.square().sum(1), []
+        kernel, squares, scores = self._kernel(), row_squares(vectors), []
         dense = tensor(weights.T.toarray()).to(x.dtype) if len(biases) <= 200 else None
         for part in x.split(max(1, min(512, 2**23 // len(biases)))):
             values = kernel(part, vectors, squares)
-            outputs = (weights @ values.T.numpy()).T if dense is None else (values @ dense).numpy()
-            margins, pairwise = outputs + biases, self.strategy == "one-against-one"
-            scores.append(worst_margins(margins, len(self.classes_)) if pairwise else margins)
+            outputs = (weights @ array(values.T)).T if dense is None else array(values @ dense)
+            scores.append(self._combine(outputs + biases))
         return np.concatenate(scores)
+
+    def _combine(self, margins: np.ndarray) -> np.ndarray:
+        return class_scores(self.strategy, margins, len(self.classes_))
 
     def _scores(self, rows: Rows) -> np.ndarray:
         vectors, scaled = tensor(self.support_vectors_), self._scaled(rows)
@@ -238,11 +280,18 @@ class SVMClassifier(Scaled):
         )
 
 
+def _blocks(truth: np.ndarray) -> np.ndarray:
+    """Each class's block."""
+    return (np.bincount(truth).cumsum() - 1) // (_BLOCK if len(truth) > _AT_ONCE else len(truth))
+
+
 def _side_by_side(solve: Callable[[Any], Any], tasks: list[Any]) -> list[Any]:
     """libsvm uses one core, so tasks share the cores, each with one for its products."""
     threads = min(torch.get_num_threads(), len(tasks))
-    with single_threaded(threads > 1), ThreadPoolExecutor(threads) as pool:
-        futures = [pool.submit(solve, task) for task in tasks]
+    if threads == 1:
+        return list(map(solve, progress.track(tasks)))
+    with single_threaded(), ThreadPoolExecutor(threads) as pool:
+        futures = [pool.submit(copy_context().run, solve, task) for task in tasks]
         try:
             return [future.result() for future in progress.track(futures)]
         finally:

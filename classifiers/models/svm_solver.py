@@ -13,8 +13,10 @@ from scipy import sparse
 from sklearn.svm import SVC
 from torch import Tensor
 
-from classifiers.linalg.kernels import affine
+from classifiers.linalg.device import array
+from classifiers.linalg.kernels import affine, product
 
+_WIDE = 2000
 _START, _ADDED = 500, 400
 _DROPPING_ROUNDS = 12  # After these the set only grows, so it cannot cycle.
 MOST_WORKING = 10_000  # Past this, libsvm takes all samples and computes its own kernel.
@@ -33,9 +35,16 @@ class Kernel:
             return affine(a, b)
         if self.kind == "poly":
             return affine(a * self.gamma, b).add_(self.coef0).pow_(self.degree)
-        squares = b.square().sum(1) if b_squares is None else b_squares
-        z = affine(a * (2 * self.gamma), b, -self.gamma * squares)
-        return z.sub_(self.gamma * a.square().sum(1, keepdim=True)).exp_()
+        offsets = -self.gamma * (row_squares(b) if b_squares is None else b_squares)
+        if a is b and a.shape[1] > _WIDE:  # NumPy sees that only one triangle is needed.
+            z = product(a, a.T).mul_(2 * self.gamma).add_(offsets)
+        else:
+            z = affine(a * (2 * self.gamma), b, offsets)
+        return z.sub_(self.gamma * row_squares(a)[:, None]).exp_()
+
+
+def row_squares(x: Tensor) -> Tensor:
+    return torch.cat([part.square().sum(1) for part in x.split(max(1, 2**17 // x.shape[1]))])
 
 
 @dataclass(frozen=True)
@@ -68,6 +77,9 @@ class Solver:
             decision_function_shape="ovo",
             random_state=0,
         )
+
+    def matrix(self, X: Tensor) -> np.ndarray:
+        return array(self.kernel(X, X).double())
 
     def pairwise(
         self, matrix: np.ndarray, truth: np.ndarray
@@ -105,7 +117,7 @@ class Solver:
     ) -> Machine:
         if len(set(signs[index])) < 2:
             return Machine(index[:0], np.zeros(0), float(signs[index].sum().clip(-1, 1)))
-        values = X[index].numpy() if matrix is None else matrix
+        values = array(X[index]) if matrix is None else matrix
         svc = self.libsvm(matrix is not None).fit(values, signs[index])
         bias = float(svc.intercept_[0])
         return Machine(index[svc.support_], svc.dual_coef_[0], bias, svc.fit_status_ == 0)
@@ -118,8 +130,7 @@ class Solver:
         working = np.sort(np.concatenate(list(sides))) if len(X) > 3 * _START else everything
         rows, rounds = _KernelRows(self.kernel, X), 0
         while len(working) <= MOST_WORKING:
-            chosen = X[working]
-            matrix = self.kernel(chosen, chosen).double().numpy()
+            matrix = self.matrix(X[working])
             machine = self._solve(X, signs, working, matrix)
             if len(working) == len(X) or not machine.converged:
                 return working, matrix, machine
@@ -141,13 +152,13 @@ class _KernelRows:
     """Kernel values of support vectors against all samples, kept while there is room."""
 
     def __init__(self, kernel: Kernel, X: Tensor) -> None:
-        self._kernel, self._X, self._squares = kernel, X, X.square().sum(1)
+        self._kernel, self._X, self._squares = kernel, X, row_squares(X)
         self._blocks: list[tuple[np.ndarray, Tensor]] = []
         self._kept = np.zeros(len(X), bool)
 
     def combine(self, support: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        dense = torch.zeros(len(self._X), dtype=self._X.dtype)
-        dense[support] = torch.tensor(weights).to(dense.dtype)
+        dense = self._X.new_zeros(len(self._X))
+        dense[support] = dense.new_tensor(weights)
         total = torch.zeros_like(dense)
         for index, block in self._blocks:
             total += dense[index] @ block
@@ -159,4 +170,4 @@ class _KernelRows:
             if (self._kept.sum() + len(index)) * len(self._X) <= CACHE_VALUES:
                 self._blocks.append((index, block))
                 self._kept[index] = True
-        return total.numpy()
+        return array(total)

@@ -93,7 +93,7 @@ def evaluate(network: nn.Module, X: Tensor) -> Tensor:
 def _forward(network: nn.Module, x: Tensor) -> Tensor:
     if x.dtype != torch.bfloat16:
         return network(x)
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast(x.device.type, torch.bfloat16):
         return network(x).float()
 
 

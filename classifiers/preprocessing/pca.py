@@ -1,5 +1,6 @@
 """Principal component analysis, as a step before a classifier."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,12 +14,16 @@ from classifiers import progress
 from classifiers.data.rows import Rows, View
 from classifiers.data.validation import as_rows
 from classifiers.errors import InputError
+from classifiers.linalg.costs import EACH_VALUE, RATES, eigen_seconds
+from classifiers.linalg.device import array, tensor
 from classifiers.linalg.features import Features, same_columns
 from classifiers.linalg.frame import Frame
 from classifiers.linalg.gram import Gram
 from classifiers.linalg.kernels import product
 from classifiers.memory import require_memory
 from classifiers.preprocessing.scaling import Scaler
+
+_ROUGH_FROM = 1200
 
 
 class PCAStep(TransformerMixin, BaseEstimator):
@@ -48,17 +53,24 @@ class PCAStep(TransformerMixin, BaseEstimator):
         require_memory(size, subject, "Use smaller pictures, or no PCA.", "parameters")
         return size
 
+    def expected_seconds(self, rows: Rows) -> float:
+        size = min(len(rows), rows.width)
+        each = rows.width * (size / 2 + self.n_components)
+        return len(rows) * (each / RATES["float64"] + 6 * EACH_VALUE * rows.width) + eigen_seconds(
+            size
+        )
+
     def fit(self, X: Any, y: Any = None) -> Self:
         rows = as_rows(self, X, reset=True)
         self.check_memory(rows)
         self.scaler_ = Scaler.fit("overall" if rows.layout[0].is_picture else "column", rows)
         scaled = rows.map(self.scaler_.transform)
-        features = Features(len(rows), rows.width, lambda part: torch.from_numpy(scaled.take(part)))
+        features = Features(len(rows), rows.width, lambda part: tensor(scaled.take(part)))
         with progress.stage("Finding the principal components"):
             _, axes, variances = principal_axes(features, self.n_components)
-        self.components_ = axes.numpy()
+        self.components_ = array(axes)
         total = float(variances.sum()) or 1.0
-        self.explained_variance_ratio_ = variances[: self.n_components].numpy() / total
+        self.explained_variance_ratio_ = array(variances[: self.n_components]) / total
         return self
 
     def transform(self, X: Any) -> Any:
@@ -75,23 +87,43 @@ class PCAStep(TransformerMixin, BaseEstimator):
         return self.scaler_.inverse(scaled, scaled)
 
 
-def principal_axes(features: Features, keep: int) -> tuple[Tensor, Tensor, Tensor]:
-    """The mean, the strongest axes (one a row) and every direction's variance, largest first."""
+def principal_axes(
+    features: Features, keep: int, rough: bool = False
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The mean, the strongest axes (one a row) and every direction's variance, largest first.
+
+    `rough` finds only the strongest variances, and the weakest of their axes less exactly.
+    """
+    eigh: Any = partial(_strongest, keep) if rough else torch.linalg.eigh
     if features.count <= features.width:
-        x = features.inputs(slice(None)).double()
+        x = features.inputs(slice(None))
+        x = x if rough and len(x) > _ROUGH_FROM else x.double()
         mean = x.mean(0)
         x = x - mean
-        values, vectors = torch.linalg.eigh(product(x, x.T))
-        axes = torch.nn.functional.normalize(product(vectors.flip(1)[:, :keep].T, x), dim=1)
+        values, vectors = eigh(product(x, x.T).double())
+        axes = torch.nn.functional.normalize(
+            product(vectors.flip(1)[:, :keep].T.to(x.dtype), x).double(), dim=1
+        )
         axes *= (values.flip(0)[:keep] > 1e-13 * values[-1])[:, None]  # The rest is rounding.
     else:
         sample = features.inputs(slice(1000))
         kernel = "float64" if sample.dtype == torch.float64 else "float32"
         gram = Gram(Frame.fit(kernel, sample, same_columns, ridge=1e-4), 0)
-        gram.add_all(features, torch.zeros(features.count, 0))
+        gram.add_all(features, np.zeros((features.count, 0)))
         moments = gram.finish()
-        values, vectors = torch.linalg.eigh(moments.full())
+        values, vectors = eigh(moments.full())
         mean, axes = moments.feature_mean, vectors.flip(1)[:, :keep].T
     # An axis has no sign of its own; fix one, so that every machine shows the same picture.
     axes = axes * axes.gather(1, axes.abs().argmax(1, keepdim=True)).sign()
-    return mean, axes.contiguous(), values.flip(0).clamp(min=0) / (features.count - 1)
+    return mean.double(), axes.contiguous(), values.flip(0).clamp(min=0) / (features.count - 1)
+
+
+def _strongest(keep: int, matrix: Tensor) -> tuple[Tensor, Tensor]:
+    """As `eigh`, for the largest values of a large matrix, by subspace iteration."""
+    if len(matrix) <= max(_ROUGH_FROM, 4 * keep):
+        return torch.linalg.eigh(matrix)
+    basis = tensor(np.random.default_rng(0).normal(size=(len(matrix), keep + keep // 2 + 10)))
+    for _ in range(3):
+        basis = torch.linalg.qr(product(matrix, basis)).Q
+    values, vectors = torch.linalg.eigh(basis.T @ product(matrix, basis))
+    return values, basis @ vectors

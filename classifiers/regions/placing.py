@@ -1,5 +1,6 @@
 """Each kind of region: its size and rate from the training part, and its place in any picture."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from classifiers import progress
 from classifiers.data.rows import Rows, slices
 from classifiers.errors import InputError
-from classifiers.regions.spec import Box, Region, weighty_rate
+from classifiers.regions.spec import MOST_CHOSEN_RATE, Box, Region, weighty_rate
 from classifiers.regions.supplied import OWN_BOX, Supplied
 
 _SAMPLE = 500  # Pictures from which a size is chosen.
@@ -105,6 +106,18 @@ def place(cuts: tuple[Cut, ...], rows: Rows, supplied: Supplied) -> Placement:
             boxes[given, number] = in_pixels(np.array([own[names[row]] for row in given]), shape)
             how[given, number] = How.SUPPLIED
     return Placement(boxes, how)
+
+
+def rates_of_originals(regions: Iterable[Region], shape: tuple[int, ...]) -> set[int]:
+    """Every rate at which these regions may read the full-size pictures."""
+    rates = set()
+    for region in regions:
+        rates.add(region.rate or (region.box.rate if region.box else 1))
+        if region.kind == "face":
+            rates.add(_FACE_SIDE // max(shape[:2]))
+        if region.kind in ("auto", "saliency") and not region.rate:
+            rates.update(range(2, MOST_CHOSEN_RATE + 1))
+    return rates - {0, 1}
 
 
 def _names(rows: Rows) -> list[str]:

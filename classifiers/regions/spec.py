@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from classifiers.errors import InputError
 
-MOST_RATE = 8
+MOST_RATE, MOST_CHOSEN_RATE = 8, 4
 _SIDE = r"(\d+%?)"
 _RECT = re.compile(r"rect:(-?\d+),(-?\d+),(\d+),(\d+)")
 _SIZED = re.compile(rf"(centre|center|saliency|boxes)(?::{_SIDE}[x×]{_SIDE})?")
@@ -79,7 +79,7 @@ def resolve(regions: str | Iterable[str] | None, image_shape: tuple[int, ...]) -
 
 def weighty_rate(area: int, image_shape: tuple[int, ...]) -> int:
     """The rate at which so many pixels weigh about as much as the whole picture, and at least 2."""
-    return min(max(round((image_shape[0] * image_shape[1] / area) ** 0.5), 2), 4)
+    return min(max(round((image_shape[0] * image_shape[1] / area) ** 0.5), 2), MOST_CHOSEN_RATE)
 
 
 def _region(spec: str, image_shape: tuple[int, ...]) -> Region:

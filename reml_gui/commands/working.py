@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from reml_gui.commands.command import Command, Keys
 from reml_gui.commands.inputs import no_pictures
+from reml_gui.views.place_dialog import PlaceDialog
 
 if TYPE_CHECKING:
     from reml_gui.window import MainWindow
@@ -54,6 +55,11 @@ RUN = {
         "Run the paper's comparison on MNIST, ORL and NORB, as far as a folder has them.",
         lambda w: w.files.choose_reproduction(),
         obstacle=busy,
+    ),
+    "place": Command(
+        "&Where to Run…",
+        "Choose the processor or a GPU, and a cluster if you have one.",
+        lambda w: PlaceDialog(w, w.study.place, w.study.choose_place).open(),
     ),
     "stop": Command(
         "&Stop",

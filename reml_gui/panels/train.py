@@ -5,7 +5,6 @@ from time import monotonic
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
-from classifiers.memory import readable_size
 from classifiers.models.registry import MODELS
 from reml_gui.actions import Actions
 from reml_gui.state.study import Study
@@ -17,8 +16,8 @@ class Train(Card):
     def __init__(self, study: Study, actions: Actions) -> None:
         super().__init__("Train", 3)
         self._study = study
-        self.memory, self.clock = label(look="muted"), label()
-        self.header.addLayout(row(None, self.memory, self.clock))
+        self.estimate, self.clock = label(look="muted"), label()
+        self.header.addLayout(row(None, self.estimate, self.clock))
         self.start, self.stop = (
             Button(actions["train"], "Train", "primary"),
             Button(actions["stop"], "Stop"),
@@ -52,14 +51,12 @@ class Train(Card):
 
     def _refresh(self) -> None:
         study, training = self._study, self._study.work.training
-        self.memory.setText(
-            f"needs about {readable_size(study.memory)}" if study.memory and not training else ""
-        )
+        self.estimate.setText(str(study.estimate) if study.estimate and not training else "")
         self.start.setText(f"Train {MODELS[training.model if training else study.model].title}")
         self.bar.setValue(round(1000 * training.done) if training else 0)
         self.curves.show_history(training.history if training else ())
         if training:
-            self.stage.setText(f"{training.prefix}{training.stage}…")
+            self.stage.setText(f"{training.stage}…")
             self.clock.setText(
                 f"{100 * training.done:.0f} % · {monotonic() - training.started:.1f} s"
             )
@@ -68,7 +65,7 @@ class Train(Card):
             self.stage.setText(
                 study.work.obstacle()
                 or ("Working it out…" if study.work.busy else study.work.outcome)
-                or "Ready."
+                or ("Ready, with a cluster." if study.place.scheduler else "Ready.")
             )
             self.clock.clear()
             self._ticker.stop()

@@ -2,14 +2,19 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from classifiers.cache import cache_folder
+from classifiers.data.shared import SharedDataset
 from classifiers.data.source import DataSource
 from classifiers.errors import InputError
+from classifiers.experiment.estimate import Estimate
 from classifiers.experiment.job import Job
 from classifiers.models.registry import MODELS, Form
 from classifiers.parameters import as_text, find
@@ -20,6 +25,7 @@ from reml_gui.state.data import Data
 from reml_gui.state.document import Document
 from reml_gui.state.finding import Finding
 from reml_gui.state.history import History
+from reml_gui.state.place import Place
 from reml_gui.state.problems import Problems
 from reml_gui.state.recovery import Recovery
 from reml_gui.state.regions import Regions
@@ -28,12 +34,15 @@ from reml_gui.state.work import Work
 
 class Study(QObject):
     settings_changed = Signal()  # Also another classifier, and the arrival of the forms.
-    planned = Signal()  # The expected memory.
+    planned = Signal()  # The estimate.
     runs_changed = Signal()  # Also which of them are on the open data and split.
 
     def __init__(self) -> None:
         super().__init__()
-        self._scratch, recovery = Path(tempfile.mkdtemp(prefix="reml-")), Recovery.new()
+        # On a disk: the folder for temporary files is often in memory, and data may not fit there.
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        self._scratch = Path(tempfile.mkdtemp(prefix="window-", dir=cache_folder()))
+        recovery = Recovery.new()
         # Two processes, so that reading and drawing go on during training and survive Stop.
         self.assistant = Client(self._scratch)
         self.trainer = Client(self._scratch, tasks.TRAINER_IMPORTS)
@@ -45,7 +54,8 @@ class Study(QObject):
         self.work: Work = Work(self)
         self.model, self.all_settings = "re-ml-elm", _default_settings()
         self.forms: dict[str, Form] = {}
-        self.memory: int | None = None
+        self.estimate: Estimate | None = None
+        self.place = Place.remembered()
         self.data.changed.connect(self._follow_data)
         self.regions.changed.connect(self._plan)
         self.history.changed.connect(self.runs_changed)
@@ -89,6 +99,11 @@ class Study(QObject):
     def use_pca(self, components: int | None) -> None:
         self._set(pca=components)
 
+    def choose_place(self, place: Place) -> None:
+        self.place = place
+        place.remember()
+        self._plan()
+
     def job(self, with_regions: bool = False, model: str | None = None) -> Job:
         """The job that Train would run now. Raises `InputError` for a mistyped parameter."""
         assert self.data.source
@@ -117,6 +132,17 @@ class Study(QObject):
         """Whether a run is on the open data and split, and so can be set beside new ones."""
         source = self.data.source
         return bool(source and source.digest == job.data.digest and job.split == self.data.split)
+
+    def data_of(
+        self, run: Run, failed: Callable[[Exception], None] | None = None
+    ) -> SharedDataset | None:
+        """The open data, if it is the run's. If not, `failed` or else Results is told."""
+        loaded = self.data.loaded
+        if loaded and loaded.shared.digest == run.job.data.digest:
+            return loaded.shared
+        failed = failed or partial(self.problems.report, "results")
+        failed(InputError("This needs the run's data. Open that again."))
+        return None
 
     def latest(self, model: str) -> Run | None:
         own = (run for run in reversed(self.history.runs) if run.job.model == model)
@@ -195,7 +221,7 @@ class Study(QObject):
         self._plan()
 
     def _plan(self) -> None:
-        """Have the job checked, and its memory estimated, before Train is pressed."""
+        """Have the job checked, and its time and memory estimated, before Train is pressed."""
         self.trainer.drop("plan")
         if not self.forms and not self.trainer.waiting_for("forms"):
             self._ask_for_forms()
@@ -207,12 +233,13 @@ class Study(QObject):
         except InputError as error:
             self._planned(error)
         else:
+            work = tasks.at, self.place.here, tasks.call, "estimate", job, shared
             self.trainer.submit(
-                "plan", tasks.expected_memory, job, shared, done=self._planned, failed=self._planned
+                "plan", *work, done=lambda answer: self._planned(answer[0]), failed=self._planned
             )
 
-    def _planned(self, answer: int | Exception | None) -> None:
-        self.memory = answer if isinstance(answer, int) else None
+    def _planned(self, answer: Estimate | Exception | None) -> None:
+        self.estimate = answer if isinstance(answer, Estimate) else None
         if isinstance(answer, InputError):
             self.problems.report("parameters", answer)
         else:

@@ -12,11 +12,13 @@ from classifiers.data.shared import SharedDataset
 from classifiers.errors import InputError
 from classifiers.experiment.comparison import suitable
 from classifiers.experiment.job import Job
+from classifiers.experiment.result import Result
 from classifiers.experiment.tuning import Tuning
 from classifiers.models.learned import Epoch
 from classifiers.models.registry import MODELS
 from classifiers.storage.study import Drawing, Run
 from reml_gui import tasks
+from reml_gui.state.questions import Questions
 
 if TYPE_CHECKING:
     from reml_gui.state.study import Study
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
 @dataclass
 class Training:
     model: str
-    prefix: str = ""
     started: float = field(default_factory=monotonic)
     stage: str = "Starting"
     done: float = 0.0
@@ -50,14 +51,15 @@ class Work(QObject):
     def __init__(self, study: "Study") -> None:
         super().__init__()
         self._study, self._history = study, study.history
-        self._questions: dict[str, Callable[[Exception], None]] = {}
+        self.questions = Questions(study)
+        self.questions.changed.connect(self.changed)
         self.training: Training | None = None
         self.outcome = ""  # How the last one ended.
         self.budget = 60
 
     @property
     def busy(self) -> bool:
-        return bool(self.training or self._questions)
+        return bool(self.training or self.questions.open)
 
     def obstacle(self) -> str:
         """Empty if training may start."""
@@ -114,20 +116,8 @@ class Work(QObject):
             except InputError as error:
                 self._history.failures[MODELS[name].title] = str(error)
 
-        def go_on(place: int, error: Exception | None = None) -> None:
-            if error is not None:
-                self._history.failures[MODELS[orders[place - 1].job.model].title] = str(error)
-                self._end("")
-                self._history.changed.emit()
-            if place < len(orders):
-                title = MODELS[orders[place].job.model].title
-                self._train(orders[place], then=partial(go_on, place + 1))
-                assert self.training
-                self.training.prefix = f"{place + 1} of {len(orders)}, {title}: "
-            if place == 2:
-                self._history.reported.emit("Compare")
-
-        go_on(0)
+        if orders:
+            self._train_all(orders, len(orders))
 
     def test_sealed(self, run: Run) -> None:
         job = replace(
@@ -136,7 +126,7 @@ class Work(QObject):
         alike = (r for r in self._history.runs if r.job.data.digest == job.data.digest)
         seen = sum(other.job.split.final for other in alike)
         caveat = f"The sealed part has been used {seen + 1} times now. The best flatters itself."
-        if shared := self._data_of(run):
+        if shared := self._study.data_of(run):
             self._train(_Order(job, shared, run.drawing, (caveat,) * bool(seen)), ", sealed test")
 
     def reproduce(self, folder: str, out: str) -> None:
@@ -148,39 +138,12 @@ class Work(QObject):
     ) -> None:
         """A run of folds has no one model, so it is trained again on all of its folds."""
         again = everything or bool(run.job.split.folds and not run.job.split.final)
-        if not self.training and (not again or (shared := self._data_of(run))):
+        if not self.training and (not again or (shared := self._study.data_of(run))):
             arguments = run, self._history.store, shared if again else None, everything, path
-            self._start(done, tasks.save_model, *arguments)
-
-    def ask(
-        self, key: str, run: Run, question: str, options: dict[str, Any], **answers: Any
-    ) -> None:
-        """Put a question to a run's model. `answers` are as `Client.submit` takes them."""
-        if shared := self._data_of(run, answers["failed"]):
-            store = self._history.store
-            self.submit(key, tasks.ask, question, run, store, shared, options, **answers)
-
-    def submit(self, key: str, *work: Any, done: Any, failed: Any, progress: Any = None) -> None:
-        """Shorter work, which waits for training, and gives way to new training."""
-
-        def answer(receiver: Callable[[Any], None], value: Any) -> None:
-            self._questions.pop(key, None)
-            self.changed.emit()
-            receiver(value)
-
-        self._questions[key] = failed
-        done, failed = partial(answer, done), partial(answer, failed)
-        self._study.trainer.submit(key, *work, done=done, failed=failed, progress=progress)
-        self.changed.emit()
-
-    def forget(self, key: str) -> None:
-        """Its answer is no longer wanted."""
-        if self._questions.pop(key, None):
-            self._study.trainer.drop(key)
-            self.changed.emit()
+            self._start(done, tasks.save_model, *arguments, spread=again)
 
     def stop(self) -> None:
-        self._stop_questions()
+        self.questions.stop()
         if training := self.training:
             self._study.trainer.cancel("train")
             self._end(f"Stopped after {monotonic() - training.started:.1f} s.")
@@ -191,23 +154,6 @@ class Work(QObject):
         if self.training:
             self.training.on_stop = lambda: None
         self.stop()
-
-    def _stop_questions(self) -> None:
-        questions, self._questions = self._questions, {}
-        for key, failed in questions.items():
-            self._study.trainer.cancel(key)
-            failed(InputError("Stopped. Choose it again to start anew."))
-        self.changed.emit()
-
-    def _data_of(
-        self, run: Run, failed: Callable[[Exception], None] | None = None
-    ) -> SharedDataset | None:
-        loaded = self._study.data.loaded
-        if loaded and loaded.shared.digest == run.job.data.digest:
-            return loaded.shared
-        failed = failed or partial(self._study.problems.report, "results")
-        failed(InputError("This needs the run's data. Open that again."))
-        return None
 
     def _order(self, with_regions: bool = False) -> _Order | None:
         try:
@@ -227,16 +173,41 @@ class Work(QObject):
         leaks = origin and (origin != job.split or job.split.folds)
         return _Order(job, loaded.shared, drawing, (caveat,) * bool(leaks))
 
-    def _train(
-        self, order: _Order, note: str = "", then: Callable[..., None] | None = None
-    ) -> None:
-        def done(result: Any) -> None:
-            self._history.add(result, order.drawing, note)
-            if then:
-                then()
-
+    def _train(self, order: _Order, note: str = "") -> None:
         arguments = order.job, order.shared, self._history.store, order.caveats
-        self._start(done, tasks.train, *arguments, failed=then, model=order.job.model)
+        done = partial(self._history.add, drawing=order.drawing, note=note)
+        self._start(done, tasks.train, *arguments, model=order.job.model)
+
+    def _train_all(self, orders: list[_Order], total: int) -> None:
+        """`orders` loses each one that ends. If the process dies, the rest go on in a new one."""
+
+        def take(outcome: Any) -> None:
+            if not isinstance(outcome, Result | str):
+                self._take_history(outcome)
+                return
+            order = orders.pop(0)
+            if isinstance(outcome, str):
+                self._history.failures[MODELS[order.job.model].title] = outcome
+                self._history.changed.emit()
+            else:
+                self._history.add(outcome, order.drawing)
+            if self.training and orders:
+                self.training.model, self.training.history = orders[0].job.model, ()
+            if total - len(orders) == 2:
+                self._history.reported.emit("Compare")
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, InputError):
+                self._fail(error)
+                return
+            take(str(error))
+            self._end("")
+            if orders:
+                self._train_all(orders, total)
+
+        jobs, first = [(order.job, order.caveats) for order in orders], orders[0]
+        work = tasks.train_all, jobs, first.shared, self._history.store
+        self._start(lambda nothing: None, *work, failed=failed, interim=take, model=first.job.model)
 
     def _start(
         self,
@@ -245,6 +216,7 @@ class Work(QObject):
         failed: Callable[[Exception], None] | None = None,
         interim: Callable[[Any], None] | None = None,
         model: str | None = None,
+        spread: bool = True,
     ) -> None:
         def finish(value: Any) -> None:
             self._study.problems.clear("parameters")
@@ -252,11 +224,13 @@ class Work(QObject):
             done(value)
             self.ended.emit()
 
-        self._stop_questions()
+        self.questions.stop()
         self._study.problems.clear("train", "results")
         self.training = training = Training(model or self._study.model)
         self._study.trainer.submit(
             "train",
+            tasks.at,
+            self._study.place if spread else self._study.place.here,
             *work,
             done=finish,
             failed=failed or self._fail,

@@ -110,7 +110,7 @@ class FigurePage(QWidget):
             self._asked = wanted if self.isVisible() else ()  # Only for what is in sight.
             self.view.show_message("Working it out…")
             if self._asked and self._run:
-                self._study.work.ask(
+                self._study.work.questions.ask(
                     self._key,
                     self._run,
                     name.replace("-", "_"),

@@ -71,7 +71,7 @@ class TryPage(QWidget):
         def say(text: str) -> None:
             self._show(f"{Path(str(self.model)).name}: {text}")
 
-        self._study.work.submit(
+        self._study.work.questions.submit(
             "try", tasks.classify, self.model, None, done=say, failed=self._show
         )
 
@@ -80,13 +80,13 @@ class TryPage(QWidget):
             (self._study.history.store, self.model) if isinstance(self.model, Run) else self.model
         )
         self._show("Classifying…")
-        self._study.work.submit(
+        self._study.work.questions.submit(
             "try", tasks.classify, model, path, done=self._show, failed=self._show
         )
 
     def _classify_sketch(self) -> None:
         if isinstance(self.model, Run) and (strokes := self.pad.strokes()):
-            self._study.work.ask(
+            self._study.work.questions.ask(
                 "try",
                 self.model,
                 "classify_sketch",
@@ -96,7 +96,7 @@ class TryPage(QWidget):
             )
 
     def _erase(self) -> None:
-        self._study.work.forget("try")
+        self._study.work.questions.forget("try")
         self.pad.clear()
         self._show(_HINT)
 

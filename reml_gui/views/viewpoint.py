@@ -49,7 +49,7 @@ class Viewpoint(QWidget):
     def of(self, run: Run, result: Result) -> Result:
         """The run as it is to be shown."""
         if self._run is None or run.identity != self._run.identity:
-            self._study.work.forget("cross")
+            self._study.work.questions.forget("cross")
             self._crossed, own = None, result.scores.part.capitalize()
             self.part.offer(list(dict.fromkeys([own, "Training", _CROSS])), own)
             self.positive.offer(list(result.classes[:2]), result.classes[1])
@@ -72,7 +72,7 @@ class Viewpoint(QWidget):
     def _choose_part(self) -> None:
         if self._run and self.part.currentIndex() > 1 and self._crossed is None:
             self.part.setCurrentIndex(0)  # Until the answer is there.
-            self._study.work.ask(
+            self._study.work.questions.ask(
                 "cross", self._run, "cross_validated", {}, done=self._take, failed=self._fail
             )
         self.changed.emit()

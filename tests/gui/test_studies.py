@@ -154,7 +154,11 @@ app.exec()
 
 
 def test_killed_windows_leave_only_their_studies(new_user, tmp_path):
-    env = os.environ | dict.fromkeys(("TMPDIR", "TEMP"), str(tmp_path)) | {"OMP_NUM_THREADS": "1"}
+    env = (
+        os.environ
+        | dict.fromkeys(("TMPDIR", "TEMP", "REML_CACHE"), str(tmp_path))
+        | {"OMP_NUM_THREADS": "1"}
+    )
     windows = [
         subprocess.Popen([sys.executable, "-c", DOOMED, *own], env=env, stdout=subprocess.PIPE)
         for own in (("wine", "2"), ("digits", "1"))

@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 
 from classifiers.data.files import damaged, reading
+from classifiers.data.mapping import on_disk, worth_mapping
 from classifiers.data.variables import Variable, Variables, kind_of
 
 
@@ -16,8 +17,8 @@ def open_hdf5(path: Path) -> Variables:
     def visit(name: str, item: h5py.HLObject) -> None:
         if isinstance(item, h5py.Dataset) and item.shape:
             kind = "text" if h5py.check_string_dtype(item.dtype) else kind_of(item.dtype)
-            read = partial(_read, path, name)
-            found[name] = Variable(name, item.shape, kind, read, item.dtype.itemsize)
+            size = 0 if worth_mapping(item.shape, item.dtype) else item.dtype.itemsize
+            found[name] = Variable(name, item.shape, kind, partial(_read, path, name), size)
 
     with reading(path, "HDF5", Exception), h5py.File(path, locking=False) as file:
         file.visititems(visit)  # It follows no links to other files.
@@ -30,7 +31,13 @@ def stored_values(item: h5py.Dataset) -> np.ndarray:
         raise damaged(item.file.filename, "HDF5", f"the values of '{item.name}' are not in it")
     if h5py.check_string_dtype(item.dtype):
         return item.asstr("utf-8", "replace")[()].astype(str)
-    return item[()]
+    if not worth_mapping(item.shape, item.dtype):
+        return item[()]
+    if (offset := item.id.get_offset()) is not None:  # Stored in one piece, and uncompressed.
+        return np.asarray(np.memmap(item.file.filename, item.dtype, "r", offset, item.shape))
+    values = on_disk(item.shape, item.dtype)
+    item.read_direct(values)
+    return values
 
 
 def _read(path: Path, name: str) -> np.ndarray:

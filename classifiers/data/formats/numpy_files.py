@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from classifiers.data.files import damaged, reading
+from classifiers.data.mapping import worth_mapping
 from classifiers.data.variables import Variable, Variables, kind_of
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -20,7 +21,7 @@ Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 def open_npy(title: str, paths: list[Path]) -> Variables:
     """Each file is a variable, named after it."""
-    found = (_variable(p.stem, p, partial(FileIO, p), p.stat().st_size) for p in paths)
+    found = (_variable(p.stem, p, partial(FileIO, p), p.stat().st_size, True) for p in paths)
     return Variables(title, {variable.name: variable for variable in found})
 
 
@@ -39,7 +40,7 @@ def open_npz(path: Path) -> Variables:
     return Variables(path.name, {variable.name: variable for variable in found})
 
 
-def _variable(name: str, path: Path, opener: Opener, size: int) -> Variable:
+def _variable(name: str, path: Path, opener: Opener, size: int, bare: bool = False) -> Variable:
     def read() -> np.ndarray:
         with reading(path, "NumPy", Exception), opener() as file:
             values = npy.read_array(file, allow_pickle=False)
@@ -57,4 +58,6 @@ def _variable(name: str, path: Path, opener: Opener, size: int) -> Variable:
     if promised > held:
         cause = f"'{name}' promises {promised:,} bytes of values, and holds {held:,}"
         raise damaged(path, "NumPy", cause)
+    if bare and worth_mapping(shape, dtype):
+        return Variable.of(name, np.asarray(np.load(path, mmap_mode="r")))
     return Variable(name, shape, kind_of(dtype), read, dtype.itemsize)

@@ -8,6 +8,7 @@ import numpy as np
 
 from classifiers import progress
 from classifiers.data.dataset import Dataset, checked_shape, parsed_shape, shape_text
+from classifiers.data.mapping import as_matrix, blocks, rows_with
 from classifiers.data.request import Request
 from classifiers.errors import InputError
 from classifiers.memory import require_memory
@@ -36,7 +37,7 @@ def as_pictures(data: Dataset, request: Request) -> Dataset:
         )
     if shape is None:
         return data
-    if data.categories or (data.X.dtype.kind == "f" and np.isnan(data.X).any()):
+    if data.categories or len(rows_with(np.isnan, data.X)):
         raise InputError(
             "Pictures cannot have categories or missing values, and this data has some. Fill them "
             "in, or choose only the pixels as inputs."
@@ -56,7 +57,7 @@ def as_pictures(data: Dataset, request: Request) -> Dataset:
         pictures = _resized(pictures, parsed_shape(source.size), data.fit)
     data = replace(
         data,
-        X=np.ascontiguousarray(pictures).reshape(len(pictures), -1),
+        X=as_matrix(pictures, pictures.dtype),
         image_shape=pictures.shape[1:],
         stored_shape=shape,
     )
@@ -67,8 +68,8 @@ def _narrow(X: np.ndarray) -> np.ndarray:
     """8-bit pictures that a file holds as wider numbers are 8-bit again."""
     if X.dtype == np.uint8 or X.min() < 0 or X.max() > 255:
         return X
-    narrow = X.astype(np.uint8)
-    return narrow if np.array_equal(narrow, X) else X
+    whole = all(np.array_equal(block.astype(np.uint8), block) for block in blocks(X))
+    return as_matrix(X, np.uint8) if whole else X
 
 
 def _line_length(data: Dataset) -> int | None:
@@ -78,7 +79,7 @@ def _line_length(data: Dataset) -> int | None:
     if data.categories or (width < _SHORTEST_GUESSED**2 and not named):
         return None
     x = data.X[:: max(1, len(data.X) // 100)].astype(np.float64)
-    if np.isnan(x).any() or (data.X.dtype.kind == "f" and np.isnan(data.X).any()):
+    if np.isnan(x).any() or len(rows_with(np.isnan, data.X)):
         return None
     x = x - x.mean(0)
 

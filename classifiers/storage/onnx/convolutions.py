@@ -112,8 +112,9 @@ def _module(layer: nn.Module, x: Value, sides: Sides) -> tuple[Value, Sides]:
         case nn.Linear():
             x = x @ own["weight"].T + own["bias"]
         case nn.Conv2d():
-            x = x.op("Conv", own["weight"], pads=[*layer.padding] * 2)
+            x = x.op("Conv", own["weight"], pads=[*layer.padding] * 2, strides=layer.stride)
             sides = _after(sides, layer.kernel_size, layer.padding)
+            sides = -(-sides[0] // layer.stride[0]), -(-sides[1] // layer.stride[1])
         case nn.MaxPool2d() | nn.AvgPool2d():
             size: Any = layer.kernel_size
             x = x.op(

@@ -1,0 +1,76 @@
+"""The wide benchmark's tables and plot, as the manual has them."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from benchmarks import interfaces
+from classifiers.models.registry import MODELS
+
+if TYPE_CHECKING:
+    from benchmarks.measuring import Run
+    from benchmarks.wide import Contest
+
+DOCS = Path(__file__).parent.parent / "docs"
+HEADER = (
+    "| Data | Classifier | Peer | Fit, s | Speed-up | In float32 | Batch, ms | One row, ms "
+    "| Accuracy, % | Memory, MiB |\n" + "|---" * 10 + "|"
+)
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.2g}"
+
+
+def line(case: "Contest") -> str:
+    def both(field: str, factor: float = 1, form: str = "") -> str:
+        values = (run and factor * getattr(run, field) for run in (case.ours, case.theirs))
+        return " / ".join(
+            "–" if v is None else f"{v:{form}}" if form else _short(v) for v in values
+        )
+
+    def ratio(run: "Run") -> str:
+        return "> " * (case.theirs is None) + f"{_short(case.their_seconds / run.fit)}×"
+
+    cells = (
+        *(case.shape, MODELS[case.name].title, case.peer, both("fit")),
+        *(
+            f"**{ratio(case.ours)}**",
+            "" if case.in_float32 is case.ours else ratio(case.in_float32),
+        ),
+        *(both("predict", 1000), both("one_row", 1000), both("accuracy", form=".1f")),
+        both("growth", form=",.0f"),
+    )
+    return f"| {' | '.join(cells)} |"
+
+
+def plot(contests: list["Contest"], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure((7.5, 5.2), layout="constrained")
+    axes, ends = figure.subplots(), [3e-4, 300]
+    for ratio, style in ((1, "-"), (2, "--")):
+        name = "twice as fast" if ratio == 2 else "level"
+        axes.plot(ends, [end / ratio for end in ends], style, color="0.5", lw=1, label=name)
+    for shape, marker in zip(dict.fromkeys(c.shape for c in contests), "osD^vP", strict=True):
+        own = [(c.their_seconds, c.ours.fit) for c in contests if c.shape == shape]
+        axes.scatter(*zip(*own, strict=True), marker=marker, label=shape, alpha=0.8)
+    axes.set(xscale="log", yscale="log", xlim=ends, ylim=ends)
+    axes.set(xlabel="The peer's fit, s", ylabel="Our fit, s (lower is better)")
+    axes.legend(frameon=False)
+    figure.savefig(path, dpi=110)
+
+
+def write(contests: list["Contest"], ways: dict[str, interfaces.Ways], hardware: str) -> None:
+    """Replaces what lies between each pair of marks in the page."""
+    parts = {
+        "machine": hardware + ".",
+        "contests": "\n".join([HEADER, *map(line, contests)]),
+        "interfaces": interfaces.table(ways),
+    }
+    page = DOCS / "speed.md"
+    text = page.read_text("utf-8")
+    for name, part in parts.items():
+        text = re.sub(rf"(?s)(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{part}\n\2", text)
+    page.write_text(text, "utf-8")
+    plot(contests, DOCS / "speed.png")

@@ -1,0 +1,41 @@
+"""Which device trains, and whether a cluster helps."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+
+from reml_gui.state.place import Place
+from reml_gui.views.parts import Choice, label
+
+_DEVICES = {
+    "auto": "A GPU where there is one and it pays",
+    "cpu": "Always the processor (CPU)",
+    "cuda": "Always the GPU (CUDA)",
+}
+_ABOUT = (
+    "With a Dask scheduler, its workers share folds, comparisons, tuning and large fits. Your data "
+    "is sent to it, so use only a cluster that you trust."
+)
+
+
+class PlaceDialog(QDialog):
+    def __init__(self, parent: QWidget, place: Place, chosen: Callable[[Place], None]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Where to run")
+        self.device = Choice("Device", 32)
+        self.device.offer_values(_DEVICES, place.device)
+        self.scheduler = QLineEdit(place.scheduler, placeholderText="none, or tcp://host:8786")
+        self.scheduler.setAccessibleName("Scheduler")
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        form = QFormLayout(self)
+        form.addRow("Device", self.device)
+        form.addRow("Scheduler", self.scheduler)
+        form.addRow(label(_ABOUT, "muted", wrap=True))
+        form.addRow(self.buttons)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.accepted.connect(
+            lambda: chosen(Place(self.device.currentData(), self.scheduler.text().strip()))
+        )
+        self.finished.connect(self.deleteLater)
