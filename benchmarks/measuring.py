@@ -36,6 +36,7 @@ class Run(NamedTuple):
     growth: float  # Of the process's memory during the fit, in MiB.
     kernel: str
     chosen: dict[str, Any]
+    expected: tuple[float, float] | None  # Our estimates of `fit` and `growth`.
 
 
 def machine() -> str:
@@ -84,7 +85,16 @@ def _measure(entrant: Entrant, seed: int, read: Callable[[], Dataset], pipe: Con
     one_row = min(repeat(lambda: model.predict(data.test.X[:1]), number=1, repeat=3))
     accuracy = None if predicted is None else 100 * float((predicted == data.test.y).mean())
     facts = getattr(model, "arithmetic_", ""), getattr(model, "parameters_", {})
-    pipe.send(Run(fit, predict, one_row, accuracy, growth[0], *facts))
+    pipe.send(Run(fit, predict, one_row, accuracy, growth[0], *facts, _expected(model, data)))
+
+
+def _expected(model: Any, data: Dataset) -> tuple[float, float] | None:
+    from classifiers.linalg.costs import pace
+
+    if not hasattr(model, "expected_seconds"):
+        return None
+    given = data.rows(), len(model.classes_)
+    return pace() * model.expected_seconds(*given), model.expected_memory(*given) / 2**20
 
 
 def alone(

@@ -23,7 +23,8 @@ from classifiers import Dataset
 from classifiers.models.registry import MODELS
 
 # A peer is stopped once it has had this many times our fit, and at least this many seconds.
-PATIENCE, LEAST_SECONDS = 3.0, 15.0
+PATIENCE, LEAST_SECONDS = 2.5, 15.0
+REPEATED_BELOW = 30.0  # Seconds. Longer fits are not run again in float32.
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Contest:
     shape: str
     name: str
     ours: Run
-    in_float32: Run  # The same run, unless that used int8 or bfloat16.
+    in_float32: Run  # The same run, unless it was repeated.
     peer: str
     theirs: Run | None  # None if it was stopped,
     their_seconds: float  # after this long.
@@ -54,13 +55,17 @@ def write(data: Dataset, path: Path) -> None:
     np.savez(path, x_train=X, y_train=data.y, x_test=test_X, y_test=data.test.y)
 
 
+def entrant(name: str, shape: tuple[int, ...] | None, **parameters: Any) -> Entrant:
+    make, quick = partial(ours, name, shape), MODELS[name].estimator().presets["fast"].parameters
+    short = {"epochs": 1} if name in ("mlp", "dbn", "cnn") else {}
+    return Entrant(name, partial(make, **parameters), partial(make, **quick, **short))
+
+
 def contest(title: str, name: str, data: Dataset, path: Path) -> Contest:
-    source, make = partial(read, path, data.image_shape), partial(ours, name, data.image_shape)
-    quick = MODELS[name].estimator().presets["fast"].parameters
-    warm_up = partial(make, **quick, **{"epochs": 1} if name in ("mlp", "dbn", "cnn") else {})
-    mine = plain = alone(Entrant(name, make, warm_up), 0, source)
-    if re.search("int8|bfloat16", mine.kernel):
-        plain = alone(Entrant(name, partial(make, precision="float32"), warm_up), 0, source)
+    source = partial(read, path, data.image_shape)
+    mine = plain = alone(entrant(name, data.image_shape), 0, source)
+    if re.search("int8|bfloat16", mine.kernel) and mine.fit < REPEATED_BELOW:
+        plain = alone(entrant(name, data.image_shape, precision="float32"), 0, source)
     limit = max(LEAST_SECONDS, PATIENCE * mine.fit, 1.3 * plain.fit)
     runs = {peer.title: alone(peer, 0, source, limit) for peer in rivals(name, mine.chosen, data)}
     seconds = {peer: run.fit if run else limit for peer, run in runs.items()}

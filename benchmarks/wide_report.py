@@ -44,6 +44,23 @@ def line(case: "Contest") -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def estimates(contests: list["Contest"]) -> str:
+    """How the estimates compare with fits that take over a second, or over 100 MiB."""
+    lines = []
+    for place, (name, field, least) in enumerate((("Time", "fit", 1), ("Memory", "growth", 100))):
+        ratios = {
+            f"{MODELS[c.name].title} on {c.shape}": c.ours.expected[place] / getattr(c.ours, field)
+            for c in contests
+            if getattr(c.ours, field) > least
+        }
+        wrong = [f"{case} ({r:.1f}×)" for case, r in ratios.items() if not 0.5 <= r <= 2]
+        lines.append(
+            f"- {name}: within a factor of two in {len(ratios) - len(wrong)} of {len(ratios)} cases"
+            + (f". Not for {', '.join(wrong)}." if wrong else ".")
+        )
+    return "\n".join(lines)
+
+
 def plot(contests: list["Contest"], path: Path) -> None:
     from matplotlib.figure import Figure
 
@@ -66,6 +83,7 @@ def write(contests: list["Contest"], ways: dict[str, interfaces.Ways], hardware:
     parts = {
         "machine": hardware + ".",
         "contests": "\n".join([HEADER, *map(line, contests)]),
+        "estimates": estimates(contests),
         "interfaces": interfaces.table(ways),
     }
     page = DOCS / "speed.md"

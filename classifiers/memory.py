@@ -1,7 +1,5 @@
 """Refuse work that cannot fit in memory, before starting it."""
 
-import psutil
-
 from classifiers.errors import InputError, Topic
 
 
@@ -11,6 +9,8 @@ def readable_size(size: float) -> str:
 
 def free_memory() -> int:
     """Also within a cap that is set on this process, where the system has such caps."""
+    import psutil  # Not before the window has opened.
+
     free = psutil.virtual_memory().available
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()

@@ -1,5 +1,6 @@
-"""Settings for the numerical libraries' threads, for programs that own their process."""
+"""Settings for the libraries, for programs that own their process."""
 
+import gc
 import os
 
 
@@ -9,3 +10,8 @@ def share_cores() -> None:
     It works only before NumPy is imported, and passes on to child processes.
     """
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
+
+def collect_rarely() -> None:
+    """Importing torch and scikit-learn makes a million objects, and none of them is garbage."""
+    gc.set_threshold(100_000)

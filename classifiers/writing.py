@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import IO
 from uuid import uuid4
 
-import psutil
-
 from classifiers.errors import InputError
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """A draft beside the file, which takes its place once it is wholly on the disk."""
+    import psutil  # Not before the window has opened.
+
     target = Path(os.path.realpath(path))  # Through a link, not over it.
     stem = f".{target.name[:100]}."
     draft = target.with_name(f"{stem}{os.getpid()}.{uuid4().hex[:8]}.part")

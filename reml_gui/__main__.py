@@ -1,7 +1,9 @@
 """The `reml-gui` command. Workers import this module again, so Qt stays out of its top level."""
 
 import argparse
+import gc
 import sys
+from importlib import import_module
 
 from classifiers.threads import share_cores
 from reml_gui import system_libraries
@@ -20,6 +22,9 @@ def main() -> None:
     if problem := system_libraries.obstacle():
         sys.exit(problem)
     share_cores()
+    gc.disable()  # Until the window is up.
+    # Before PySide6, which reads the source of every module that is imported after it.
+    import_module("reml_gui.tasks")
     from reml_gui.application import launch
 
     sys.exit(launch(path))

@@ -1,5 +1,6 @@
 """Start Qt, show the window, and open the first data."""
 
+import gc
 import os
 import signal
 import sys
@@ -21,9 +22,9 @@ def launch(path: str) -> int:
     qInstallMessageHandler(None)
     app.setApplicationName("REML Toolbox")
     app.setWindowIcon(theme.icon())
-    theme.apply("system")
-    study = Study()
-    window = MainWindow(study)
+    app.setStyle("Fusion")
+    window = MainWindow(Study())
+    theme.apply("system")  # Last, or each widget would be styled anew for each parent it gets.
     room = window.screen().availableSize()
     if window.width() < room.width() and window.height() + _TITLE_BAR < room.height():
         window.show()
@@ -33,6 +34,8 @@ def launch(path: str) -> int:
     window.faults.catch_all()
     window.files.open(path)
     window.files.offer_recovery()
+    gc.freeze()
+    gc.enable()
     return app.exec()
 
 

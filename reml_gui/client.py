@@ -8,10 +8,12 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from classifiers.experiment.worker import Worker
 from classifiers.progress import Listener
+
+_HEAD_START = 60  # Milliseconds from the start of the event loop.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +43,15 @@ class Client(QObject):
         self._lock = threading.Lock()  # Guards the three below.
         self._running: _Request | None = None
         self._killed = self._closed = False
-        self.worker = self._spawn()
         self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._thread = threading.Thread(target=self._serve, daemon=True)
-        self._thread.start()
+        # Starting a process takes a core, which the window needs until it has been painted.
+        QTimer.singleShot(0, self, lambda: QTimer.singleShot(_HEAD_START, self, self._start))
+
+    def _start(self) -> None:
+        if not self._closed:
+            self.worker = self._spawn()
+            self._thread.start()
 
     def submit(
         self,
@@ -80,6 +87,8 @@ class Client(QObject):
         with self._lock:
             self._wanted.clear()
             self._closed = True
+            if self._thread.ident is None:
+                return
             self.worker.kill()
         self._queue.put(None)
         self._thread.join()

@@ -80,7 +80,8 @@ def apply(choice: str) -> None:
             palette.setColor(each, QColor(colour))
     for each in inked:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours["faint"]))
-    app.setStyle("Fusion")
+    if not app.styleSheet() and app.style().name() != "fusion":
+        app.setStyle("Fusion")
     app.setPalette(palette)
     app.setStyleSheet(_SHEET.format(accent=ACCENT, **colours))
 

@@ -1,5 +1,7 @@
 """The `reml` command. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 import warnings
 
@@ -7,7 +9,7 @@ import typer
 
 from classifiers.cli import applying, training
 from classifiers.errors import InputError, Notice
-from classifiers.threads import share_cores
+from classifiers.threads import collect_rarely, share_cores
 
 app = typer.Typer(
     help="Train classifiers on tables and pictures, as the REML Toolbox's window does.",
@@ -22,6 +24,8 @@ for command in (*applying.COMMANDS[:1], *training.COMMANDS, *applying.COMMANDS[1
 
 def main() -> None:
     share_cores()
+    collect_rarely()
+    atexit.register(gc.freeze)  # Or Python would sort through them all on its way out.
     # A class name that the terminal cannot show must not cost the result.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     usual = warnings.formatwarning

@@ -68,7 +68,7 @@ class Rows:
         known = self.provenance and replace(self.provenance, index=self.provenance.index[index])
         return Rows(len(index), self.layout, lambda part: self.take(index[part]), groups, known)
 
-    def sample(self, most: int, rng: np.random.Generator) -> "Rows":
+    def sample(self, most: int, rng: "np.random.Generator") -> "Rows":
         return self if self.count <= most else self.subset(sample_index(self.count, most, rng))
 
     def map(
@@ -89,6 +89,6 @@ def slices(count: int, most: int) -> list[slice]:
     return [slice(start, min(start + most, count)) for start in range(0, count, most)]
 
 
-def sample_index(count: int, most: int, rng: np.random.Generator) -> np.ndarray:
+def sample_index(count: int, most: int, rng: "np.random.Generator") -> np.ndarray:
     """At most `most` random row numbers, sorted so that a memory map is read forwards."""
     return np.arange(count) if count <= most else np.sort(rng.choice(count, most, replace=False))

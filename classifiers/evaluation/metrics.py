@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-FALSE_RATES = np.unique(np.r_[0, np.geomspace(1e-4, 0.1, 60), np.linspace(0.1, 1, 46)])
+FALSE_RATES = np.r_[0, np.geomspace(1e-4, 0.1, 60), np.linspace(0.1, 1, 46)[1:]]
 _Z = 1.959964
 
 

@@ -1,5 +1,6 @@
 """A child process that runs functions, so that a crash or a Stop costs one call and no more."""
 
+import gc
 import multiprocessing
 import os
 import shutil
@@ -16,6 +17,7 @@ from typing import Any
 from classifiers import progress
 from classifiers.errors import InputError
 from classifiers.memory import free_memory
+from classifiers.threads import collect_rarely
 
 
 class WorkerFailure(Exception):
@@ -78,8 +80,12 @@ def _serve(pipe: Connection, warm: Sequence[str], scratch: Path | None) -> None:
     )  # Ctrl+C in the terminal is the parent's to handle.
     watcher = threading.Thread(target=_leave_with_parent, args=(scratch,), daemon=True)
     watcher.start()
+    usual = gc.get_threshold()
+    collect_rarely()
     for module in warm:
         import_module(module)
+    gc.freeze()
+    gc.set_threshold(*usual)
     with suppress(EOFError, OSError):
         while True:
             pipe.send(_answer(pipe, *pipe.recv()))

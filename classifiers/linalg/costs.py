@@ -36,9 +36,18 @@ def eigen_seconds(size: int) -> float:
     return 1.2e-10 * size**3
 
 
-def ridge_seconds(count: int, width: int, each: float, n_targets: int, kernel: str) -> float:
-    """About how long `fit_ridge` takes, if a row's features take `each` multiplications."""
+def ridge_seconds(
+    count: int, width: int, each: float, n_targets: int, kernel: str, strong: int = 0
+) -> float:
+    """About how long `fit_ridge` takes, if a row's features take `each` multiplications.
+
+    `strong` is how many directions its frame is likely to take out.
+    """
     size, dual = min(count, width), count <= width
+    framing = 0.0
+    if kernel != "float64" and not dual:
+        framing = 0.1 + 0.3 * bool(strong) + 3e-7 * width * n_targets
+        each += 1.5 * strong * width + 0.05 * width**2 * bool(strong)
     features = count * (each / float_rate(kernel) + width * EACH_VALUE)
     summing = count * width * (size / 2 + 2 * n_targets) / RATES["float64" if dual else kernel]
     if tries_every_ridge(size, kernel):
@@ -46,7 +55,7 @@ def ridge_seconds(count: int, width: int, each: float, n_targets: int, kernel: s
     else:
         tries = 1 if count >= 3 * width else 3
         solving = tries * size**2 * (size / 6 + PROBES) / float_rate("float64" if dual else kernel)
-    return (1 + dual) * features + summing + solving
+    return (1 + dual) * features + framing + summing + solving
 
 
 def readout_kernel(precision: str, count: int, width: int, each: float) -> str:
@@ -61,9 +70,9 @@ def ridge_memory(count: int, width: int, input_width: int, n_targets: int, kerne
     """About how many bytes `fit_ridge` takes at its peak."""
     size, item = min(count, width), 8 if kernel == "float64" else 4
     square = size**2 * (48 if tries_every_ridge(size, kernel) else 4 if kernel == "int8" else 8)
-    sides = 8 * n_targets * (3 * width + 2 * count) + 8 * 8 * size * min(count, PROBES)
+    sides = 8 * n_targets * (3 * width + 2 * count) + 8 * 5 * size * min(count, PROBES)
     if count <= width:
         return square + sides + count * (2 * item * input_width + 8 * 3 * TILE_COLUMNS)
     rows = min(count, block_rows(input_width))
     block = rows * width if kernel == "int8" else item * min(rows, FLOAT_ROWS) * width
-    return square + sides + block + 3 * item * rows * input_width
+    return square + sides + block + 2 * item * rows * input_width

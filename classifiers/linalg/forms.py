@@ -175,4 +175,8 @@ def form_of(features: Features) -> type[Problem]:
 def frame_for(features: Features, kernel: str, least: float, rng: np.random.Generator) -> Frame:
     # A better frame is cheap beside a very wide Gram matrix.
     rows = sample_index(features.count, _FRAME_ROWS * (2 if features.width > 8192 else 1), rng)
-    return Frame.fit(kernel, features.inputs(rows), features.units, least)
+    frame = Frame.fit(kernel, features.inputs(rows), features.units, least)
+    if kernel != "int8" or not len(frame.reader) or features.count < 3 * len(rows):
+        return frame
+    spread = np.linspace(0, features.count - 1, min(_FRAME_ROWS, features.count // 10), dtype=int)
+    return frame.widened(features.inputs(np.setdiff1d(spread, rows)), features.units)

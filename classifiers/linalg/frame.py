@@ -20,6 +20,7 @@ _NOISE = {"int8": 1e-4, "float32": 1e-6}  # What rounding adds, as a share of a 
 _MARGIN = 130  # How far rounding must stay below the weak directions.
 _MOST_SCORES = 704
 _TAME_SHARE = 0.99  # Of rows, that fit the int8 range. The others are summed in float32.
+_TAME_NEW_SHARE, _WIDEST = 0.92, 2.5
 _MIXED = 32
 _ROTATION = torch.from_numpy(np.linalg.qr(np.random.default_rng(0).normal(size=(_MIXED,) * 2)).Q)
 
@@ -124,6 +125,19 @@ class Frame:
             groups = reach[: len(reach) - len(reach) % _MIXED].view(-1, _MIXED)
             groups[:] = groups.amax(1, keepdim=True)
         return reach
+
+    def widened(self, inputs: Tensor, units: Units) -> "Frame":
+        """With steps that also hold most of these rows, which it was not fitted on.
+
+        How much larger their residuals are depends on the data, and each row that does not fit
+        costs four times as much.
+        """
+        scores, reach = self.scores(inputs, units), torch.zeros(len(inputs))
+        for rows, columns in tiles(len(inputs), len(self.shift)):
+            tile = self.mixed(self.residual(inputs[rows], units, scores[rows], columns))
+            reach[rows] = torch.maximum(reach[rows], self._reach(tile))
+        wider = float(reach.quantile(_TAME_NEW_SHARE)) / INT8_LIMIT
+        return replace(self, step=self.step * min(max(wider, 1), _WIDEST))
 
     def _int8_steps(self, residual: Tensor, slack: float) -> Tensor:
         """A step for each column, as fine as lets nearly every row fit in int8."""

@@ -111,6 +111,11 @@ class DBNClassifier(Neural):
             hidden,
         )
 
+    def expected_memory(self, rows: Rows, n_classes: int) -> int:
+        widths = self.checked_parameters()["hidden"][:-1]
+        between = 2 * min(len(rows), MOST_PRETRAINED) * max(widths, default=0)
+        return super().expected_memory(rows, n_classes) + between
+
     def _automatic(self, count: int) -> dict[str, Any]:
         return pace(count, epochs=25, batch=256, rate=3e-3)
 

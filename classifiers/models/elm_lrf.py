@@ -83,7 +83,7 @@ class ELMLRFClassifier(OnPictures, Readout):
         _, width, kernel = self._plan(rows)
         each = self.maps * rows.width * (self.filter_size**2 + 10)
         return self._scaling_seconds(rows) + ridge_seconds(
-            len(rows), width, each, n_classes, kernel
+            len(rows), width, each, n_classes, kernel, 500
         )
 
     def learned(self, shown: Rows) -> Learned:

@@ -44,6 +44,8 @@ class HELMClassifier(Network):
         ),
     }
 
+    strong_directions: ClassVar = 200
+
     hidden: Annotated[
         tuple[int, ...] | int | str,
         Param(

@@ -103,6 +103,8 @@ class MLELMClassifier(Network):
         ),
     }
 
+    strong_directions: ClassVar = 450
+
     hidden: Hidden = "auto"
     _: KW_ONLY
     encoder: Encoder = "centred"
@@ -159,7 +161,7 @@ class MLELMClassifier(Network):
 
         def layer(inputs: int, units: int) -> float:
             solved = inputs if is_narrowed(inputs, units, self.encoder) else units
-            return inputs * units * (3 * rows + 8 * min(inputs, units)) + rows * solved**2
+            return inputs * units * (6 * rows + 16 * min(inputs, units)) + rows * solved**2
 
         return sum(layer(inputs, units) for inputs, units in pairwise(sizes))
 

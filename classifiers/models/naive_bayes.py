@@ -76,7 +76,7 @@ class NaiveBayesClassifier(Classifier):
     ] = "auto"
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        return 8 * rows.width * (12 * n_classes + 5 * min(len(rows), _PROBES)) + 2**25
+        return 8 * rows.width * (12 * n_classes + 3 * min(len(rows) // 5, _PROBES)) + 2**25
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
         return EACH_VALUE * (3 * len(rows) * rows.width + 200 * n_classes * (rows.width + _PROBES))

@@ -1,7 +1,7 @@
 """The ELM family's common shape: scale, dense hidden layers, ridge readout."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -28,6 +28,8 @@ def automatic_units(count: int) -> int:
 
 class Network(Readout):
     """Fitted: `layers_`."""
+
+    strong_directions: ClassVar[int] = 0  # That its last layer usually has; see `linalg.frame`.
 
     def _widths(self, hidden: Any, count: int) -> tuple[int, ...]:
         """The width of each hidden layer."""
@@ -67,10 +69,9 @@ class Network(Readout):
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
         sizes, kernel = self._plan(rows)
-        # A deep network's readout has its strong directions taken out, in a further product.
-        strong = min(sizes[:-1]) * sizes[-1] * (len(sizes) > 2 and kernel != "float64")
+        strong = min(sizes[-2], self.strong_directions)
         solving = ridge_seconds(
-            len(rows), sizes[-1], weight_count(sizes) + strong, n_classes, kernel
+            len(rows), sizes[-1], weight_count(sizes), n_classes, kernel, strong
         )
         building = self._building_work(len(rows), sizes) / float_rate(kernel)
         drawing = 10 * EACH_VALUE * weight_count(sizes)

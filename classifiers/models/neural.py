@@ -158,7 +158,7 @@ class Neural(Scaled):
         settled, width, size = self._plan(rows, n_classes)
         rate, samples = RATES[settled["precision"]], settled["epochs"] * len(rows)
         each_step = _STEP_SECONDS + EACH_VALUE * size.weights
-        each_sample = 3 * size.multiplications / rate + 0.5 * EACH_VALUE * size.values
+        each_sample = 3 * size.multiplications / rate + 0.7 * EACH_VALUE * size.values
         training = samples * (each_sample + each_step / settled["batch"])
         training += self._pretraining_seconds(len(rows), width, rate)
         return self._scaling_seconds(rows) + training * (1.5 if len(rows) < _REFIT_BELOW else 1)

@@ -41,6 +41,9 @@ class REMLELMClassifier(MLELMClassifier):
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         return super().expected_memory(RegionEnhancer(self.regions).planned(rows), n_classes)
 
+    def expected_seconds(self, rows: Rows, n_classes: int) -> float:
+        return super().expected_seconds(RegionEnhancer(self.regions).planned(rows), n_classes)
+
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         self.enhancer_ = RegionEnhancer(self.regions).fit(rows, truth)
         return super()._fit(rows, truth, rng)

@@ -122,17 +122,17 @@ class SVMClassifier(Scaled):
         if count <= _AT_ONCE:
             return 3 * item * count * rows.width + 24 * count**2
         each = min(count, 2 * count // n_classes) if self.strategy == "one-against-one" else count
-        working = min(each // 5, MOST_WORKING)
+        working = min(each // 3, MOST_WORKING)
         solving = item * (each * rows.width + min(each * working, CACHE_VALUES)) + 20 * working**2
-        return item * count * rows.width + torch.get_num_threads() * solving
+        return count * (item * rows.width + 100 * n_classes) + torch.get_num_threads() * solving
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
         """A rough guess, since it depends on how many samples turn out to be support vectors."""
         pairwise = self.strategy == "one-against-one"
         each = 2 * len(rows) / n_classes if pairwise else len(rows)
-        support = min(each, 6 * each**0.55)
+        support = min(each, 4 * each**0.7)
         values = each * support * (rows.width / RATES[_arithmetic(rows)] + 3 * EACH_VALUE)
-        solving = comb(n_classes, 1 + pairwise) * (values + 12 * EACH_VALUE * support**2)
+        solving = comb(n_classes, 1 + pairwise) * (values + 12 * EACH_VALUE * support**2 + 6e-5)
         return self._scaling_seconds(rows) + solving
 
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:

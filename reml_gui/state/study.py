@@ -1,16 +1,13 @@
 """Everything that the window shows: data, regions, each classifier's settings, and the runs."""
 
 import shutil
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from classifiers.cache import cache_folder
 from classifiers.data.shared import SharedDataset
 from classifiers.data.source import DataSource
 from classifiers.errors import InputError
@@ -19,7 +16,7 @@ from classifiers.experiment.job import Job
 from classifiers.models.registry import MODELS, Form
 from classifiers.parameters import as_text, find
 from classifiers.storage.study import Run, Settings, Store, StudyState
-from reml_gui import tasks
+from reml_gui import scratch, tasks
 from reml_gui.client import Client
 from reml_gui.state.data import Data
 from reml_gui.state.document import Document
@@ -39,9 +36,7 @@ class Study(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        # On a disk: the folder for temporary files is often in memory, and data may not fit there.
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        self._scratch = Path(tempfile.mkdtemp(prefix="window-", dir=cache_folder()))
+        self._scratch = scratch.new_folder()
         recovery = Recovery.new()
         # Two processes, so that reading and drawing go on during training and survive Stop.
         self.assistant = Client(self._scratch)
@@ -63,6 +58,7 @@ class Study(QObject):
             signal.connect(lambda: self.work.busy or QTimer.singleShot(0, self, self._tidy))
         self.document: Document = Document(self, recovery)
         self._ask_for_forms()
+        self.assistant.submit("sweep", scratch.remove_abandoned)
 
     def close(self) -> None:
         self.trainer.close()

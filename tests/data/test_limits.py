@@ -67,7 +67,8 @@ def test_false_promises_and_bombs(tmp_path):
         file["y"] = [0, 0, 1, 1]
     (tmp_path / "huge/a").mkdir(parents=True)
     Image.new("1", (20_000, 20_000)).save(tmp_path / "huge/a/1.png")
-    expected |= dict.fromkeys(("a.zip", "a.xlsx", "a.h5"), "of memory") | {"huge": "exceeds limit"}
+    expected |= dict.fromkeys(("a.zip", "a.xlsx"), "of memory")
+    expected |= {"a.h5": "are not in it", "huge": "exceeds limit"}
 
     command = [sys.executable, "-c", CHILD, *(tmp_path / name for name in expected)]
     lines = subprocess.run(

@@ -169,7 +169,7 @@ def test_killed_windows_leave_only_their_studies(new_user, tmp_path):
         user.window.files.offer_recovery()
         assert user.question() is None  # They are alive.
         children = [child for w in windows for child in psutil.Process(w.pid).children(True)]
-        assert len(list(tmp_path.glob("reml-*"))) == 2
+        assert len(list(tmp_path.glob("window-*"))) == 2
     finally:
         for window in windows:
             window.kill()
@@ -177,7 +177,7 @@ def test_killed_windows_leave_only_their_studies(new_user, tmp_path):
             window.stdout.close()
     assert len(children) >= 4
     user.until(lambda: all(not p.is_running() or p.status() == "zombie" for p in children))
-    assert not list(tmp_path.glob("reml-*"))
+    assert not list(tmp_path.glob("window-*"))
 
     found = {}
     for own in (user, new_user()):

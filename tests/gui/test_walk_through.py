@@ -33,7 +33,7 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     assert window.load_data.description.text() == "1,797 pictures of 24×24, 10 classes"
     assert cells(samples.classes)[:2] == [["All classes", "1,797"], ["0", "178"]]
     assert samples.gallery.count == 1258 and regions.boxes == (Box(6, 6, 12, 12),)
-    assert "needs about" in window.training.memory.text()
+    assert "MiB, on the" in window.training.estimate.text()
     assert "Train, then open" in window.commands["export"].toolTip()
     first = user.train()
 

@@ -7,8 +7,10 @@ import h5py
 import numpy as np
 
 from classifiers.data.files import damaged, reading
-from classifiers.data.mapping import on_disk, worth_mapping
+from classifiers.data.mapping import LARGE, on_disk, worth_mapping
 from classifiers.data.variables import Variable, Variables, kind_of
+
+_BEST_PACKING = 2000  # Compression shrinks nothing by more than about a thousand times.
 
 
 def open_hdf5(path: Path) -> Variables:
@@ -27,7 +29,12 @@ def open_hdf5(path: Path) -> Variables:
 
 def stored_values(item: h5py.Dataset) -> np.ndarray:
     """Only from this file: a dataset can point at any other, or promise what it never stored."""
-    if item.external or item.is_virtual or (item.size and not item.id.get_storage_size()):
+    hollow = item.nbytes > _BEST_PACKING * item.id.get_storage_size()
+    if (
+        item.external
+        or item.is_virtual
+        or (hollow and (item.nbytes > LARGE or not item.id.get_storage_size()))
+    ):
         raise damaged(item.file.filename, "HDF5", f"the values of '{item.name}' are not in it")
     if h5py.check_string_dtype(item.dtype):
         return item.asstr("utf-8", "replace")[()].astype(str)
