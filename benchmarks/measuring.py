@@ -89,12 +89,12 @@ def _measure(entrant: Entrant, seed: int, read: Callable[[], Dataset], pipe: Con
 
 
 def _expected(model: Any, data: Dataset) -> tuple[float, float] | None:
-    from classifiers.linalg.costs import pace
+    from classifiers.linalg.costs import slowness
 
     if not hasattr(model, "expected_seconds"):
         return None
     given = data.rows(), len(model.classes_)
-    return pace() * model.expected_seconds(*given), model.expected_memory(*given) / 2**20
+    return slowness() * model.expected_seconds(*given), model.expected_memory(*given) / 2**20
 
 
 def alone(

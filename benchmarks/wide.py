@@ -2,8 +2,8 @@
 
     python -m benchmarks.wide FASHION_MNIST_FOLDER [--only PATTERN]
 
-A whole run rewrites the table and plot of docs/speed.md. With --only, which is matched against
-titles such as "150×4 elm", it just prints.
+It rewrites the tables and plot of docs/speed.md. --only is matched against titles such as
+"150×4 elm", and renews just those lines.
 """
 
 import argparse
@@ -95,8 +95,7 @@ def main() -> None:
                     print(wide_report.line(contests[-1]), flush=True)
             if not options.only:
                 ways[title] = interfaces.measure(str(path), "elm")
-    if not options.only:
-        wide_report.write(contests, ways, machine())
+    wide_report.write(contests, ways, machine())
 
 
 if __name__ == "__main__":

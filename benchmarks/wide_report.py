@@ -61,7 +61,8 @@ def estimates(contests: list["Contest"]) -> str:
     return "\n".join(lines)
 
 
-def plot(contests: list["Contest"], path: Path) -> None:
+def plot(lines: list[str], path: Path) -> None:
+    """From the table's own lines. A peer that was stopped stands at the time that it had."""
     from matplotlib.figure import Figure
 
     figure = Figure((7.5, 5.2), layout="constrained")
@@ -69,8 +70,10 @@ def plot(contests: list["Contest"], path: Path) -> None:
     for ratio, style in ((1, "-"), (2, "--")):
         name = "twice as fast" if ratio == 2 else "level"
         axes.plot(ends, [end / ratio for end in ends], style, color="0.5", lw=1, label=name)
-    for shape, marker in zip(dict.fromkeys(c.shape for c in contests), "osD^vP", strict=True):
-        own = [(c.their_seconds, c.ours.fit) for c in contests if c.shape == shape]
+    cells = [line.strip("| ").split(" | ") for line in lines]
+    for shape, marker in zip(dict.fromkeys(row[0] for row in cells), "osD^vP", strict=True):
+        pairs = [(row[3].split()[0], row[4].strip("*>× ")) for row in cells if row[0] == shape]
+        own = [(float(fit) * float(ratio), float(fit)) for fit, ratio in pairs]
         axes.scatter(*zip(*own, strict=True), marker=marker, label=shape, alpha=0.8)
     axes.set(xscale="log", yscale="log", xlim=ends, ylim=ends)
     axes.set(xlabel="The peer's fit, s", ylabel="Our fit, s (lower is better)")
@@ -79,16 +82,20 @@ def plot(contests: list["Contest"], path: Path) -> None:
 
 
 def write(contests: list["Contest"], ways: dict[str, interfaces.Ways], hardware: str) -> None:
-    """Replaces what lies between each pair of marks in the page."""
-    parts = {
-        "machine": hardware + ".",
-        "contests": "\n".join([HEADER, *map(line, contests)]),
-        "estimates": estimates(contests),
-        "interfaces": interfaces.table(ways),
-    }
+    """Into the page, between its marks. With no `ways`, only these contests' lines change."""
     page = DOCS / "speed.md"
     text = page.read_text("utf-8")
+
+    def between(name: str) -> re.Match[str]:
+        return re.search(rf"(?s)<!-- {name} -->\n\n?(.*?)\n?\n<!-- end -->", text)
+
+    earlier = [] if ways else between("contests")[1].splitlines()[2:]
+    by_case = {tuple(row.split("|")[1:3]): row for row in [*earlier, *map(line, contests)]}
+    parts = {"contests": "\n".join([HEADER, *by_case.values()])}
+    if ways:
+        parts |= {"machine": f"{hardware}.", "estimates": estimates(contests)}
+        parts["interfaces"] = interfaces.table(ways)
     for name, part in parts.items():
-        text = re.sub(rf"(?s)(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{part}\n\2", text)
+        text = text.replace(between(name)[0], f"<!-- {name} -->\n\n{part}\n\n<!-- end -->")
     page.write_text(text, "utf-8")
-    plot(contests, DOCS / "speed.png")
+    plot(list(by_case.values()), DOCS / "pictures/speed.png")

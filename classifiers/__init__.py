@@ -7,28 +7,15 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "CNNClassifier": "models.cnn",
-    "ConvELMClassifier": "models.conv_elm",
-    "DBNClassifier": "models.dbn",
     "DataSource": "data.source",
     "Dataset": "data.dataset",
-    "ELMClassifier": "models.elm",
-    "ELMLRFClassifier": "models.elm_lrf",
-    "FisherClassifier": "models.fisher",
-    "HELMClassifier": "models.h_elm",
     "InputError": "errors",
     "Job": "experiment.job",
-    "LeastSquaresClassifier": "models.least_squares",
     "Look": "figures.look",
-    "MLELMClassifier": "models.ml_elm",
-    "MLPClassifier": "models.mlp",
     "Model": "experiment.model",
-    "NaiveBayesClassifier": "models.naive_bayes",
     "PCAStep": "preprocessing.pca",
-    "REMLELMClassifier": "models.re_ml_elm",
     "RegionEnhancer": "regions.enhancer",
     "Result": "experiment.result",
-    "SVMClassifier": "models.svm",
     "Split": "evaluation.splits",
     "TableEncoder": "preprocessing.encoding",
     "as_command": "experiment.scripts",
@@ -59,14 +46,24 @@ _HOMES = {
     "tune": "experiment.search",
     "using": "venue",
 }
-__all__ = list(_HOMES)
+
+
+def _homes() -> dict[str, str]:
+    from classifiers.models.registry import MODELS
+
+    registered = (entry.home.split(":") for entry in MODELS.values())
+    own = {name: f"{__name__}.{module}" for name, module in _HOMES.items()}
+    return own | {name: module for module, name in registered}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name == "__all__":
+        return __dir__()
+    # A module of the package is no public name, and may be what the registry is importing.
+    if (name not in _HOMES and not name[:1].isupper()) or name not in _homes():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_homes()[name]), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_homes())

@@ -39,7 +39,12 @@ class Actions(dict[str, QAction]):
                     menu.addSeparator()
                 self[name] = action = menu.addAction(command.title)
                 action.setCheckable(command.checkable)
-                action.setShortcut(QKeySequence(command.shortcut))
+                keys = command.shortcut  # A platform may have several for a standard one.
+                action.setShortcuts(
+                    [QKeySequence(keys)]
+                    if isinstance(keys, str)
+                    else QKeySequence.keyBindings(keys)
+                )
                 action.triggered.connect(partial(self._run, command))
 
     def refresh(self) -> None:

@@ -12,8 +12,6 @@ from reml_gui import theme
 from reml_gui.state.study import Study
 from reml_gui.window import MainWindow
 
-_TITLE_BAR = 40
-
 
 def launch(path: str) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or Qt's loop would swallow Ctrl+C.
@@ -24,13 +22,8 @@ def launch(path: str) -> int:
     app.setWindowIcon(theme.icon())
     app.setStyle("Fusion")
     window = MainWindow(Study())
-    theme.apply("system")  # Last, or each widget would be styled anew for each parent it gets.
-    room = window.screen().availableSize()
-    if window.width() < room.width() and window.height() + _TITLE_BAR < room.height():
-        window.show()
-    else:
-        window.resize(room * 0.9)
-        window.showMaximized()
+    # The theme comes last, or each widget would be styled anew for each parent that it gets.
+    window.appearance.show()
     window.faults.catch_all()
     window.files.open(path)
     window.files.offer_recovery()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from reml_gui.state.recent import recent_sources
@@ -49,9 +50,13 @@ def _file_dialog(parent: QWidget, title: str, chosen: Chosen) -> QFileDialog:
     return dialog
 
 
-def ask(parent: QWidget, title: str, text: str, answers: Answers) -> None:
+def ask(
+    parent: QWidget, title: str, text: str, answers: Answers, icon: QIcon | None = None
+) -> None:
     """The first answer is the default, and the last is also that of Escape."""
     box = QMessageBox(QMessageBox.Icon.Question, title, text, parent=parent)
+    if icon:
+        box.setIconPixmap(icon.pixmap(64))
     box.setTextFormat(Qt.TextFormat.PlainText)
     buttons = [box.addButton(name, QMessageBox.ButtonRole.AcceptRole) for name in answers]
     box.setDefaultButton(buttons[0])

@@ -10,12 +10,12 @@ ACCENT = "#1f6fd0"
 _LIGHT = {
     "window": "#eef0f3", "card": "#ffffff", "button": "#f7f8fa", "line": "#d3d7de",
     "ink": "#1b1e23", "muted": "#5d6572", "faint": "#9aa1ac",
-    "error": "#8f1d14", "error_paper": "#fdecea",
+    "error": "#8f1d14", "error_paper": "#fdecea", "link": ACCENT,
 }  # fmt: skip
 _DARK = {
     "window": "#1a1c20", "card": "#26292f", "button": "#383c44", "line": "#464b55",
     "ink": "#e8eaed", "muted": "#a7aeba", "faint": "#727985",
-    "error": "#ffb4ab", "error_paper": "#4a2220",
+    "error": "#ffb4ab", "error_paper": "#4a2220", "link": "#86b7f5",
 }  # fmt: skip
 _SHEET = """
 QFrame#card {{ background: {card}; border: 1px solid {line}; border-radius: 8px; }}
@@ -75,6 +75,8 @@ def apply(choice: str) -> None:
         ((role.PlaceholderText,), colours["muted"]),
         ((role.Highlight, role.Accent), ACCENT),
         ((role.HighlightedText,), "white"),
+        ((role.Link,), colours["link"]),
+        ((role.Mid,), colours["line"]),
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))

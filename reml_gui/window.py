@@ -1,11 +1,12 @@
 """The main window: it lays the panels out and holds the menus."""
 
 from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
-    QApplication,
     QMainWindow,
     QMessageBox,
     QSplitter,
@@ -15,8 +16,9 @@ from PySide6.QtWidgets import (
 
 from classifiers.errors import InputError, counted
 from classifiers.memory import readable_size
-from reml_gui import theme
+from reml_gui import dialogs, theme
 from reml_gui.actions import COMMANDS, Actions
+from reml_gui.appearance import Appearance
 from reml_gui.data_menus import examples_menu, recent_menu
 from reml_gui.faults import Faults
 from reml_gui.files import Files
@@ -28,8 +30,11 @@ from reml_gui.publishing import Publishing
 from reml_gui.state.study import Study
 from reml_gui.views import region_editor
 from reml_gui.views.model_list import ModelList
-from reml_gui.views.parts import Button, Number, label, row, scrolling
+from reml_gui.views.parts import Button, Card, Number, label, row, scrolling
 from reml_gui.views.samples import Samples
+
+if TYPE_CHECKING:
+    from reml_gui.manual_window import ManualWindow
 
 _GAP = 8
 
@@ -57,8 +62,9 @@ class MainWindow(QMainWindow):
         self.training = Train(study, self.commands)
         self.samples = Samples(study, self.commands)
         self.results = Results(study, self.commands)
-        self._theme_menu()
-        self._lay_out()
+        self.appearance = Appearance(self, self._lay_out(), self.commands.menus["&View"])
+        for card in self.findChildren(Card):
+            card.help_wanted.connect(self.show_manual)
         for signal in (
             study.work.changed,
             study.document.changed,
@@ -87,6 +93,29 @@ class MainWindow(QMainWindow):
             self.commands[name].setChecked(self.commands[name].isChecked() and name == command)
         self.results.setHidden(self.commands["enlarge_samples"].isChecked())
         self.samples.setHidden(self.commands["enlarge_results"].isChecked())
+
+    @cached_property
+    def manual(self) -> "ManualWindow":
+        from reml_gui.manual_window import ManualWindow
+
+        return ManualWindow(self)
+
+    def show_manual(self, address: str = "") -> None:
+        """By default, at the page of the panel that has the focus."""
+        focused = self.focusWidget()
+        pages = (card.page for card in self.findChildren(Card) if card.isAncestorOf(focused))
+        usual = "classifiers.md" if focused is self.models else "window.md"
+        self.manual.show_page(address or next(pages, usual))
+
+    def show_about(self) -> None:
+        from importlib.metadata import version
+
+        text = f"REML Toolbox {version('reml-toolbox')}\n\nFree under the BSD 3-Clause licence."
+        answers: dialogs.Answers = {
+            "Credits": partial(self.show_manual, "credits.md"),
+            "Close": lambda: None,
+        }
+        dialogs.ask(self, "About", text, answers, theme.icon())
 
     def show_keys(self) -> None:
         keys = (
@@ -117,6 +146,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._leaving or not self.study.document.modified:
+            self.appearance.remember()
             self.study.close()
         else:
             event.ignore()
@@ -140,7 +170,7 @@ class MainWindow(QMainWindow):
             f"{text}, of which models {readable_size(models) if models else 'none'}" * bool(runs)
         )
 
-    def _lay_out(self) -> None:
+    def _lay_out(self) -> QSplitter:
         settings, middle, centre = QWidget(), QWidget(), QWidget()
         self._settings = scrolling(settings)
         self._settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -171,18 +201,7 @@ class MainWindow(QMainWindow):
         self.statusBar().setContentsMargins(0, 0, _GAP, 0)
         self.statusBar().setSizeGripEnabled(False)
         self.resize(1400, 840)
-
-    def _theme_menu(self) -> None:
-        menu, group = self.commands.menus["&View"].addMenu("&Theme"), QActionGroup(self)
-        for choice in ("System", "Light", "Dark"):
-            group.addAction(menu.addAction(choice)).setCheckable(True)
-        group.actions()[0].setChecked(True)
-        self._themes = group
-        group.triggered.connect(self._apply_theme)
-        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
-
-    def _apply_theme(self) -> None:
-        theme.apply(self._themes.checkedAction().text().lower())
+        return right
 
     def _reveal_results(self) -> None:
         if self.commands["enlarge_samples"].isChecked():

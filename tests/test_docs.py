@@ -2,9 +2,12 @@ import re
 
 import pytest
 
-from docs.renew import ROOT, parameters_page
+from reml_gui import manual_window
+from tools.renew import ROOT, parameters_page
 
-PAGES = "\n".join(path.read_text("utf-8") for path in sorted((ROOT / "docs").glob("*.md")))
+PAGES = "\n".join(
+    path.read_text("utf-8") for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+)
 
 
 def test_the_parameters_page_is_current():
@@ -19,19 +22,29 @@ def test_python_examples_train_a_model(code, tmp_path, monkeypatch):
     assert names["result"].accuracy > 0.9 if "result" in names else names["model"].coef_.any()
 
 
-@pytest.mark.parametrize("lines", re.findall(r"```sh\n(reml .*?)```", PAGES, re.DOTALL), ids=len)
+@pytest.mark.parametrize(
+    "lines",
+    re.findall(r"```sh\n(?:\.venv/bin/)?(reml (?!reproduce).*?)```", PAGES, re.DOTALL),
+    ids=len,
+)
 def test_commands_succeed(lines, reml):
     for line in lines.splitlines():
         assert reml(line.removeprefix("reml "))
 
 
+def test_the_window_and_the_readme_list_every_page():
+    pages = {path.name for path in (ROOT / "docs").glob("*.md")}
+    assert set(manual_window.PAGES) == pages
+    assert set(re.findall(r"docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8"))) == pages
+
+
 def test_links_lead_somewhere():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for path, _, anchor in re.findall(r"\]\(([^)#]*)(#([^)]*))?\)", page.read_text("utf-8")):
+            if path.startswith("https:"):
+                continue
             target = page.parent / (path or page.name)
             assert target.exists(), (page, path)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-                assert anchor in [
-                    re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles
-                ]
+                assert anchor in map(manual_window.anchor_of, titles)

@@ -30,10 +30,10 @@ class Estimate:
 def estimate(job: "Job", data: "Dataset | None" = None) -> Estimate:
     """Raises `InputError` for whatever is wrong with the job, or if the memory is not free."""
     from classifiers.experiment.pipeline import Pipeline
-    from classifiers.linalg.costs import pace
+    from classifiers.linalg.costs import slowness
 
     data = job.data.load() if data is None else data
     classes, folds = data.all_classes(), job.split.apply(data)
     (rows, _), _ = folds[0].parts(data, classes)
     seconds, memory, gpu = Pipeline.build(job, data).plan(rows, len(classes))
-    return Estimate(len(folds) * seconds * pace(), memory, gpu)
+    return Estimate(len(folds) * seconds * slowness(), memory, gpu)

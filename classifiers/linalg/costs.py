@@ -1,6 +1,6 @@
 """What a ridge fit will take, before it starts: which kernel, how long, and how much memory.
 
-Seconds are those of the processor in the manual's benchmarks. `pace` converts them to this one's.
+Seconds are those of the processor in the manual's benchmarks; `slowness` converts them.
 """
 
 from functools import cache
@@ -20,7 +20,7 @@ EACH_VALUE = 1e-9  # Seconds for the few passes that a computed value gets.
 
 
 @cache
-def pace() -> float:
+def slowness() -> float:
     """How many times longer this computer takes."""
     a, out = np.ones((2, 768, 768), np.float32)
     best = min(repeat(lambda: np.matmul(a, a, out=out), number=1, repeat=7))
@@ -58,11 +58,16 @@ def ridge_seconds(
     return (1 + dual) * features + framing + summing + solving
 
 
-def readout_kernel(precision: str, count: int, width: int, each: float) -> str:
-    """The kernel for `count` rows of `width` features, which take `each` multiplications a row."""
+def readout_kernel(
+    precision: str, count: int, width: int, each: float, strong: bool = False
+) -> str:
+    """The kernel for `count` rows of `width` features, which take `each` multiplications a row.
+
+    Where there are `strong` directions to take out, rounding the rest to int8 costs more.
+    """
     kernel = choose_kernel(precision, count * (each + width * min(count, width) / 2))
     # The dual has no int8, and a small Gram matrix does not repay the rounding.
-    slight = precision == "auto" and count * width**2 / 2 <= 2 * SMALL_WORK
+    slight = precision == "auto" and count * width**2 / 2 <= (10 if strong else 2) * SMALL_WORK
     return "float32" if kernel == "int8" and (count <= width or slight) else kernel
 
 

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from classifiers.data.rows import Rows, slices
 from classifiers.data.validation import as_rows
 from classifiers.errors import InputError
+from classifiers.linalg.costs import EACH_VALUE
 from classifiers.linalg.device import gpu_for, on_gpu, run_on
 from classifiers.memory import require_memory
 from classifiers.models.calibration import fit_temperature
@@ -72,11 +73,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         """About how many bytes a fit takes, beyond the data itself."""
-        raise NotImplementedError
+        return 8 * n_classes * (len(rows) + rows.width) + 2**25
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
         """About how long a fit takes on the processor that `linalg.costs` describes."""
-        raise NotImplementedError
+        return 3 * EACH_VALUE * len(rows) * rows.width
 
     def gpu(self, rows: Rows, n_classes: int) -> str | None:
         """The name of the GPU that would train on these rows, or None for the processor."""

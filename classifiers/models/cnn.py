@@ -8,9 +8,10 @@ from torch import Tensor, nn
 
 from classifiers.data.rows import Rows
 from classifiers.models.learned import Learned
-from classifiers.models.neural import Layers, Neural, dense_layers, pace
+from classifiers.models.neural import Layers, Neural, dense_layers
 from classifiers.models.pictures import OnPictures, as_pictures, filter_pictures, full_shape
 from classifiers.models.registry import Preset
+from classifiers.models.training import pace
 from classifiers.parameters import Param
 
 _STRIDED = 56  # From this side on, filters take every second pixel, at a quarter of the cost.

@@ -16,9 +16,9 @@ from classifiers.linalg.costs import EACH_VALUE
 from classifiers.linalg.device import array, tensor
 from classifiers.models.base import MOST_UNITS
 from classifiers.models.network import weight_count
-from classifiers.models.neural import Neural, dense_layers, pace
+from classifiers.models.neural import Neural, dense_layers
 from classifiers.models.registry import Preset
-from classifiers.models.training import batches
+from classifiers.models.training import Pool, batches, pace
 from classifiers.parameters import Param
 
 MOST_PRETRAINED = 100_000  # Samples.
@@ -161,16 +161,14 @@ def fit_rbm(
     visible = mean.clamp(0.01, 0.99).logit() if binary else mean
     # Where most units are half on, as above a Gaussian layer, they all pull one way at once.
     rate = min(0.2, 8 / float(mean.square().sum() + 1e-9)) if binary else 2 / (units + X.shape[1])
-    # Drawing is the slowest part of a step, so thresholds come from one pool, at a random offset.
-    pool = torch.rand(8 * _BATCH * units).to(X.dtype)
+    thresholds = Pool(torch.rand)
     for _ in progress.track(range(epochs)):
         for index in batches(len(X), _batch(len(X))):
             W, b, c = weights.to(X.dtype), visible.to(X.dtype), hidden.to(X.dtype)
             v0 = X.index_select(0, index)
             h = h0 = torch.addmm(c, v0, W.T).sigmoid_()
             for _ in range(steps):
-                start = int(torch.randint(len(pool) - h.numel(), ()))
-                v = torch.addmm(b, (h > pool[start : start + h.numel()].view_as(h)).to(X.dtype), W)
+                v = torch.addmm(b, (h > thresholds.like(h)).to(X.dtype), W)
                 v = v.sigmoid_() if binary else v
                 h = torch.addmm(c, v, W.T).sigmoid_()
             step = rate / _BATCH  # For each sample, so that a small batch takes a small step.

@@ -83,7 +83,7 @@ class ELMLRFClassifier(OnPictures, Readout):
         _, width, kernel = self._plan(rows)
         each = self.maps * rows.width * (self.filter_size**2 + 10)
         return self._scaling_seconds(rows) + ridge_seconds(
-            len(rows), width, each, n_classes, kernel, 500
+            len(rows), width, each, n_classes, kernel, 500 * (kernel == "int8")
         )
 
     def learned(self, shown: Rows) -> Learned:
@@ -113,7 +113,10 @@ class ELMLRFClassifier(OnPictures, Readout):
             longest = max(map(max, maps))
             stride = next((s for s in range(1, longest) if width(s) <= most), longest)
         each = self.maps * rows.width * self.filter_size**2
-        return stride, width(stride), readout_kernel(self.precision, len(rows), width(stride), each)
+        kernel = readout_kernel(self.precision, len(rows), width(stride), each)
+        # These features need no frame in float32, which at this width outweighs int8's speed.
+        plain = self.precision == "auto" and kernel == "int8" and width(stride) <= _SOLVED_SIZE
+        return stride, width(stride), "float32" if plain else kernel
 
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         self.parameters_["stride"], _, kernel = self._plan(rows)

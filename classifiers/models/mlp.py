@@ -6,8 +6,9 @@ from typing import Annotated, Any, ClassVar
 
 from torch import nn
 
-from classifiers.models.neural import Layers, Neural, dense_layers, pace
+from classifiers.models.neural import Layers, Neural, dense_layers
 from classifiers.models.registry import Preset
+from classifiers.models.training import pace
 from classifiers.parameters import Param
 
 _ACTIVATIONS: dict[str, type[nn.Module]] = {"relu": nn.ReLU, "sigmoid": nn.Sigmoid, "tanh": nn.Tanh}

@@ -58,7 +58,9 @@ class Network(Readout):
         given = self.checked_parameters()
         sizes = (rows.width, *self._widths(given["hidden"], len(rows)))
         each = weight_count(sizes) + self._building_work(len(rows), sizes) / len(rows) / 4
-        return sizes, readout_kernel(given["precision"], len(rows), sizes[-1], each)
+        return sizes, readout_kernel(
+            given["precision"], len(rows), sizes[-1], each, self.strong_directions > 0
+        )
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         sizes, kernel = self._plan(rows)

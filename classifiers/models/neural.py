@@ -18,13 +18,12 @@ from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.learned import Learned, Weights
 from classifiers.models.scaled import Scaled
 from classifiers.models.sizes import Size, size_of
-from classifiers.models.training import Samples, Schedule, evaluate, train
+from classifiers.models.training import PooledDropout, Samples, Schedule, evaluate, train
 from classifiers.parameters import Param
 
 _SMALL_VALUES = 2**22
 _STEP_SECONDS = 4e-4  # Of a step of training, however small.
 _SPANNED = 1000  # The most samples whose span is quick to find.
-_MANY = 60_000  # The samples that a network's own pace was chosen for.
 _HELD = 300  # Samples that are enough to validate on.
 _REFIT_BELOW = 2000  # Fewer samples cannot spare a validation part, so they train again with it.
 
@@ -149,10 +148,8 @@ class Neural(Scaled):
         settled, width, size = self._plan(rows, n_classes)
         item = (2 if settled["precision"] == "bfloat16" else 4) + 4 * (width < rows.width)
         training = 32 * size.weights + 12 * min(settled["batch"], len(rows)) * size.values
-        spread = (
-            8 * rows.width * np.ravel(self.checked_parameters()["hidden"])[0] * (width < rows.width)
-        )
-        return int(item * len(rows) * rows.width + training + spread) + 2**25
+        first_layer = 8 * rows.width * self.checked_parameters()["hidden"][0] * (width < rows.width)
+        return item * len(rows) * rows.width + training + first_layer + 2**25
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
         settled, width, size = self._plan(rows, n_classes)
@@ -205,7 +202,8 @@ class Neural(Scaled):
         seed: int,
         validation: Samples | None,
     ) -> tuple[nn.Module, list[Any], int]:
-        span, shapes = self._span(samples[0]), self.shapes_
+        span = row_span(samples[0]) if self._is_spanned(*samples[0].shape) else None
+        shapes = self.shapes_
         if span is not None:
             samples, shapes = (samples[0].float() @ span.T, samples[1]), [(len(span),)]
             validation = validation and (validation[0].float() @ span.T, validation[1])
@@ -224,16 +222,6 @@ class Neural(Scaled):
         """Whether it trains in the few directions that its samples span, not on every value."""
         return count <= _SPANNED and width > max(3 * count, _SPANNED)
 
-    def _span(self, X: Tensor) -> Tensor | None:
-        """Orthogonal rows that span X's, sized so that its values keep their spread along them."""
-        if not self._is_spanned(*X.shape):
-            return None
-        X = X.float()
-        values, vectors = torch.linalg.eigh((X @ X.T).double())
-        kept = values > 1e-5 * values[-1]
-        sizes = (kept.sum() / X.shape[1] / values[kept]).sqrt()
-        return (vectors[:, kept] * sizes).T.float() @ X
-
     def _leave_span(self, network: nn.Module, span: Tensor) -> None:
         """Give the first layer weights for the values themselves."""
         first = next(layer for layer in network.modules() if isinstance(layer, nn.Linear))
@@ -251,27 +239,23 @@ class Neural(Scaled):
         return array(torch.cat([evaluate(network, block) for block in blocks]).double())
 
 
+def row_span(X: Tensor) -> Tensor:
+    """Orthogonal rows that span X's, sized so that its values keep their spread along them."""
+    X = X.float()
+    values, vectors = torch.linalg.eigh((X @ X.T).double())
+    kept = values > 1e-5 * values[-1]
+    sizes = (kept.sum() / X.shape[1] / values[kept]).sqrt()
+    return (vectors[:, kept] * sizes).T.float() @ X
+
+
 def dense_layers(
     sizes: tuple[int, ...], activation: type[nn.Module], dropout: float = 0.0
 ) -> nn.Sequential:
     """`sizes` run from the input's width to the number of classes."""
     layers: list[nn.Module] = []
     for inputs, units in pairwise(sizes[:-1]):
-        layers += [nn.Linear(inputs, units), activation(), nn.Dropout(dropout)]
+        layers += [nn.Linear(inputs, units), activation(), PooledDropout(dropout)]
     return nn.Sequential(*layers, nn.Linear(sizes[-2], sizes[-1]))
-
-
-def pace(
-    count: int, epochs: int, batch: int, rate: float, parts: int = 20, steps: int = 600
-) -> dict[str, Any]:
-    """Settings that suit many samples, adapted so that few still make enough `steps`, at
-    least `parts` of them an epoch.
-    """
-    if (more := (count / _MANY) ** 0.5) > 1.2:  # Many more need fewer passes, in larger steps.
-        epochs, batch = max(2, round(epochs / more)), min(4 * batch, 64 * round(batch * more / 64))
-    batch = int(np.clip(count // parts, 16, batch))
-    enough = round(steps * batch / count)
-    return {"epochs": int(np.clip(enough, epochs, 60)), "batch": batch, "rate": rate}
 
 
 def _shapes(layout: tuple[View, ...]) -> list[tuple[int, ...]]:

@@ -1,13 +1,9 @@
 """The support vector machine (Cortes and Vapnik, 1995), solved by libsvm."""
 
 import warnings
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass
-from itertools import combinations
 from math import comb
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 import torch
@@ -16,29 +12,32 @@ from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 
 from classifiers import progress
-from classifiers.data.rows import Rows, slices
+from classifiers.data.rows import Rows, sample_index, slices
 from classifiers.linalg.costs import EACH_VALUE, RATES
 from classifiers.linalg.device import array, tensor
-from classifiers.linalg.kernels import SMALL_WORK, single_threaded
+from classifiers.linalg.kernels import SMALL_WORK
 from classifiers.models.base import OutOfFold
 from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.registry import Preset
 from classifiers.models.scaled import Scaled
-from classifiers.models.strategies import class_scores, machine_sides
+from classifiers.models.strategies import class_scores
+from classifiers.models.svm_classes import (
+    AT_ONCE,
+    Duals,
+    are_small,
+    in_blocks,
+    one_by_one,
+)
 from classifiers.models.svm_solver import (
     CACHE_VALUES,
     MOST_WORKING,
     Kernel,
-    Machine,
     Solver,
     row_squares,
 )
 from classifiers.parameters import Param
 
-_BLOCK = 500  # Samples, of several small classes.
-_CALIBRATING = 300
-_AT_ONCE = 3000  # Up to so many samples, one call of libsvm takes all pairs of classes.
-Duals = tuple[sparse.csr_array, np.ndarray]  # Weights as machines × samples, and the biases.
+_CALIBRATING = 300  # Left-out rows that are enough.
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -119,7 +118,7 @@ class SVMClassifier(Scaled):
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         count, item = len(rows), np.dtype(_arithmetic(rows)).itemsize
-        if count <= _AT_ONCE:
+        if count <= AT_ONCE:
             return 3 * item * count * rows.width + 24 * count**2
         each = min(count, 2 * count // n_classes) if self.strategy == "one-against-one" else count
         working = min(each // 3, MOST_WORKING)
@@ -142,22 +141,19 @@ class SVMClassifier(Scaled):
             chosen["gamma"] = 1 / (X.shape[1] * float(X.var(correction=0)))
         solver = Solver(self._kernel(), self.C, self.tol, chosen["iteration_limit"] or -1)
         parts = held_out_parts(truth, rows.groups, rng)
-        small = len(X) <= _AT_ONCE or np.bincount(truth).max() <= _BLOCK // 2
-        in_blocks = small and self.strategy == "one-against-one"
-        if in_blocks and len(parts) == 1:
-            # Rows of a few blocks do to calibrate on, and the other blocks need no second solve.
-            blocks = _blocks(truth)[truth[parts[0]]]
-            parts = [parts[0][(blocks - blocks[0]) % max(1, len(blocks) // _CALIBRATING) == 0]]
+        blocked = self.strategy == "one-against-one" and are_small(np.bincount(truth))
+        if blocked and len(X) > AT_ONCE and rows.groups is None:
+            parts = [parts[0][sample_index(len(parts[0]), _CALIBRATING, rng)]]
         masks = [np.isin(np.arange(len(truth)), part) for part in parts]
         with warnings.catch_warnings(), progress.stage("Finding the support vectors", 0.92):
             warnings.simplefilter("ignore", ConvergenceWarning)  # Reported once, below.
-            whole = solver.matrix(X) if in_blocks and len(X) <= _AT_ONCE else None
-            if in_blocks:
-                (weights, self.intercept_), *others = self._in_blocks(
-                    solver, X, truth, masks, whole
-                )
-            else:
-                (weights, self.intercept_), *others = self._one_by_one(solver, X, truth, masks, rng)
+            whole = solver.matrix(X) if blocked and len(X) <= AT_ONCE else None
+            found, self.converged_ = (
+                in_blocks(solver, X, truth, masks, whole)
+                if blocked
+                else one_by_one(self.strategy, solver, X, truth, masks, rng)
+            )
+        (weights, self.intercept_), *others = found
         if not self.converged_:
             warnings.warn(
                 f"The SVM stopped at its limit of {self.iteration_limit:,} iterations, short of "
@@ -176,83 +172,6 @@ class SVMClassifier(Scaled):
             else:
                 scores.append(self._combine((weights @ whole[:, part]).T + biases))
         return np.concatenate(scores), truth[np.concatenate(parts)]
-
-    def _in_blocks(
-        self,
-        solver: Solver,
-        X: Tensor,
-        truth: np.ndarray,
-        masks: list[np.ndarray],
-        whole: np.ndarray | None,
-    ) -> list[Duals]:
-        """Small classes cost more to call libsvm on than to solve, so one call takes many."""
-        counts, block = np.bincount(truth), _blocks(truth)
-        pair = np.zeros((len(counts),) * 2, int)
-        pair[np.triu_indices(len(counts), 1)] = range(n_pairs := comb(len(counts), 2))
-        # A class's only sample is never left out, so that the pairs stay the same.
-        kept = [~mask | (counts[truth] == 1) for mask in (np.zeros(len(X), bool), *masks)]
-
-        def solve(blocks: tuple[int, int]) -> list[tuple[Any, ...]]:
-            classes = np.flatnonzero(np.isin(block, blocks))
-            index, sides = np.flatnonzero(np.isin(truth, classes)), np.triu_indices(len(classes), 1)
-            first, second = classes[sides[0]], classes[sides[1]]
-            # Pairs within one block come up in many calls. That with the next block gives
-            # them or, for the last block, that with the first.
-            gives = [blocks[1] <= blocks[0] + 1, blocks == (0, block[-1])]
-            wanted = (block[first] != block[second]) | np.where(block[first] == blocks[0], *gives)
-            matrix = whole if whole is not None else solver.matrix(X[index])
-            found: list[tuple[Any, ...]] = []
-            for marks in kept:
-                own = np.flatnonzero(marks[index])
-                if found and len(own) == len(index):
-                    found.append(found[0])
-                    continue
-                part = matrix if len(own) == len(index) else matrix[np.ix_(own, own)]
-                signed = solver.pairwise(part, truth[index[own]])
-                weights, biases = signed[0][wanted].tocoo(), signed[1][wanted]
-                machines = pair[first, second][wanted]
-                places = machines[weights.row], index[own[weights.col]]
-                found.append((weights.data, *places, machines, biases, signed[2]))
-            return found
-
-        solved = _side_by_side(solve, list(combinations(range(block[-1] + 1), 2)) or [(0, 0)])
-        self.converged_, found = all(own[0][-1] for own in solved), []
-        for version in zip(*solved, strict=True):
-            parts = list(zip(*version, strict=True))[:-1]
-            values, rows, columns, machines, biases = map(np.concatenate, parts)
-            weights = sparse.csr_array((values, (rows, columns)), (n_pairs, len(X)))
-            found.append((weights, biases[machines.argsort()]))
-        return found
-
-    def _one_by_one(
-        self,
-        solver: Solver,
-        X: Tensor,
-        truth: np.ndarray,
-        masks: list[np.ndarray],
-        rng: np.random.Generator,
-    ) -> list[Duals]:
-        sides = machine_sides(self.strategy, len(self.classes_))
-
-        def solve(task: tuple[tuple[int, ...], int]) -> tuple[np.ndarray, list[Machine]]:
-            side, seed = task
-            index = np.flatnonzero(np.isin(truth, side))
-            signs = np.where(truth[index] == side[0], 1, -1)
-            return index, solver.fit(X[index], signs, [mask[index] for mask in masks], seed)
-
-        solved = _side_by_side(solve, [(side, int(rng.integers(2**63))) for side in sides])
-        self.converged_ = all(machines[0].converged for _, machines in solved)
-        found = []
-        for version in range(1 + len(masks)):
-            own = [(index, machines[version]) for index, machines in solved]
-            arrays = (
-                np.concatenate([machine.weights for _, machine in own]),
-                np.concatenate([index[machine.support] for index, machine in own]),
-                np.cumsum([0, *(len(machine.support) for _, machine in own)]),
-            )
-            weights = sparse.csr_array(arrays, (len(sides), len(X)))
-            found.append((weights, np.array([machine.bias for _, machine in own])))
-        return found
 
     def _kernel(self) -> Kernel:
         return Kernel(self.kernel, self.parameters_["gamma"], self.degree, self.coef0)
@@ -278,24 +197,6 @@ class SVMClassifier(Scaled):
         return np.concatenate(
             [self._score_with(x, vectors, (weights, self.intercept_)) for x in blocks]
         )
-
-
-def _blocks(truth: np.ndarray) -> np.ndarray:
-    """Each class's block."""
-    return (np.bincount(truth).cumsum() - 1) // (_BLOCK if len(truth) > _AT_ONCE else len(truth))
-
-
-def _side_by_side(solve: Callable[[Any], Any], tasks: list[Any]) -> list[Any]:
-    """libsvm uses one core, so tasks share the cores, each with one for its products."""
-    threads = min(torch.get_num_threads(), len(tasks))
-    if threads == 1:
-        return list(map(solve, progress.track(tasks)))
-    with single_threaded(), ThreadPoolExecutor(threads) as pool:
-        futures = [pool.submit(copy_context().run, solve, task) for task in tasks]
-        try:
-            return [future.result() for future in progress.track(futures)]
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 def _arithmetic(rows: Rows) -> str:

@@ -83,7 +83,7 @@ class Solver:
 
     def pairwise(
         self, matrix: np.ndarray, truth: np.ndarray
-    ) -> tuple[sparse.csr_array, np.ndarray, bool]:
+    ) -> tuple[sparse.coo_array, np.ndarray, bool]:
         """From a whole kernel matrix: each pair of classes' weights and bias, and convergence."""
         svc = self.libsvm().fit(matrix, truth)
         count, own = len(svc.classes_), svc.classes_.searchsorted(truth[svc.support_])
@@ -93,7 +93,7 @@ class Solver:
         row, sign = np.arange(count - 1)[:, None], -1 if count == 2 else 1  # Two are turned round.
         places = (pair + pair.T)[own, row + (row >= own)].ravel(), np.tile(svc.support_, count - 1)
         shape = len(svc.intercept_), len(truth)
-        weights = sparse.csr_array((sign * svc.dual_coef_.ravel(), places), shape)
+        weights = sparse.coo_array((sign * svc.dual_coef_.ravel(), places), shape)
         weights.eliminate_zeros()
         return weights, sign * svc.intercept_, svc.fit_status_ == 0
 

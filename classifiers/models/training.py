@@ -1,8 +1,10 @@
 """The one loop that trains a network by gradient descent."""
 
 import math
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -25,6 +27,43 @@ class Schedule:
     epochs: int
     batch: int
     patience: int | None
+
+
+class Pool:
+    """Drawing is the slowest part of a step, so random values are drawn once, and each step takes
+    a run of them from a random place."""
+
+    def __init__(self, draw: Callable[[int], Tensor]) -> None:
+        self._draw, self._values = draw, torch.empty(0)
+
+    def like(self, x: Tensor) -> Tensor:
+        if len(self._values) < 4 * x.numel():
+            self._values = self._draw(8 * x.numel() + 2**16).to(x.dtype)
+        start = int(torch.randint(len(self._values) - x.numel(), (), device="cpu"))
+        return self._values[start : start + x.numel()].view_as(x)
+
+
+class PooledDropout(nn.Dropout):
+    def __init__(self, p: float) -> None:
+        super().__init__(p)
+        self._masks = Pool(lambda count: (torch.rand(count) >= p) / (1 - p))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self._masks.like(x) if self.training and self.p and not x.is_meta else x
+
+
+def pace(
+    count: int, epochs: int, batch: int, rate: float, parts: int = 20, steps: int = 600
+) -> dict[str, Any]:
+    """Settings that suit 60,000 samples, adapted to `count`.
+
+    Few still make about `steps` steps, in `parts` batches an epoch.
+    """
+    if (more := (count / 60_000) ** 0.5) > 1.2:  # Many more need fewer passes, in larger steps.
+        epochs, batch = max(2, round(epochs / more)), min(4 * batch, 64 * round(batch * more / 64))
+    batch = min(max(count // parts, 16), batch)
+    enough = round(steps * batch / count)
+    return {"epochs": min(max(enough, epochs), 60), "batch": batch, "rate": rate}
 
 
 def batches(count: int, size: int) -> tuple[Tensor, ...]:

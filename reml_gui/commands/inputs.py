@@ -152,6 +152,6 @@ DATA = {
         "&Use the Data as It Is",
         "Its runs will then not be ranked with new ones.",
         lambda w: w.study.data.accept_changes(),
-        obstacle=_not_lost,
+        obstacle=lambda w: "The study's data has not changed." * (not w.study.data.has_changed),
     ),
 }

@@ -108,10 +108,22 @@ VIEW = {
     ),
 }
 HELP = {
+    "manual": Command(
+        "&Help on This Panel",
+        "Open the manual at the panel that you are in.",
+        lambda w: w.show_manual(),
+        Keys.HelpContents,
+    ),
+    "tutorial": Command(
+        "&Tutorial", "Ten minutes with the toolbox.", lambda w: w.show_manual("tutorial.md")
+    ),
     "keys": Command(
         "&Mouse and Keys",
         "List the gestures and shortcuts.",
         lambda w: w.show_keys(),
-        "F1",
+        "Ctrl+/",
+    ),
+    "about": Command(
+        "&About REML Toolbox", "Its version and credits.", lambda w: w.show_about(), divided=True
     ),
 }

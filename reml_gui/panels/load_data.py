@@ -26,7 +26,7 @@ _OWN, _SHARE, _FOLDS = "Its own test part", "A share", "Folds"
 
 class LoadData(Card):
     def __init__(self, study: Study, actions: Actions, files: Files, examples: QMenu) -> None:
-        super().__init__("Load Data", 1)
+        super().__init__("Load Data", 1, "data.md")
         self._data, self._problems = study.data, study.problems
         self.open_file = Button(actions["open_file"], "Open file…")
         self.open_folder = Button(actions["open_folder"], "Open folder…")
@@ -35,6 +35,7 @@ class LoadData(Card):
         self.problem = problem_label(study.problems, "study", "data", "split")
         self.reading = label(look="muted", wrap=True)
         self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setAccessibleName("Progress of reading")
         self.title, self.description = label(look="heading", wrap=True), label(wrap=True)
         self.notices = label(look="muted", wrap=True)
         self.cancel = Button(actions["cancel"], "Cancel")
@@ -121,8 +122,8 @@ class LoadData(Card):
         show_text(self.description, data.loaded.description if data.loaded else "")
         show_text(self.notices, "\n".join(dataset.notices) if dataset else "")
         self.cancel.setVisible(busy)
-        for button in self.lost:
-            button.setVisible(data.is_lost)
+        self.lost[0].setVisible(data.is_lost)
+        self.lost[1].setVisible(data.has_changed)
         self.columns.setVisible("columns" in data.offers)
         self.classes.setVisible("classes" in data.offers)
         self.options.setVisible(asked is not None)

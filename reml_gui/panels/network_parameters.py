@@ -15,7 +15,7 @@ from reml_gui.views.parts import Card, Choice, Disclosure, Number, label, proble
 
 class NetworkParameters(Card):
     def __init__(self, study: Study) -> None:
-        super().__init__("Network Parameters", 2)
+        super().__init__("Network Parameters", 2, "window.md#network-parameters")
         self._study = study
         self._built: Form | None = None
         self.forms: list[ParameterForm] = []  # The basic one, then the advanced.

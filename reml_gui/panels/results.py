@@ -40,7 +40,7 @@ class Results(Card):
     shown_changed = Signal()
 
     def __init__(self, study: Study, actions: Actions) -> None:
-        super().__init__("Results", 4)
+        super().__init__("Results", 4, "results.md")
         self._study, self._history = study, study.history
         self.run: Run | None = None
         self.result: Result | None = None  # As it is shown.
@@ -63,12 +63,17 @@ class Results(Card):
         self.stale, self.empty = label(look="muted", wrap=True), label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.problem = problem_label(study.problems, "results")
-        self.summary, self.samples, self.trying = Summary(), SamplePage(study.data), TryPage(study)
+        self.summary, self.samples, self.trying = (
+            Summary(),
+            SamplePage(study.data),
+            TryPage(study, actions["tables"]),
+        )
         self.pages = {title: FigurePage(study, lenses) for title, lenses in PAGES.items()}
         self.reports = {title: ReportPage(study.assistant, own) for title, own in REPORTS.items()}
-        self._tabs: dict[str, QWidget] = {"Summary": scrolling(self.summary), **self.pages}
+        self._tabs: dict[str, QWidget] = {"Summary": scrolling(self.summary, "Summary"), **self.pages}
         self._tabs |= {"Samples": self.samples, "Try": self.trying, **self.reports}
         self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Views of the results")
         for title, page in self._tabs.items():
             self.tabs.addTab(page, title)
         for part in (self.problem, self.stale, self.viewpoint, self.tabs, self.empty):

@@ -14,7 +14,7 @@ from reml_gui.views.parts import Button, Card, Number, label, problem_label, row
 
 class Train(Card):
     def __init__(self, study: Study, actions: Actions) -> None:
-        super().__init__("Train", 3)
+        super().__init__("Train", 3, "window.md#train")
         self._study = study
         self.estimate, self.clock = label(look="muted"), label()
         self.header.addLayout(row(None, self.estimate, self.clock))

@@ -63,6 +63,12 @@ class Data(QObject):
         """Whether a saved study's data has moved or changed."""
         return bool(self.source and self.loaded is None and self.progress is None)
 
+    @property
+    def has_changed(self) -> bool:
+        """Whether it is still in its place, but is not what it was."""
+        path = self.source.path if self.source else ""
+        return self.is_lost and (path.startswith(EXAMPLE) or Path(path).exists())
+
     def restore(self, source: DataSource | None, split: Split) -> None:
         """A saved study's data, which stays its data even if it cannot be read."""
         for key in ("load", "split"):

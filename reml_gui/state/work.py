@@ -90,6 +90,7 @@ class Work(QObject):
         if (order := self._order()) is None:
             return
         found: list[Tuning] = []
+        started = monotonic()
 
         def take(tuning: Any) -> None:
             if isinstance(tuning, Tuning):
@@ -100,6 +101,8 @@ class Work(QObject):
             take(tuning)
             if found:
                 self._train(replace(order, job=found[0].best_job()), ", tuned")
+                assert self.training
+                self.training.started = started  # The search counts too.
 
         self._start(finish, tasks.search, order.job, order.shared, self.budget, interim=take)
         assert self.training

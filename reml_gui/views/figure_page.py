@@ -68,7 +68,7 @@ class FigurePage(QWidget):
             controls.changed.connect(self._refresh)
         self.side.addStretch()
         (area := scrolling(side)).setFixedWidth(150)
-        self.setLayout(layout := row(area, scrolling(self.view)))
+        self.setLayout(layout := row(area, scrolling(self.view, "Figure")))
         layout.setContentsMargins(0, 0, 0, 0)
 
     @property

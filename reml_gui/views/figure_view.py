@@ -72,7 +72,7 @@ class FigureView(QWidget):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect(), flags, self.message)
             else:
-                size = self.image.deviceIndependentSize().boundedTo(QSizeF(self.size()))
+                size = (QSizeF(self.image.size()) / self._ratio).boundedTo(QSizeF(self.size()))
                 painter.drawImage(QRectF(0, 0, size.width(), size.height()), self.image)
 
     def _draw(self) -> None:
@@ -92,8 +92,9 @@ class FigureView(QWidget):
 
     def _take(self, pixels: np.ndarray, plot: tuple[float, ...], ratio: float) -> None:
         height, width = pixels.shape[:2]
-        self.image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888).copy()
-        self.image.setDevicePixelRatio(ratio)
+        self._pixels = pixels  # The image borrows them: a copy of a large one would be a stall.
+        self.image = QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888)
+        self._ratio = ratio
         self.plot = QRectF(*np.multiply(plot, [width / ratio, height / ratio] * 2).tolist())
         self.update()
 

@@ -3,7 +3,7 @@
 import html
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSlider,
     QSpinBox,
     QStyle,
     QStyleOptionComboBox,
@@ -70,8 +71,11 @@ def row(*items: QWidget | QLayout | None) -> QHBoxLayout:
     return layout
 
 
-def scrolling(widget: QWidget) -> QScrollArea:
+def scrolling(widget: QWidget, name: str = "") -> QScrollArea:
+    """With a `name`, it takes the focus itself, to scroll by keys."""
     area = QScrollArea(widgetResizable=True)
+    area.setAccessibleName(name)
+    area.setFocusPolicy(Qt.FocusPolicy.StrongFocus if name else Qt.FocusPolicy.NoFocus)
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setWidget(widget)
     widget.setAutoFillBackground(False)
@@ -82,8 +86,18 @@ def scrolling(widget: QWidget) -> QScrollArea:
 class Card(QFrame):
     """A titled panel. Controls go in `header`, after the title, or in `body`."""
 
-    def __init__(self, title: str, step: int | None = None) -> None:
+    help_wanted = Signal(str)
+
+    def __init__(self, title: str, step: int | None, page: str) -> None:
+        """`page` is its place in the manual."""
         super().__init__()
+        self.page, self.manual = page, QToolButton(autoRaise=True)
+        self.manual.setText("?")
+        self.manual.setFixedSize(18, 20)
+        self.manual.setAccessibleName(f"Help on {title}")
+        self.manual.setToolTip("Open the manual for this panel")
+        self.manual.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The keyboard has F1.
+        self.manual.clicked.connect(lambda: self.help_wanted.emit(page))
         self.setObjectName("card")
         self.setAccessibleName(title)
         self.header = row(label(title, "heading"))
@@ -95,7 +109,8 @@ class Card(QFrame):
         self.body = QVBoxLayout(self)
         self.body.setContentsMargins(10, 8, 10, 8)
         self.body.setSpacing(5)
-        self.body.addLayout(self.header)
+        self.body.addLayout(top := row(self.header, self.manual))
+        top.setStretch(0, 1)
 
 
 class Button(QPushButton):
@@ -192,6 +207,11 @@ class Number(QSpinBox):
         self.setValue(value)
         self.blockSignals(False)
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 

@@ -23,7 +23,7 @@ class Samples(Card):
     editor: RegionEditor
 
     def __init__(self, study: Study, actions: Actions) -> None:
-        super().__init__("Samples and region")
+        super().__init__("Samples and region", None, "regions.md")
         self._study, self._rows = study, np.arange(0)
         self._heat: np.ndarray | None = None
         self.hint = label(look="muted", wrap=True)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from classifiers.experiment.predictions import Predictions
@@ -10,7 +11,7 @@ from classifiers.experiment.tables import percent
 from classifiers.storage.study import Run
 from reml_gui import dialogs, tasks
 from reml_gui.state.study import Study
-from reml_gui.views.parts import label, row, scrolling
+from reml_gui.views.parts import Button, label, row, scrolling
 from reml_gui.views.probabilities import Probabilities
 from reml_gui.views.sketch_pad import SketchPad
 from reml_gui.views.table import Table
@@ -21,7 +22,7 @@ _HINT = "Open new samples to classify them. The run's own are under Samples."
 class TryPage(QWidget):
     chosen = Signal()
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, export: QAction) -> None:
         super().__init__()
         self._study = study
         self.model: Run | str | None = None  # A run, or a saved model's path.
@@ -43,7 +44,9 @@ class TryPage(QWidget):
         left.setContentsMargins(0, 0, 0, 0)
         side.setLayout(left)
         (area := scrolling(side)).setFixedWidth(158)
-        middle.addWidget(self.message)
+        self.save = Button(export, "Save…")
+        middle.addLayout(top := row(self.message, self.save))
+        top.setStretch(0, 1)
         middle.addWidget(self.table, 1)
         self.setLayout(layout := row(area, middle, self.probabilities))
         layout.setContentsMargins(0, 6, 0, 0)
@@ -103,6 +106,7 @@ class TryPage(QWidget):
     def _show(self, answer: Predictions | Exception | str) -> None:
         self.report = found = answer if isinstance(answer, Predictions) else None
         self.message.setText(" ".join([found.headline(), *found.notices]) if found else str(answer))
+        self.save.setVisible(found is not None)
         if found is None:
             self.table.show_rows((), [])
         else:

@@ -1,12 +1,12 @@
 """Which scores of a run are shown: of which samples and, for two classes, at which threshold."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QWidget
 
 from classifiers.experiment.result import Result
 from classifiers.storage.study import Run
 from reml_gui.state.study import Study
-from reml_gui.views.parts import Choice, label, row, tip
+from reml_gui.views.parts import Choice, Slider, label, row, tip
 
 _CROSS = "Cross-validated"
 
@@ -25,7 +25,7 @@ class Viewpoint(QWidget):
         self.part.setToolTip(
             tip("Cross-validated trains five more times, inside the training part.")
         )
-        self.slider, self.value = QSlider(Qt.Orientation.Horizontal), label()
+        self.slider, self.value = Slider(Qt.Orientation.Horizontal), label()
         self.slider.setMaximum(100)
         self.slider.setAccessibleName("Threshold")
         self.slider.setToolTip(

@@ -1,7 +1,8 @@
-"""Rewrite the parameters page and the README's screenshot: python -m docs.renew"""
+"""Rewrite the parameters page and every screenshot: python -m tools.renew"""
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from classifiers.models.registry import MODELS
 from classifiers.parameters import Param, as_text
@@ -10,7 +11,7 @@ ROOT = Path(__file__).parent.parent
 
 
 def parameters_page() -> str:
-    lines = ["# Presets and parameters", "", "<!-- Written by `python -m docs.renew`. -->"]
+    lines = ["# Presets and parameters", "", "<!-- Written by `python -m tools.renew`. -->"]
     owners: dict[Param, list[str]] = {}
     for name, entry in MODELS.items():
         form = entry.form()
@@ -36,11 +37,12 @@ def parameters_page() -> str:
     return "\n".join(lines) + "\n"
 
 
-def take_screenshot(path: Path) -> None:
+def take_screenshots() -> None:
+    from PySide6.QtCore import QSettings
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from classifiers import DataSource
+    from classifiers import Split
     from classifiers.regions.spec import Box
     from reml_gui import theme
     from reml_gui.state.study import Study
@@ -50,24 +52,40 @@ def take_screenshot(path: Path) -> None:
         while not condition():
             QTest.qWait(50)
 
-    app = QApplication([])
+    def shoot(title: str, figure: str, path: str, whole: bool = False) -> None:
+        wait(lambda: not study.work.busy)
+        page = (window.results.pages | window.results.reports)[title]
+        window.results.tabs.setCurrentIndex(window.results.tab_number(title))
+        wait(lambda: getattr(page, "report", True))
+        QTest.qWait(1000)
+        if figure:
+            page.buttons[figure].click()
+            wait(lambda: not page.view.image.isNull())
+        (window if whole else window.results).grab().save(str(ROOT / path))
+
+    app, folder = QApplication([]), TemporaryDirectory()
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
     theme.apply("light")
-    study = Study()
-    window = MainWindow(study)
+    window = MainWindow(study := Study())
     window.resize(1280, 720)
     window.show()
-    study.open(DataSource("example:digits-in-clutter"))
+    window.files.open("example:digits-in-clutter")
     wait(lambda: study.estimate)
     study.regions.add(Box(8, 8, 8, 8, 2))
     study.work.train()
-    wait(lambda: study.work.training is None)
-    window.results.tabs.setCurrentIndex(1)
-    wait(lambda: not window.results.pages["Confusion"].view.image.isNull())
-    window.grab().save(str(path))
+    shoot("Confusion", "confusion", "assets/window.png", whole=True)
+    study.work.test_region()
+    shoot("Did it help?", "", "docs/pictures/region-test.png")
+    window.files.open("example:wine")
+    wait(lambda: study.data.training and not study.data.dataset.image_shape)
+    study.data.set_split(Split(folds=5))
+    study.work.compare_all()
+    shoot("Compare", "ranking", "docs/pictures/compare.png")
     window.leave()
     app.quit()
+    folder.cleanup()
 
 
 if __name__ == "__main__":
     (ROOT / "docs/parameters.md").write_text(parameters_page(), "utf-8")
-    take_screenshot(ROOT / "assets/window.png")
+    take_screenshots()
