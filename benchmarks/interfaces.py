@@ -19,6 +19,8 @@ import psutil
 import classifiers
 from classifiers.threads import share_cores
 
+_PATIENCE = 300
+
 
 class Ways(NamedTuple):
     """Seconds."""
@@ -60,9 +62,11 @@ def through_window(path: str, model: str) -> tuple[float, ...]:
     def wait(condition: Callable[[], object], action: Callable[[], object] = int) -> float:
         start, loop, timer = perf_counter(), QEventLoop(), QTimer(interval=2)
         timer.timeout.connect(lambda: (ticks.append(perf_counter()), condition() and loop.quit()))
+        QTimer.singleShot(1000 * _PATIENCE, loop, lambda: loop.exit(1))
         action()
         timer.start()
-        loop.exec()
+        if loop.exec():
+            raise TimeoutError(f"The window was not done after {_PATIENCE} s.")
         return perf_counter() - start
 
     app = QApplication([])

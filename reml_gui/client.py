@@ -33,6 +33,7 @@ class Client(QObject):
     A new request supersedes the last with the same key, whose answer is dropped.
     """
 
+    worker: Worker  # Once its thread has started it.
     _answered = Signal(object, object, bool)
 
     def __init__(self, scratch: Path, warm: Sequence[str] = ()) -> None:
@@ -50,7 +51,6 @@ class Client(QObject):
 
     def _start(self) -> None:
         if not self._closed:
-            self.worker = self._spawn()
             self._thread.start()
 
     def submit(
@@ -87,7 +87,7 @@ class Client(QObject):
         with self._lock:
             self._wanted.clear()
             self._closed = True
-            if self._thread.ident is None:
+            if not hasattr(self, "worker"):
                 return
             self.worker.kill()
         self._queue.put(None)
@@ -95,6 +95,10 @@ class Client(QObject):
         self.worker.close()
 
     def _serve(self) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            self.worker = self._spawn()
         while request := self._queue.get():
             with self._lock:
                 if self._wanted.get(request.key) is not request:

@@ -80,7 +80,8 @@ class ManualWindow(QDialog):
 
     def _load(self, page: str) -> None:
         self.page = page
-        self.browser.setMarkdown(re.sub(r"<!--.*?-->", "", (self.folder / page).read_text("utf-8")))
+        text = re.sub(r"<!--.*?-->", "", (self.folder / page).read_text("utf-8"))
+        self.browser.setMarkdown(text.replace("\\|", "\N{DIVIDES}"))  # Qt keeps a table's escapes.
         for frame in self.browser.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 table = frame.format()

@@ -32,7 +32,7 @@ QPushButton#primary:hover, QPushButton#primary:focus {{ border-color: #86b7f5; }
 QPushButton#primary:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
 QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
-QCheckBox::indicator:unchecked:enabled {{
+QCheckBox::indicator:unchecked:enabled, QTreeView::indicator:unchecked {{
     background: {card}; border: 1px solid {faint}; border-radius: 2px;
 }}
 QRadioButton::indicator:unchecked:enabled {{

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QMainWindow,
-    QMessageBox,
     QSplitter,
     QVBoxLayout,
     QWidget,
@@ -17,7 +16,7 @@ from PySide6.QtWidgets import (
 from classifiers.errors import InputError, counted
 from classifiers.memory import readable_size
 from reml_gui import dialogs, theme
-from reml_gui.actions import COMMANDS, Actions
+from reml_gui.actions import Actions
 from reml_gui.appearance import Appearance
 from reml_gui.data_menus import examples_menu, recent_menu
 from reml_gui.faults import Faults
@@ -28,7 +27,7 @@ from reml_gui.panels.results import Results
 from reml_gui.panels.train import Train
 from reml_gui.publishing import Publishing
 from reml_gui.state.study import Study
-from reml_gui.views import region_editor
+from reml_gui.views.keys_dialog import KeysDialog
 from reml_gui.views.model_list import ModelList
 from reml_gui.views.parts import Button, Card, Number, label, row, scrolling
 from reml_gui.views.samples import Samples
@@ -118,15 +117,10 @@ class MainWindow(QMainWindow):
         dialogs.ask(self, "About", text, answers, theme.icon())
 
     def show_keys(self) -> None:
-        keys = (
-            f"{self.commands.keys_of(name)}: {command.help}"
-            for name, command in COMMANDS.items()
-            if self.commands.keys_of(name)
-        )
-        box = QMessageBox(self, text="\n".join([region_editor.HELP, "", *keys]))
-        box.setWindowTitle("Mouse and keys")
-        box.finished.connect(box.deleteLater)
-        box.open()
+        keys = [
+            (own.iconText(), self.commands.keys_of(name)) for name, own in self.commands.items()
+        ]
+        KeysDialog(self, [pair for pair in keys if pair[1]]).open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -184,7 +178,7 @@ class MainWindow(QMainWindow):
             layout.setContentsMargins(0, 0, 0, 0)
             for number, part in enumerate(parts):
                 layout.addWidget(part, number == growing)
-        middle.setFixedWidth(max(350, 22 * self.fontMetrics().height()))
+        middle.setFixedWidth(max(366, 23 * self.fontMetrics().height()))
         right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=_GAP)
         right.addWidget(self.samples)
         right.addWidget(self.results)

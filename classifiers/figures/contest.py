@@ -47,6 +47,8 @@ def draw_accuracy_time(figure: Figure, found: Comparison, names: list[str]) -> N
         )
         entries.append((mark, names[n]))
     axes.set(xscale="log", xlabel="Time to fit, s", ylabel="Accuracy, %")
+    low, high = axes.get_xlim()
+    axes.set_xlim(low / 2, high * 2)  # Wide enough for two labels, however alike the times.
     # Matplotlib's own labels for a logarithmic axis are formulas, which are turned off.
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_formatter(FuncFormatter(lambda v, _: f"{v:g}" * (f"{v:e}"[0] in "25")))

@@ -57,6 +57,6 @@ def draw_reconstruction(figure: Figure, result: Result, names: list[str]) -> Non
         for inside, outside in filter(None, [shown.errors.get(kind)])
     ]
     if errors:
-        axes.set_xlabel(f"RMS error inside and outside the region: {'; '.join(errors)}")
+        axes.set_xlabel(f"RMS error inside and outside the region:\n{'; '.join(errors)}")
     axes.tick_params(length=0)
     axes.set_title(f"{model_title(result)}: test pictures through {shown.through}")

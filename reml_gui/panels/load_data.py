@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QMenu, QProgressBar, QPushButton, QWidget
 
+from classifiers.data.source import DataSource
 from classifiers.evaluation.splits import DEFAULT_HOLDOUT, DEFAULT_SEALED, Split
 from reml_gui.actions import Actions
 from reml_gui.files import Files
@@ -28,6 +29,7 @@ class LoadData(Card):
     def __init__(self, study: Study, actions: Actions, files: Files, examples: QMenu) -> None:
         super().__init__("Load Data", 1, "data.md")
         self._data, self._problems = study.data, study.problems
+        self._opened_for: DataSource | None = None  # If Options was opened for the user.
         self.open_file = Button(actions["open_file"], "Open file…")
         self.open_folder = Button(actions["open_folder"], "Open folder…")
         self.examples = QPushButton("Examples")
@@ -127,8 +129,13 @@ class LoadData(Card):
         self.columns.setVisible("columns" in data.offers)
         self.classes.setVisible("classes" in data.offers)
         self.options.setVisible(asked is not None)
-        if "(--" in self._problems["data"]:  # Its remedy is an option.
+        needed = "(--" in self._problems["data"]  # Its remedy is an option.
+        if needed and not self.options.isChecked():
             self.options.setChecked(True)
+            self._opened_for = asked
+        elif self._opened_for and asked and asked.path != self._opened_for.path and not needed:
+            self.options.setChecked(False)
+            self._opened_for = None
 
     def _show_split(self) -> None:
         dataset, split = self._data.dataset, self._data.split

@@ -19,7 +19,7 @@ class NetworkParameters(Card):
         self._study = study
         self._built: Form | None = None
         self.forms: list[ParameterForm] = []  # The basic one, then the advanced.
-        self.preset = Choice("Preset")
+        self.preset = Choice("Preset", 5)
         self.preset.setToolTip(tip("Choosing a preset sets every field below."))
         self.header.addLayout(row(None, label("Preset", "muted"), self.preset))
         self.about = label("Starting the classifiers…", "muted", wrap=True)

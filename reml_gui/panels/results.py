@@ -70,7 +70,10 @@ class Results(Card):
         )
         self.pages = {title: FigurePage(study, lenses) for title, lenses in PAGES.items()}
         self.reports = {title: ReportPage(study.assistant, own) for title, own in REPORTS.items()}
-        self._tabs: dict[str, QWidget] = {"Summary": scrolling(self.summary, "Summary"), **self.pages}
+        self._tabs: dict[str, QWidget] = {
+            "Summary": scrolling(self.summary, "Summary"),
+            **self.pages,
+        }
         self._tabs |= {"Samples": self.samples, "Try": self.trying, **self.reports}
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views of the results")
@@ -80,6 +83,7 @@ class Results(Card):
             self.body.addWidget(part, part in (self.tabs, self.empty))
 
         study.runs_changed.connect(self._follow)
+        study.work.changed.connect(self._show_next_step)
         study.history.added.connect(self._take_new)
         study.history.reported.connect(self._open_tab)
         self.runs.activated.connect(lambda place: self._show(self._history.runs[-1 - place]))
@@ -155,7 +159,7 @@ class Results(Card):
         self.runs.setEnabled(bool(history.runs))
         self.runs.setPlaceholderText("Earlier runs" if history.runs else "No runs yet")
         self.runs.setCurrentIndex(history.runs[::-1].index(run) if run else -1)
-        self.empty.setText(f"Press Train to see how {MODELS[study.model].title} does on this data.")
+        self._show_next_step()
         old = run is not None and not study.is_current(run.job) and not run.job.split.final
         show_text(
             self.stale,
@@ -186,6 +190,15 @@ class Results(Card):
         self.empty.setVisible(not any(shown.values()))
         self.tabs.setVisible(any(shown.values()))
         self._follow_tab()
+
+    def _show_next_step(self) -> None:
+        study, title = self._study, MODELS[self._study.model].title
+        if study.work.training:
+            self.empty.setText("The result will show here.")
+        elif study.data.loaded is None:
+            self.empty.setText("Open data, then press Train.")
+        else:
+            self.empty.setText(f"Press Train to see how {title} does on this data.")
 
     def _follow_tab(self) -> None:
         own = self.result is not None and self.tabs.currentIndex() < self.tab_number("Try")

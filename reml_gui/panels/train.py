@@ -64,7 +64,9 @@ class Train(Card):
         else:
             self.stage.setText(
                 study.work.obstacle()
-                or ("Working it out…" if study.work.busy else study.work.outcome)
+                or "Working it out…" * study.work.busy
+                or "Not ready: see Network Parameters." * bool(study.problems["parameters"])
+                or study.work.outcome
                 or ("Ready, with a cluster." if study.place.scheduler else "Ready.")
             )
             self.clock.clear()

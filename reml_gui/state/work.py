@@ -255,7 +255,7 @@ class Work(QObject):
     def _fail(self, error: Exception) -> None:
         elsewhere = isinstance(error, InputError) and error.topic == "parameters"
         self._study.problems.report("parameters" if elsewhere else "train", error)
-        self._end("Not trained: see Network Parameters." if elsewhere else "Not done.")
+        self._end("" if elsewhere else "Not done.")
 
     def _end(self, outcome: str) -> None:
         self.training, self.outcome = None, outcome

@@ -29,7 +29,9 @@ class Checklist(QDialog):
         self.tree.setUniformRowHeights(True)
         self.tree.setAccessibleName(title)
         self.tree.setHeaderLabels(headings)
-        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.tree.header().setStretchLastSection(False)
+        self.tree.header().setDefaultSectionSize(130)
+        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)

@@ -53,7 +53,7 @@ def problem_label(problems: Problems, *topics: str) -> QLabel:
     made = label(look="problem", wrap=True)
     made.hide()
     problems.changed.connect(
-        lambda: show_text(made, "\n".join(filter(None, (problems[topic] for topic in topics))))
+        lambda: show_text(made, "\n".join(filter(None, (problems.shown(t) for t in topics))))
     )
     return made
 

@@ -15,7 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from classifiers.models.registry import MODELS
 from reml_gui import theme
+from reml_gui.views.keys_dialog import KeysDialog
 from reml_gui.views.parts import Card
 
 
@@ -141,3 +143,30 @@ def test_the_theme_follows_the_system_while_running(new_user, monkeypatch):
     user.pick_menu(user.window.appearance.menu, "Dark")
     hints.colorSchemeChanged.emit(Qt.ColorScheme.Light)
     assert is_dark()
+
+
+def test_a_remedy_names_the_window_not_the_command(new_user, tmp_path):
+    user, lines = new_user(), [f"{n}.5,{'x' if n == 4 else n / 3},{'pq'[n % 2]}" for n in range(30)]
+    panel = user.window.load_data
+    (tmp_path / "bad.csv").write_text("\n".join(["a,b,label", *lines]))
+    user.open(tmp_path / "bad.csv")
+    assert "say so (under Columns…)" in panel.problem.text() and panel.options.isChecked()
+    assert user.window.results.empty.text() == "Open data, then press Train."
+    user.example("iris")
+    assert not panel.options.isChecked()
+
+
+def test_no_form_is_wider_than_its_column(trained):
+    for name in MODELS:
+        trained.pick_model(name)
+        trained.qtbot.wait(20)
+        area = trained.window._settings
+        assert area.verticalScrollBar().isVisible()
+        assert area.widget().width() <= area.viewport().width(), name
+
+
+def test_the_list_of_keys(user):
+    user.command("keys")
+    model = user.window.findChild(KeysDialog).table.model()
+    keys = {model.index(n, 0).data(): model.index(n, 1).data() for n in range(model.rowCount())}
+    assert keys["Train"] == user.window.commands.keys_of("train") != ""
