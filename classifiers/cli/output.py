@@ -28,9 +28,10 @@ def progress_bar() -> Iterator[Console]:
     """On standard error, and only for a terminal: a script sees just the one error message."""
     console = _console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    if not console.is_terminal:
+        yield console
+        return
+    with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task("Starting", total=1)
         with progress.listen(lambda name, done: bar.update(task, description=name, completed=done)):
             yield console

@@ -48,7 +48,7 @@ def _checksums(block: np.ndarray) -> np.ndarray:
 
 def _repeated(sums: np.ndarray) -> np.ndarray:
     ordered = np.sort(sums)
-    return np.flatnonzero(np.isin(sums, ordered[1:][ordered[1:] == ordered[:-1]]))
+    return np.flatnonzero(np.isin(sums, ordered[1:][ordered[1:] == ordered[:-1]], kind="sort"))
 
 
 def linked(groups: np.ndarray | None, copies: np.ndarray | None) -> np.ndarray | None:

@@ -1,5 +1,7 @@
 """Several runs on one split: their ranking, and which differences are more than noise."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -53,7 +55,9 @@ class Comparison:
 
     @classmethod
     def of(cls, standings: Sequence[Standing], failures: Mapping[str, str]) -> "Comparison":
-        ranked = sorted(standings, key=lambda standing: (-standing.accuracy, standing.seconds))
+        ranked = sorted(
+            _unnumbered(standings), key=lambda standing: (-standing.accuracy, standing.seconds)
+        )
         # The best was picked by these very scores, so every pair counts as a comparison.
         raw = [
             paired_p_value(1.0 * a.hits - b.hits, a.folds, a.groups)
@@ -112,6 +116,17 @@ class Comparison:
             "p_values": self.p_values.tolist(),
             "failures": self.failures,
         }
+
+
+def _unnumbered(standings: Sequence[Standing]) -> list[Standing]:
+    """In a ranking, the "5." of a run's name would read as its place."""
+    parts = [re.fullmatch(r"(?s)(?:(\d+)\. )?(.*)", own.name) for own in standings]
+    pairs = [part.groups() for part in parts if part]
+    uses = Counter(title for _, title in pairs)
+    return [
+        replace(own, name=f"{title} (run {number})" if number and uses[title] > 1 else title)
+        for own, (number, title) in zip(standings, pairs, strict=True)
+    ]
 
 
 def suitable(data: Dataset, models: Sequence[str] = ()) -> list[str]:

@@ -76,7 +76,12 @@ class RegionTest:
 
     def notes(self) -> list[str]:
         test = "the corrected resampled t-test" if self.job.split.folds else "a paired t-test"
+        gain = self.over_baseline
+        vague = bool(
+            self.p_value >= LEVEL and gain.high - gain.low > 0.06 and not self.job.split.folds
+        )
         return [
+            *["So few test samples can hide a real gain: test on folds, or add samples."] * vague,
             f"{find_model(self.job.model).title} with {' '.join(self.regions)}; {self.split}; "
             f"{len(self.accuracies['control'])} seeds. Judged at {100 * LEVEL:g} % by {test} over "
             f"test samples and seeds. Controls overlap the region by {100 * self.overlap:.0f} %.",

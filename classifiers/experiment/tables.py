@@ -1,5 +1,6 @@
 """A result in words and rows of text, the same in the window and in the terminal."""
 
+from collections.abc import Iterable
 from math import isnan
 
 import numpy as np
@@ -96,9 +97,17 @@ def why_undefined(result: Result) -> str:
 
 def facts(result: Result) -> dict[str, str]:
     """How the result came about."""
-    # No-break spaces keep a name with its value when the line wraps.
-    chosen = [f"{name} {as_text(result.parameters[name], 3)}" for name in result.chosen]
-    chosen = [text.replace(" ", "\N{NO-BREAK SPACE}") for text in chosen]
+    job = result.job
+
+    def listed(names: Iterable[str]) -> list[str]:
+        # No-break spaces keep a name with its value when the line wraps.
+        texts = (f"{name} {as_text(result.parameters[name], 3)}" for name in names)
+        return [text.replace(" ", "\N{NO-BREAK SPACE}") for text in texts]
+
+    typed = job.parameters | (job.by_fold[0] if job.by_fold else {})
+    given = [f"preset {job.preset}"] * (job.preset != "default")
+    given += listed(name for name in typed if name not in result.chosen)
+    chosen = listed(result.chosen)
     kept, scores = result.explained_variance, result.scores
     fold = " (in the first fold)" * bool(result.job.split.folds and not result.job.split.final)
     where = f"those it learned from{fold}" if scores.part == "training" else result.split
@@ -106,6 +115,8 @@ def facts(result: Result) -> dict[str, str]:
         "Samples": f"{len(scores.truth):,}: {where}",
         "Regions": "  ".join(result.regions) or "none",
     }
+    if given:
+        found["Given"] = "; ".join(given) + fold * bool(job.by_fold)
     if scores.threshold:
         found["Threshold"] = f"{result.classes[scores.threshold[0]]} above {scores.threshold[1]:g}"
     if kept is not None:

@@ -35,7 +35,8 @@ def draw_ranking(figure: Figure, found: Comparison, names: list[str]) -> None:
         axes.plot(100 * own.accuracy, place, "os"[not close], color=colour, markersize=5)
     axes.set_yticks(range(len(shown)), names[:_MOST])
     axes.set(xlabel="Accuracy, %, with 95 % interval", ylim=(len(shown) - 0.5, -0.5))
-    figure.suptitle("Grey squares are worse than the best by more than noise")
+    worse = "Grey squares are" if found.p_values[0].min() < LEVEL else "None is"
+    figure.suptitle(f"{worse} worse than the best by more than noise")
     open_frame(axes)
 
 

@@ -76,12 +76,18 @@ class Scaled(Classifier):
             targets = targets @ rng.normal(size=(targets.shape[1], _PILOT_TARGETS))
         folds = group_folds(truth[index], rows.subset(index).groups, rng)
 
+        # With no ridge the pilot reads a column in millimetres beside one in grams, as an SVM or a
+        # network cannot. Few columns are the likeliest to come in mixed units.
+        least = 1.0 if rows.width < _FEWEST_PIXELS else 0.1
+
         def error(kind: str) -> float:
             same_draws = np.random.default_rng(seed)
             scaled = Scaler.fit(kind, Rows.of(sample)).transform(sample, np.float32)
             layer = random_layer(scaled, _PILOT_UNITS, "sigmoid", 1.0, same_draws)
             features = as_features(Rows.of(scaled), [layer])
-            return fit_ridge(features, targets, rng=same_draws, folds=folds).probe_error
+            return fit_ridge(
+                features, targets, least=least, rng=same_draws, folds=folds
+            ).probe_error
 
         with progress.listen(None):
             return min(self._scalings(rows), key=error)

@@ -48,7 +48,7 @@ class Results(Card):
         self._compared: tuple[object, ...] = ()
         self.runs, self.viewpoint = Choice("Run"), Viewpoint(study)
         self.manage, self.export = (
-            menu_button("Run", actions.menus["H&istory"]),
+            menu_button("History", actions.menus["H&istory"]),
             menu_button("Export", actions.menus["E&xport"]),
         )
         self.header.addWidget(self.runs, 1)

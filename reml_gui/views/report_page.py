@@ -34,6 +34,7 @@ class ReportPage(QWidget):
         for part, stretch in ((self.table, 1), (self.view, 1), (self.notes, 0)):
             layout.addWidget(part, stretch)
         self.table.setMinimumHeight(90)
+        self.view.hide()  # Or room for both would be taken from the samples above.
 
     def show_report(self, report: Report, stale: bool) -> None:
         if report is self.report and stale == self._stale:

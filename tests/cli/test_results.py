@@ -82,3 +82,8 @@ def test_train_save_predict_export(reml, tmp_path):
 )
 def test_refusals(reml, options, message):
     assert message in reml(f"train example:iris --model fisher {options}", 2)
+
+
+def test_a_result_says_what_was_given_as_well_as_what_was_chosen(reml):
+    lines = reml("train example:iris --model svm --preset fast --set C=7").splitlines()
+    assert "Given: preset fast; C\N{NO-BREAK SPACE}7" in lines

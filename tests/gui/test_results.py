@@ -144,6 +144,7 @@ def test_compare_all_and_the_history(new_user):
     page = window.results.reports["Compare"]
     user.until(lambda: page.report and len(page.report.standings) == len(names))
     assert page.isVisible() and column(page.table, 1)[-1] == "failed"
+    assert "SVM" in column(page.table, 0)  # With no run number, which would read as its place.
     for name in page.report.figures:
         user.figure(name)
 

@@ -177,3 +177,13 @@ def test_refusals(cls):
             cls(hidden=900_000, **{"batch": 10**6} if hasattr(cls, "batch") else {}).fit(
                 np.tile(X, (7000, 1)), np.tile(y, 7000)
             )
+
+
+@on_tables
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_columns_in_mixed_units(cls, seed):
+    """Only the column with the smallest numbers parts the first class from the last."""
+    rng, y = np.random.default_rng(seed), np.arange(540) % 3
+    means = np.array([[39, 190, 3700], [43, 210, 4900], [51, 190, 3700]])
+    X = np.c_[rng.normal(means[y], [3, 8, 500]), rng.integers(0, 2, (540, 4))]
+    assert cls().fit(X[:135], y[:135]).score(X[135:], y[135:]) > 0.88

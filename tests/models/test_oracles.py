@@ -108,8 +108,7 @@ def test_counts_cannot_be_negative():
 def test_the_svm_is_libsvms_solution(kernel, n_classes, route, monkeypatch):
     X, y = make_classification(1400, 8, n_informative=5, n_classes=n_classes, random_state=0)
     if route != "at once":
-        monkeypatch.setattr(svm, "_AT_ONCE", 0)
-        monkeypatch.setattr(svm, "_BLOCK", 0)
+        monkeypatch.setattr(svm, "are_small", lambda counts: False)
         monkeypatch.setattr(svm_solver, "_START", 40)
         monkeypatch.setattr(svm_solver, "_ADDED", 20)
         monkeypatch.setattr(svm_solver, "CACHE_VALUES", 0 if route == "no cache" else 2**27)
