@@ -42,6 +42,8 @@ def install_system_libraries(testing: bool) -> None:
     """As root, or where sudo needs no password. Otherwise stop with the line to run."""
     from reml_gui import system_libraries
 
+    if sys.platform != "linux":
+        return
     x11 = not testing and system_libraries.needs_x11()
     if not (missing := system_libraries.missing(x11)):
         return

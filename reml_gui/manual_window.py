@@ -54,7 +54,7 @@ class ManualWindow(QDialog):
         self.browser.setSearchPaths([str(self.folder)])
         self.browser.document().setDocumentMargin(14)
         self.setLayout(row(self.contents, self.browser))
-        self.resize(960, 640)
+        self.resize(960, 580)
         self.contents.currentRowChanged.connect(lambda place: self._load(list(PAGES)[place]))
         self.browser.anchorClicked.connect(self._follow)
 

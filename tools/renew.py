@@ -78,6 +78,8 @@ def take_screenshots() -> None:
     shoot("Did it help?", "", "docs/pictures/region-test.png")
     window.files.open("example:wine")
     wait(lambda: study.data.training and not study.data.dataset.image_shape)
+    study.document.start_anew()
+    wait(lambda: study.data.training)
     study.data.set_split(Split(folds=5))
     study.work.compare_all()
     shoot("Compare", "ranking", "docs/pictures/compare.png")

@@ -125,11 +125,10 @@ def test_the_svm_is_libsvms_solution(kernel, n_classes, route, monkeypatch):
     assert confidence == pytest.approx(model.score(X[1000:], y[1000:]), abs=0.08)
 
 
-@pytest.mark.parametrize("block", [60, 130, 500])
-def test_the_svm_on_many_small_classes(block, monkeypatch):
-    monkeypatch.setattr(svm, "_AT_ONCE", 0)
-    monkeypatch.setattr(svm, "_BLOCK", block)
-    rng = np.random.default_rng(block)
+@pytest.mark.parametrize("seed", [60, 130, 500])
+def test_the_svm_on_many_small_classes(seed, monkeypatch):
+    monkeypatch.setattr(svm, "AT_ONCE", 0)
+    rng = np.random.default_rng(seed)
     y = rng.permutation(np.arange(40).repeat([1, *rng.integers(2, 30, 39)]))
     X = rng.normal(size=(len(y), 6)) + rng.normal(size=(40, 6))[y]
     model = c.SVMClassifier(scaling="raw", C=2.0, tol=1e-7).fit(X, y)
