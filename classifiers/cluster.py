@@ -35,7 +35,7 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise InputError(
-                "A scheduler needs Dask. Install it: pip install 'reml-toolbox[cluster]'.", "train"
+                "A scheduler needs Dask. Install it: pip install distributed.", "train"
             ) from None
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # Said once, below.
         try:

@@ -1,6 +1,7 @@
 """The convolutional neural network (LeCun, Bottou, Bengio and Haffner, 1998)."""
 
 from dataclasses import KW_ONLY, dataclass
+from math import inf
 from typing import Annotated, Any, ClassVar
 
 import torch
@@ -14,7 +15,6 @@ from classifiers.models.registry import Preset
 from classifiers.models.training import pace
 from classifiers.parameters import Param
 
-_STRIDED = 56  # From this side on, filters take every second pixel, at a quarter of the cost.
 _LARGEST_MAP = 8  # Larger last maps are averaged down, or the dense layer would dwarf the rest.
 
 
@@ -47,6 +47,17 @@ class CNNClassifier(OnPictures, Neural):
         str,
         Param("Pooling", "What is kept of each 2×2 block after a convolution.", ("max", "mean")),
     ] = "max"
+    strided_from: Annotated[
+        int | None,
+        Param(
+            "Stride from",
+            "In a map with so many pixels a side, filters take every second one, at a quarter of "
+            "the cost.",
+            words=("none",),
+            bounds=(8, 100_000),
+            advanced=True,
+        ),
+    ] = 56
 
     def learned(self, shown: Rows) -> Learned:
         return Learned(filter_pictures(next(iter(self.weights_.values()))), history=self.history_)
@@ -65,10 +76,12 @@ class CNNClassifier(OnPictures, Neural):
         """The layers for one view, and the number of values that they give."""
         *sides, channels = full_shape(shape)
         layers: list[nn.Module] = []
+        # A fitted network keeps the strides that it was trained with.
+        least = getattr(self, "parameters_", vars(self)).get("strided_from") or inf
         for count in maps:
             # A map that is small for the filter is padded, so that it does not vanish.
             pads = [self.kernel // 2 * (side < 2 * self.kernel) for side in sides]
-            stride = 1 + (min(sides) >= _STRIDED and self.kernel > 2)
+            stride = 1 + (min(sides) >= least and self.kernel > 2)
             sides = [
                 (s + 2 * p - self.kernel) // stride + 1 for s, p in zip(sides, pads, strict=True)
             ]

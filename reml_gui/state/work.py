@@ -200,7 +200,7 @@ class Work(QObject):
                 self._history.reported.emit("Compare")
 
         def failed(error: Exception) -> None:
-            if isinstance(error, InputError):
+            if isinstance(error, InputError) or not orders:
                 self._fail(error)
                 return
             take(str(error))

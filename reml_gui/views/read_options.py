@@ -120,6 +120,7 @@ class ReadOptions(QWidget):
                 field.show_path(value)
             else:
                 needed = name in offers and not (name == "inputs" and "columns" in offers)
+                needed = needed and (name != "sheet" or len(offers[name]) > 1)
             self._form.setRowVisible(
                 field, bool(asked and (needed or (value and name != "inputs")))
             )

@@ -125,6 +125,7 @@ def test_variables_second_files_and_picture_options(user, tmp_path):
         Image.new("RGB", (400, 300), (9 * number, 0, 0)).save(folder / f"{number}.jpg")
     user.open(tmp_path / "old")
     assert panel.description.text() == "6 pictures of 48×64×3, 2 classes"
+    user.click(panel.options)  # They were opened for the other file, and closed with it.
     user.type(panel.fields["size"], "10x10")
     user.settle()
     user.through_dialog(panel.fields["test"].folder, tmp_path / "new")

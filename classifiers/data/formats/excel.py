@@ -32,7 +32,7 @@ def open_workbook(name: str, content: bytes, request: Request, as_labels: bool) 
     wanted = request.source.sheet
     if as_labels or request.like:
         wanted = wanted if wanted in sheets else None
-    elif len(sheets) > 1 or wanted is not None:
+    else:
         request.offer("sheet", {title: f"{size:,} cells" for title, size in sizes.items()})
     if wanted is not None and wanted not in sheets:
         raise InputError(f"'{name}' has no sheet '{wanted}'. It has {listing(sheets)}.")
