@@ -129,7 +129,8 @@ class ELMLRFClassifier(OnPictures, Readout):
         return self._solve(self._features(rows), truth, rows.groups, kernel, rng)
 
     def _least_ridge(self, features: Features, kernel: str) -> float:
-        return FLOAT32_DUAL_RIDGE * (kernel != "float64" and features.count <= features.width)
+        dual = kernel != "float64" and features.count <= features.width
+        return FLOAT32_DUAL_RIDGE * (dual and self.C is None)  # A literal C has no floor.
 
     def _features(self, rows: Rows) -> Features:
         scaled = self._scaled(rows)

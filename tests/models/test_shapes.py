@@ -107,3 +107,9 @@ def test_each_two_classes_meet_in_just_one_team():
         for team in teams(count):
             met[np.ix_(team, team)] += 1
         assert (met[np.triu_indices(count, 1)] == 1).all()
+
+
+def test_a_literal_c_keeps_the_dual_in_float64():
+    digits = c.load("example:digits")
+    model = c.ELMLRFClassifier(image_shape=(8, 8), C=1e8, precision="float32")
+    assert model.fit(digits.X[:300], digits.y[:300]).arithmetic_.startswith("float64")
