@@ -59,10 +59,9 @@ def _homes() -> dict[str, str]:
 def __getattr__(name: str) -> Any:
     if name == "__all__":
         return __dir__()
-    # A module of the package is no public name, and may be what the registry is importing.
-    if (name not in _HOMES and not name[:1].isupper()) or name not in _homes():
+    if name not in (homes := _homes()):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_homes()[name]), name)
+    return getattr(import_module(homes[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from classifiers.cache import cache_folder
-from classifiers.data.rows import BLOCK_VALUES, slices
+from classifiers.data.rows import Rows
 from classifiers.errors import InputError
 from classifiers.memory import readable_size
 
@@ -55,7 +55,7 @@ def as_matrix(samples: np.ndarray, dtype: DTypeLike) -> np.ndarray:
 
 
 def blocks(X: np.ndarray) -> Iterable[np.ndarray]:
-    return (X[part] for part in slices(len(X), max(1, BLOCK_VALUES // max(X.shape[1], 1))))
+    return (X[part] for part in Rows.of(X).blocks())
 
 
 def rows_with(test: Callable[[np.ndarray], np.ndarray], X: np.ndarray) -> np.ndarray:

@@ -32,7 +32,7 @@ def array(values: Tensor) -> np.ndarray:
     return values.cpu().numpy()
 
 
-def gpu_for(pays: bool) -> str | None:
+def gpu_for(pays: Callable[[], bool]) -> str | None:
     """The name of the GPU that some work should run on, or None for the processor."""
     wanted = venue.current().device
     if wanted == "cuda" and not torch.cuda.is_available():
@@ -42,7 +42,7 @@ def gpu_for(pays: bool) -> str | None:
             "driver and PyTorch's CUDA build.",
             "train",
         )
-    chosen = wanted == "cuda" or (wanted == "auto" and pays and torch.cuda.is_available())
+    chosen = wanted == "cuda" or (wanted == "auto" and torch.cuda.is_available() and pays())
     return torch.cuda.get_device_name() if chosen else None
 
 

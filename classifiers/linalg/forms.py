@@ -119,16 +119,12 @@ class Dual(Problem):
         count = features.count
         self._inputs = features.inputs(slice(None))
         narrow = self._inputs.dtype == torch.float32
-        self._type = torch.float32 if narrow and least >= FLOAT32_DUAL_RIDGE else torch.float64
-        self.kernel = (
-            "float32"
-            if self._type == torch.float32
-            else "float64" + " with float32 features" * narrow
-        )
-        self._panels, upper = (
-            slices(features.width, TILE_COLUMNS),
-            zeros(count, count, torch.float64),
-        )
+        if narrow and least >= FLOAT32_DUAL_RIDGE:
+            self._type, self.kernel = torch.float32, "float32"
+        else:
+            self._type, self.kernel = torch.float64, "float64" + " with float32 features" * narrow
+        self._panels = slices(features.width, TILE_COLUMNS)
+        upper = zeros(count, count, torch.float64)
         for columns in progress.track(self._panels):
             panel, _ = self._panel(columns)
             add_upper(upper, panel.T, panel.T)

@@ -82,7 +82,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def gpu(self, rows: Rows, n_classes: int) -> str | None:
         """The name of the GPU that would train on these rows, or None for the processor."""
         able = self.takes_gpu and getattr(self, "precision", "") != "int8"
-        name = gpu_for(pays=able and self.expected_seconds(rows, n_classes) > _GPU_SECONDS)
+        name = gpu_for(lambda: able and self.expected_seconds(rows, n_classes) > _GPU_SECONDS)
         return name if able else None
 
     def learned(self, shown: Rows) -> Learned:
@@ -146,7 +146,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """One column a class, even for two."""
         check_is_fitted(self)
         rows = as_rows(self, X, reset=False)
-        gpu = gpu_for(pays=len(rows) * rows.width > _GPU_VALUES) if self.takes_gpu else None
+        gpu = gpu_for(lambda: len(rows) * rows.width > _GPU_VALUES) if self.takes_gpu else None
         scores = run_on(gpu, lambda: self._scores(rows))
         scores += self.offsets_
         return scores

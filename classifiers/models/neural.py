@@ -131,28 +131,29 @@ class Neural(Scaled):
     def _pretraining_seconds(self, count: int, width: int, rate: float) -> float:
         return 0.0
 
-    def _plan(self, rows: Rows, n_classes: int) -> tuple[dict[str, Any], int, Size]:
-        """The settings with each "auto" settled, and the width and size of what is trained."""
+    def _settled(self, rows: Rows) -> dict[str, Any]:
+        """The settings of training, with each "auto" replaced."""
         given, automatic = self.checked_parameters(), self._automatic(len(rows))
         automatic["rate"] *= 20 if self.optimiser == "sgd" else 1
         automatic["precision"] = self._automatic_precision(rows)
-        settled = {
-            name: v if given[name] == "auto" else given[name] for name, v in automatic.items()
-        }
+        return {name: v if given[name] == "auto" else given[name] for name, v in automatic.items()}
+
+    def _size(self, rows: Rows, n_classes: int) -> tuple[int, Size]:
+        """The width and size of what is trained."""
         spanned = self._is_spanned(len(rows), rows.width)
         width = len(rows) if spanned else rows.width
         shapes = _shapes((View("span", (width,)),) if spanned else rows.layout)
-        return settled, width, size_of(lambda: self._network(shapes, n_classes), width)
+        return width, size_of(lambda: self._network(shapes, n_classes), width)
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        settled, width, size = self._plan(rows, n_classes)
+        settled, (width, size) = self._settled(rows), self._size(rows, n_classes)
         item = (2 if settled["precision"] == "bfloat16" else 4) + 4 * (width < rows.width)
         training = 32 * size.weights + 12 * min(settled["batch"], len(rows)) * size.values
         first_layer = 8 * rows.width * self.checked_parameters()["hidden"][0] * (width < rows.width)
         return item * len(rows) * rows.width + training + first_layer + 2**25
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
-        settled, width, size = self._plan(rows, n_classes)
+        settled, (width, size) = self._settled(rows), self._size(rows, n_classes)
         rate, samples = RATES[settled["precision"]], settled["epochs"] * len(rows)
         each_step = _STEP_SECONDS + EACH_VALUE * size.weights
         each_sample = 3 * size.multiplications / rate + 0.7 * EACH_VALUE * size.values
@@ -168,7 +169,7 @@ class Neural(Scaled):
     def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         chosen, self.shapes_ = self.parameters_, _shapes(rows.layout)
         large = len(rows) * rows.width > _SMALL_VALUES
-        chosen |= self._plan(rows, len(self.classes_))[0]
+        chosen |= self._settled(rows)
         scaled = self._fit_scaler(rows, truth, chosen["precision"], rng)
         schedule = Schedule(*(chosen[name] for name in Schedule.__dataclass_fields__))
         held, seed = held_out_parts(truth, rows.groups, rng)[0], int(rng.integers(2**63))

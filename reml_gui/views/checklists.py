@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from reml_gui.state.data import Data
-from reml_gui.views.parts import label
+from reml_gui.views.parts import label, ok_cancel
 
 _STATES = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
 
@@ -33,14 +33,10 @@ class Checklist(QDialog):
         self.tree.header().setDefaultSectionSize(130)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
-        kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.buttons = ok_cancel(self)
         for text, ticked in (("Tick all", True), ("Tick none", False)):
             button = self.buttons.addButton(text, QDialogButtonBox.ButtonRole.ResetRole)
             button.clicked.connect(lambda _=False, ticked=ticked: self._tick_all(ticked))
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
-        self.finished.connect(self.deleteLater)
         layout = QVBoxLayout(self)
         for part in (label(about, "muted", wrap=True), self.tree, self.buttons):
             layout.addWidget(part)

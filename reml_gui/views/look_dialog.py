@@ -5,14 +5,13 @@ from collections.abc import Callable
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
     QWidget,
 )
 
 from classifiers.figures.look import FORMATS, Look
-from reml_gui.views.parts import Choice, Number
+from reml_gui.views.parts import Choice, Number, ok_cancel
 
 
 class LookDialog(QDialog):
@@ -33,8 +32,7 @@ class LookDialog(QDialog):
         self.points.show_value(round(look.font))
         self.kind = Choice("Format of all figures")
         self.kind.offer(list(FORMATS), kind)
-        kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.buttons = ok_cancel(self)
         form = QFormLayout(self)
         titles = (
             "Size",
@@ -48,10 +46,7 @@ class LookDialog(QDialog):
         fields = (self.own_size, *self.sides, self.dpi, self.points, self.kind, self.buttons)
         for title, part in zip(titles, fields, strict=True):
             form.addRow(title, part)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: chosen(self._look(), self.kind.currentText()))
-        self.finished.connect(self.deleteLater)
 
     def _look(self) -> Look:
         size = None if self.own_size.isChecked() else (self.sides[0].value(), self.sides[1].value())

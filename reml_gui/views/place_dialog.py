@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from reml_gui.state.place import Place
-from reml_gui.views.parts import Choice, label
+from reml_gui.views.parts import Choice, label, ok_cancel
 
 _DEVICES = {
     "auto": "A GPU where there is one and it pays",
@@ -26,16 +26,12 @@ class PlaceDialog(QDialog):
         self.device.offer_values(_DEVICES, place.device)
         self.scheduler = QLineEdit(place.scheduler, placeholderText="none, or tcp://host:8786")
         self.scheduler.setAccessibleName("Scheduler")
-        kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.buttons = ok_cancel(self)
         form = QFormLayout(self)
         form.addRow("Device", self.device)
         form.addRow("Scheduler", self.scheduler)
         form.addRow(label(_ABOUT, "muted", wrap=True))
         form.addRow(self.buttons)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
         self.accepted.connect(
             lambda: chosen(Place(self.device.currentData(), self.scheduler.text().strip()))
         )
-        self.finished.connect(self.deleteLater)
