@@ -1,9 +1,11 @@
 """Files that the product wrote in format version 1. Never write them anew: add newer ones."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import classifiers as c
@@ -12,6 +14,8 @@ from classifiers.figures.style import Colours
 
 FOLDER = Path(__file__).parent / "version1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+MORE = FOLDER / "more"  # Made-up data, and what commit db7343e saved and answered for it.
+MORE_EXPECTED = json.loads((MORE / "expected.json").read_text())
 
 
 @pytest.mark.parametrize("name", EXPECTED["models"])
@@ -38,3 +42,35 @@ def test_a_study_opens_whole():
         assert result.summary()["confusion"] == result.confusion.tolist()
     for subject in (store.result(state.runs[0]), *state.reports.values()):
         assert all(render(subject, n, (500, 300), 1, Colours())[0].std() for n in subject.figures)
+
+
+@pytest.mark.parametrize("name", MORE_EXPECTED["models"])
+def test_each_step_and_reading_option_gives_the_same_answers(name):
+    expected, model = MORE_EXPECTED["models"][name], c.load_model(MORE / f"{name}.reml")
+    boxes = MORE / "boxes.csv" if name == "region-boxes" else None
+    found = model.apply(model.read(MORE / expected["data"]), boxes)
+    np.testing.assert_allclose(found.probabilities[::9], expected["probabilities"], atol=2e-4)
+    assert found.accuracy == expected["accuracy"]
+
+
+@pytest.mark.parametrize("name", MORE_EXPECTED["estimators"])
+def test_bare_estimators_give_the_same_answers(name):
+    X = pd.read_csv(MORE / "repeats.csv")[["share", "depth", "width"]][:89]
+    if name == "bare-regions":
+        X = np.load(MORE / "bars.npz")["X"].reshape(45, -1)
+    found = c.load_model(MORE / f"{name}.reml").predict_proba(X)
+    np.testing.assert_allclose(found[::9], MORE_EXPECTED["estimators"][name], atol=2e-4)
+
+
+@pytest.mark.parametrize("name", MORE_EXPECTED["studies"])
+def test_a_study_keeps_its_data_its_splits_and_its_sealed_samples(name):
+    state, store = c.open_study(MORE / f"{name}.remlstudy")
+    assert len(state.source.load().y) > 50
+    assert [run.name for run in state.runs] == list(MORE_EXPECTED["studies"][name])
+    for run in state.runs:
+        expected = MORE_EXPECTED["studies"][name][run.name]
+        assert run.job.data == state.source
+        assert replace(run.job.split, final=False) == state.split
+        for result in (store.result(run), c.run(run.job)):
+            assert result.scores.rows.tolist() == expected["rows"]
+            assert result.accuracy == expected["accuracy"]
