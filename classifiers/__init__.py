@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "DataSource": "data.source",
+    "DataSource": "io.source",
     "Dataset": "data.dataset",
     "InputError": "errors",
     "Job": "experiment.job",
@@ -28,8 +28,9 @@ _HOMES = {
     "export_onnx": "storage.onnx.export",
     "fit": "experiment.runner",
     "importance": "experiment.questions",
+    "keep_split": "storage.splits",
     "learning_curve": "experiment.questions",
-    "load": "data.source",
+    "load": "io.source",
     "load_model": "storage.models",
     "occlusion": "experiment.occlusion",
     "open_study": "storage.study",

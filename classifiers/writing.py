@@ -1,14 +1,14 @@
 """Write a file so that a crash or a full disk leaves the earlier one whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from glob import escape
 from pathlib import Path
 from typing import IO
 from uuid import uuid4
 
-from classifiers.errors import InputError
+from classifiers.errors import InputError, printable
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     import psutil  # Not before the window has opened.
 
     target = Path(os.path.realpath(path))  # Through a link, not over it.
-    stem = f".{target.name[:100]}."
+    stem = f".{target.name[:40]}."  # A letter can take four of the 255 bytes that a name has.
     draft = target.with_name(f"{stem}{os.getpid()}.{uuid4().hex[:8]}.part")
     try:
         if target.exists():
@@ -40,6 +40,28 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise InputError(
             f"Cannot write '{path}': {error.strerror or error}. Choose another place.", "results"
         ) from error
+
+
+def require_not_an_input(
+    path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]]
+) -> None:
+    """Raise InputError if `path` is one of the `inputs`, under any spelling or through any link."""
+    try:
+        target = Path(os.path.realpath(path)).stat()  # As `replacing` finds it.
+    except (OSError, ValueError):
+        return
+    for name in inputs:
+        try:
+            same = os.path.samestat(target, Path(name).expanduser().stat())
+        except (OSError, ValueError):
+            continue
+        if same:
+            raise InputError(
+                f"Writing '{printable(os.fspath(path))}' would replace "
+                f"'{printable(Path(name).name)}', which is an input of this work. Choose another "
+                "name.",
+                "results",
+            )
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:

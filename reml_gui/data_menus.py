@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from classifiers.data.downloads import Download
-from classifiers.data.examples import EXAMPLES
-from classifiers.data.source import EXAMPLE, DataSource
+from classifiers.io.downloads import Download
+from classifiers.io.examples import EXAMPLES
+from classifiers.io.source import EXAMPLE, DataSource
 from reml_gui.state.recent import forget_all, recent_sources
 from reml_gui.state.study import Study
 

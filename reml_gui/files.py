@@ -1,13 +1,13 @@
 """Opening data, studies and models, and saving studies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from classifiers.data.files import SUFFIXES
-from classifiers.data.source import DataSource
-from classifiers.errors import counted
+from classifiers.errors import InputError, counted
+from classifiers.io.source import DataSource
+from classifiers.io.streams import SUFFIXES
 from classifiers.storage.study import SUFFIX
 from reml_gui import dialogs
 from reml_gui.state.data import source_title
@@ -56,18 +56,64 @@ class Files:
             not Path(source.path).suffix,
         )
 
+    def choose_target(
+        self, title: str, name: str, kinds: Mapping[str, str], chosen: dialogs.Chosen
+    ) -> None:
+        """Ask where to write a file. One of the study's inputs is refused."""
+        is_study = SUFFIX[1:] in kinds
+
+        def check(path: str) -> None:
+            try:
+                self._study.require_not_an_input(path, is_study)
+            except InputError as error:
+                self._study.problems.report("study" if is_study else "results", error)
+            else:
+                chosen(path)
+
+        dialogs.choose_target(self._window, title, name, kinds, check)
+
     def save(self, ask: bool = False, then: Callable[[], object] = lambda: None) -> None:
         document = self._study.document
         if document.path and not ask:
-            document.save(document.path, then)
+            self._save_to(document.path, then)
         else:
             name, kinds = document.path.name if document.path else "study", {SUFFIX[1:]: "Study"}
-            dialogs.choose_target(
-                self._window, "Save the study", name, kinds, lambda p: document.save(Path(p), then)
+            self.choose_target(
+                "Save the study", name, kinds, lambda p: self._save_to(Path(p), then)
             )
 
+    def _save_to(self, path: Path, then: Callable[[], object]) -> None:
+        document = self._study.document
+        if not document.was_changed_elsewhere(path):
+            document.save(path, then)
+            return
+        text = (
+            f"'{path.name}' may have changed since this window opened or saved it, as when it is "
+            "open in a second window. You can save the runs of both, with this window's settings, "
+            "or save this study under another name."
+        )
+        answers: dialogs.Answers = {
+            "Keep the runs of both": partial(document.save_with_runs_on_disk, then),
+            "Save As…": partial(self.save, True, then),
+            "Cancel": lambda: None,
+        }
+        dialogs.ask(self._window, "The study has changed on the disk", text, answers)
+
     def after_saving(self, then: Callable[[], object]) -> None:
-        """Do what would lose the study's changes, once the user has said what becomes of them."""
+        """Do what would lose a training or unsaved changes, once the user has agreed to that."""
+        if not self._study.work.training:
+            self._after_changes_are_saved(then)
+            return
+
+        def stop() -> None:
+            self._study.work.abandon()
+            self._after_changes_are_saved(then)
+
+        text = "Training is under way. If you go on, it is stopped, and that run is lost."
+        answers: dialogs.Answers = {"Stop training": stop, "Cancel": lambda: None}
+        dialogs.ask(self._window, "Stop training?", text, answers)
+
+    def _after_changes_are_saved(self, then: Callable[[], object]) -> None:
         if not self._study.document.modified:
             then()
             return

@@ -1,5 +1,6 @@
 """The ways out for figures, tables, reports, code and models."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -53,7 +54,14 @@ class Publishing:
                     f"Saved the figures in {folder}.",
                 )
 
-            if any(Path(folder, f"{name}.{self.kind}").exists() for name in subject.figures):
+            paths = [Path(folder, f"{name}.{self.kind}") for name in subject.figures]
+            try:
+                for path in paths:
+                    self._study.require_not_an_input(path)
+            except InputError as error:
+                self._fail(error)
+                return
+            if any(map(os.path.exists, paths)):
                 text = "That folder has figures of these names."
                 dialogs.ask(
                     self._window, "Replace them?", text, {"Replace": write, "Cancel": lambda: None}
@@ -108,7 +116,7 @@ class Publishing:
             self._copy(command, "a command")
         else:
             title = "Options are not enough for this run: save its job file"
-            dialogs.choose_target(self._window, title, "job", {"json": "Job"}, through_file)
+            self._window.files.choose_target(title, "job", {"json": "Job"}, through_file)
 
     def save_model(self, run: Run, kind: str = "reml", everything: bool = False) -> None:
         def save(path: str) -> None:
@@ -116,13 +124,12 @@ class Publishing:
                 run, everything, path, lambda how: self._say(f"Saved {path}. {how}")
             )
 
-        dialogs.choose_target(self._window, "Save the model", run.job.model, {kind: "Model"}, save)
+        self._window.files.choose_target("Save the model", run.job.model, {kind: "Model"}, save)
 
     def _export(
         self, what: str, name: str, kinds: dict[str, str], work: Callable[[str], tuple[Any, ...]]
     ) -> None:
-        dialogs.choose_target(
-            self._window,
+        self._window.files.choose_target(
             f"Export {what}",
             name,
             kinds,

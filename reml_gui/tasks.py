@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,14 @@ import numpy as np
 import classifiers
 from classifiers import progress
 from classifiers.data import preview
-from classifiers.data.display import in_turns, value_range
+from classifiers.data.display import in_turns
 from classifiers.data.rows import Rows
 from classifiers.data.shared import SharedDataset
-from classifiers.data.source import DataSource
 from classifiers.errors import Notice
 from classifiers.evaluation.splits import Split
 from classifiers.experiment.comparison import Comparison, Standing, attempt
 from classifiers.experiment.job import Job
+from classifiers.experiment.predictions import Predictions
 from classifiers.experiment.result import Result
 from classifiers.experiment.spread import each
 from classifiers.models.registry import MODELS, Form
@@ -33,14 +32,6 @@ TRAINER_IMPORTS = (
     "classifiers.experiment.model",
     "sklearn.model_selection",
 )
-
-
-@dataclass(frozen=True)
-class Loaded:
-    shared: SharedDataset
-    description: str
-    class_counts: dict[str, int]
-    shades: tuple[float, float]  # The values shown as black and white.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +55,6 @@ def _noticing(work: Callable[[], Any]) -> tuple[Any, list[str]]:
         warnings.simplefilter("always", Notice)
         value = work()
     return value, list(dict.fromkeys(str(w.message) for w in caught if w.category is Notice))
-
-
-def load(source: DataSource, folder: Path) -> Loaded:
-    with progress.stage("Reading"):
-        data = source.load()
-    shared = SharedDataset.write(data, folder)
-    return Loaded(shared, data.describe(), data.class_counts, value_range(data.X))
 
 
 def training_part(shared: SharedDataset, split: Split) -> TrainingPart:
@@ -114,7 +98,7 @@ def at(place: tuple[str, str], function: Callable[..., Any], *arguments: Any) ->
 
 def train(job: Job, shared: SharedDataset, store: Store, caveats: tuple[str, ...]) -> Result:
     fitted = classifiers.fit(job, shared.open())
-    return _kept(fitted.result, classifiers.Model.of(fitted), store, caveats)
+    return _kept(fitted.result, classifiers.Model.as_tested(fitted), store, caveats)
 
 
 def train_all(jobs: list[tuple[Job, tuple[str, ...]]], shared: SharedDataset, store: Store) -> None:
@@ -154,27 +138,53 @@ def ask(
 
     pipeline = store.model(run).pipeline
     pipeline = replace(pipeline, enhancer=copy(pipeline.enhancer).set_params(boxes=run.job.boxes))
+    if question == "classify_sketch":
+        options = options | {"model": _final_model(run, store, shared)}
     return getattr(classifiers, question)(
         Fitted(store.result(run), pipeline, shared.open()), **options
     )
 
 
-def classify(model: tuple[Store, Run] | str, path: str | None) -> Any:
-    """A file or folder, by a run's model or a saved one. Without any, it only opens the model."""
+def _final_model(run: Run, store: Store, shared: SharedDataset | None) -> Any:
+    """Return the model to try and to save. A run of folds needs its data for that, once."""
+    if shared is not None and store.lacks_final_model(run):
+        store.keep_final_model(run, classifiers.refit(run.job, shared.open(), everything=False))
+    return store.final_model(run)
+
+
+def describe_model(model_path: str) -> str:
+    """Return what a saved model takes and gives."""
     from classifiers.storage.models import open_model
 
-    opened = open_model(model) if isinstance(model, str) else model[0].model(model[1])
-    if path is None:
-        return opened.describe()
+    return open_model(model_path).describe()
+
+
+def classify_by_file(model_path: str, path: str) -> Predictions:
+    """Classify a file or folder with a saved model."""
+    from classifiers.storage.models import open_model
+
+    predictions = _classify(open_model(model_path), path)
+    return replace(predictions, files=(*predictions.files, model_path))
+
+
+def classify_by_run(run: Run, store: Store, shared: SharedDataset | None, path: str) -> Predictions:
+    """Classify a file or folder with a run's model."""
+    return _classify(_final_model(run, store, shared), path)
+
+
+def _classify(model: Any, path: str) -> Predictions:
     with progress.stage("Classifying"):
-        return opened.apply(opened.read(path))
+        return model.apply(model.read(path))
 
 
 def save_model(
     run: Run, store: Store, shared: SharedDataset | None, everything: bool, path: str
 ) -> str:
-    """With data, it is trained again first. A path that ends in .onnx is exported."""
-    model = classifiers.refit(run.job, shared.open(), everything) if shared else store.model(run)
+    """With `everything`, it is trained again on all the data. A path in .onnx is exported."""
+    if everything and shared:
+        model = classifiers.refit(run.job, shared.open())
+    else:
+        model = _final_model(run, store, shared)
     model = replace(model, origin=run.job.data)
     if path.lower().endswith(".onnx"):
         return classifiers.export_onnx(model, path)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QMainWindow,
     QSplitter,
     QVBoxLayout,
@@ -29,7 +30,7 @@ from reml_gui.publishing import Publishing
 from reml_gui.state.study import Study
 from reml_gui.views.keys_dialog import KeysDialog
 from reml_gui.views.model_list import ModelList
-from reml_gui.views.parts import Button, Card, Number, label, row, scrolling
+from reml_gui.views.parts import Button, Card, label, row, scrolling
 from reml_gui.views.samples import Samples
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class MainWindow(QMainWindow):
 
     def start(self, work: Callable[[], None]) -> None:
         # A shortcut leaves the focus in a number that is typed but not yet entered.
-        if isinstance(focused := self.focusWidget(), Number):
+        if isinstance(focused := self.focusWidget(), QAbstractSpinBox):
             focused.interpretText()
         work()
 
@@ -139,7 +140,7 @@ class MainWindow(QMainWindow):
             self.study.problems.report("data", InputError(f"{len(paths)} were dropped. {advice}"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._leaving or not self.study.document.modified:
+        if self._leaving or not (self.study.document.modified or self.study.work.training):
             self.appearance.remember()
             self.study.close()
         else:

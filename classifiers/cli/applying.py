@@ -6,11 +6,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from classifiers import progress
-from classifiers.cli.options import AsJson, Boxes, data_options, option, sharing
+from classifiers.cli.options import (
+    AsJson,
+    Boxes,
+    Positive,
+    Threshold,
+    data_options,
+    option,
+    sharing,
+)
+from classifiers.cli.outputs import require_place
 from classifiers.errors import InputError
+from classifiers.writing import require_not_an_input
 
 if TYPE_CHECKING:
-    from classifiers.data.source import DataSource, Offers
+    from classifiers.io.options import Offers
+    from classifiers.io.source import DataSource
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.reml", help="A saved model.")]
 
@@ -31,6 +42,8 @@ def predict(
     model: ModelFile,
     source: "DataSource | None",
     boxes: Boxes = None,
+    positive: Positive = None,
+    threshold: Threshold = None,
     out: Annotated[Path | None, option("Write them to .csv, .xlsx or .mat.", "FILE")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -38,12 +51,14 @@ def predict(
     from classifiers.cli import output
     from classifiers.storage.models import open_model
 
+    require_place(out)
     with output.progress_bar(), progress.stage("Classifying"):
-        opened, options = open_model(model), _given(source).given()
-        predictions = opened.apply(opened.read(**options), boxes)
+        opened = open_model(model).at_threshold(positive, threshold)
+        predictions = opened.apply(opened.read(**_given(source).given()), boxes)
     if out is not None:
         from classifiers.figures.sheets import save_tables
 
+        require_not_an_input(out, [model, *(opened.origin.paths() if opened.origin else ())])
         save_tables(predictions, out)
     output.show_report(predictions, as_json)
 
@@ -58,9 +73,9 @@ def export(
     from classifiers.storage.onnx.export import export_onnx
 
     opened = open_model(model)
-    print(
-        f"Wrote {onnx}. {export_onnx(opened, onnx, opened.read(check_on).X if check_on else None)}"
-    )
+    checked = opened.read(check_on) if check_on else None
+    require_not_an_input(onnx, [model, *(checked.files if checked else ())])
+    print(f"Wrote {onnx}. {export_onnx(opened, onnx, checked.X if checked else None)}")
 
 
 def report(
@@ -73,6 +88,7 @@ def report(
     from classifiers.storage.study import open_study
 
     state, store = open_study(study)
+    require_not_an_input(out, [study, *state.data_paths()])
     with output.progress_bar():
         save_report({run.name: store.result(run) for run in state.runs}, out, state.reports)
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from classifiers import progress
 from classifiers.cli.options import Recipe, assignment, data_options, model_options, split_options
+from classifiers.cli.outputs import Outputs
 from classifiers.data.dataset import Dataset
-from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
+from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS, find_model
 from classifiers.parameters import find
 from classifiers.regions.spec import parse
@@ -39,10 +40,24 @@ def make_job(source: DataSource | None, split: Split, recipe: Recipe) -> Job:
     )
 
 
-def with_data(job: Job, boxes: Path | None) -> tuple[Job, Dataset]:
-    """Read the job's data, and the table of boxes for it."""
+def with_data(
+    job: Job,
+    boxes: Path | None,
+    split_file: Path | None,
+    outputs: Outputs,
+    save: Path | None = None,
+    job_file: Path | None = None,
+) -> tuple[Job, Dataset]:
+    """Read the job's data, its boxes and its kept split. Refuse an output that is one of those."""
     with progress.stage("Reading the data", 0.0):
         data = job.data.load()
+    inputs = [*data.files, *(str(path) for path in (boxes, job_file) if path)]
+    outputs.spare(inputs, save, split_file)
+    if split_file is not None:
+        from classifiers.storage.splits import keep_split
+
+        job = replace(job, split=keep_split(split_file, job.data, job.split, data))
+        outputs.spare([split_file], save)
     if boxes is not None:
         supplied = read_boxes(boxes, data)
         regions = job.regions or ()

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from classifiers.errors import InputError
+from classifiers.io.options import OPTIONS, Option
 from classifiers.models.registry import MODELS
 
 if TYPE_CHECKING:
-    from classifiers.data.source import DataSource
     from classifiers.evaluation.splits import Split
+    from classifiers.io.source import DataSource
 
 Command = Callable[..., None]
 Venue = AbstractContextManager[None]
@@ -56,52 +57,51 @@ Regions = Annotated[
     option("rect:X,Y,W,H, centre, face, saliency, auto or none; @2 is a rate.", "SPEC"),
 ]
 Boxes = Annotated[Path | None, option("A table with a box for each picture.", "FILE")]
+Positive = Annotated[str | None, option("Of two classes, the positive one.", "CLASS")]
+Threshold = Annotated[float | None, option("The probability that it must exceed (0.5).", "P")]
+KeepSplit = Annotated[
+    Path | None, option("Keep each sample's side in this file, as the data changes.", "FILE")
+]
 Pca = Annotated[int | None, option("Keep N principal components first.", "N")]
 _DATA = typer.Argument(
     metavar="DATA", help="A table, a file of arrays, a folder or zip of pictures, or example:NAME."
 )
 
 
-def data_options(
-    data: Annotated[str | None, _DATA] = None,
-    inputs: Annotated[
-        str | None, option("The variable, or columns, to learn from.", "NAME")
-    ] = None,
-    targets: Annotated[str | None, option("The variable or column of labels.", "NAME")] = None,
-    labels_file: Annotated[str | None, option("Take the labels from this file.", "FILE")] = None,
-    test: Annotated[str | None, option("Test on this data.", "DATA")] = None,
-    test_labels_file: Annotated[str | None, option("And its labels from this.", "FILE")] = None,
-    groups: Annotated[
-        str | None, option("A column, a variable or 'subfolder', never split.", "NAME")
-    ] = None,
-    sheet: Annotated[str | None, option("The sheet of a workbook.", "NAME")] = None,
-    categories: Annotated[
-        list[str] | None, option("Read this column as categories.", "NAME")
-    ] = None,
-    decimal: Annotated[str | None, option("The decimal mark.", "dot|comma")] = None,
-    encoding: Annotated[str | None, option("Of the text, such as cp1250.", "NAME")] = None,
-    samples_in: Annotated[str | None, option("For a square matrix.", "rows|columns")] = None,
-    image_shape: Annotated[
-        str | None, option("Each row is such a picture; or none.", "HxW")
-    ] = None,
-    transpose: Annotated[
-        bool, option("Turn pictures that lie on their side.", None, "--transpose")
-    ] = False,
-    size: Annotated[str | None, option("Resize the pictures; or original.", "HxW")] = None,
-    fit: Annotated[str | None, option("How to resize them.", "pad|crop|stretch")] = None,
-    grey: Annotated[bool, option("Read picture files as grey.", None, "--grey")] = False,
-    letter_case: Annotated[
-        str | None, option("For labels that differ only in it.", "merge|keep")
-    ] = None,
-    rename: Annotated[list[str] | None, option("Rename a class.", "OLD=NEW")] = None,
-    leave_out: Annotated[list[str] | None, option("Leave a class out.", "CLASS")] = None,
-) -> "DataSource | None":
-    given = {name: value for name, value in locals().items() if value and name != "data"}
-    from classifiers.data.source import DataSource
+def data_options(data: str | None, **given: Any) -> "DataSource | None":
+    """Return the source that DATA and the reading options name, or None without DATA."""
+    from classifiers.io.source import DataSource
 
-    if rename:
-        given["rename"] = dict(assignment(text, "--rename", "OLD=NEW") for text in rename)
+    given = {name: value for name, value in given.items() if value}
+    for name in (name for name in given if OPTIONS[name].kind == "pairs"):
+        pairs = (assignment(text, _flag(name), OPTIONS[name].form) for text in given[name])
+        given[name] = dict(pairs)
     return None if data is None else DataSource(data, **given)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _parameter(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, default=default, annotation=annotation)
+
+
+def _reading_parameter(name: str, declared: Option) -> inspect.Parameter:
+    if declared.kind == "switch":
+        return _parameter(name, Annotated[bool, option(declared.help, None, _flag(name))], False)
+    takes = list[str] | None if declared.kind in ("names", "pairs") else str | None
+    form = "|".join(declared.words) or declared.form
+    return _parameter(name, Annotated[takes, option(declared.help, form)])
+
+
+vars(data_options)["__signature__"] = inspect.Signature(
+    [
+        _parameter("data", Annotated[str | None, _DATA]),
+        *(_reading_parameter(name, declared) for name, declared in OPTIONS.items()),
+    ]
+)
 
 
 @dataclass(frozen=True)

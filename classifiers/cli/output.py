@@ -10,10 +10,10 @@ from rich.table import Column, Table
 
 from classifiers import progress
 from classifiers.data.dataset import Dataset
-from classifiers.data.source import Offers
 from classifiers.experiment import tables
 from classifiers.experiment.report import Report
 from classifiers.experiment.result import Result
+from classifiers.io.options import Offers
 
 _MOST_LISTED = 40
 
@@ -48,6 +48,8 @@ def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
             "n_test_samples": len(data.test.X) if data.test else None,
             "inputs": data.columns or data.inputs,
             "targets": data.targets,
+            "groups": data.schema.groups,
+            "id_column": data.id_column,
             "variables": held,
             "sheets": list(offers.get("sheet", ())),
             "notices": data.notices,

@@ -1,5 +1,7 @@
 """The options that ask for files, and the writing of those files."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +9,7 @@ from typing import Annotated, Any
 from classifiers.cli.options import option
 from classifiers.errors import InputError
 from classifiers.figures.look import FONT, FORMATS, Look
-from classifiers.writing import make_folder
+from classifiers.writing import make_folder, require_not_an_input
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,16 @@ class Outputs:
     look: Look
     exports: list[Path]
     report: Path | None
+
+    def spare(self, inputs: Sequence[str | Path], *further: Path | None) -> None:
+        """Raise InputError if one of its files, or of the `further` outputs, is an input."""
+        paths = [*self.exports, self.report, *further]
+        if self.plots is not None:
+            from classifiers.figures.catalogue import FIGURES
+
+            paths += [self.plots / f"{name}.{self.kind}" for name in FIGURES]
+        for path in filter(None, paths):
+            require_not_an_input(path, inputs)
 
     def draw(self, subject: Any) -> None:
         if self.plots is not None:
@@ -68,5 +80,16 @@ def output_options(
 def require_place(path: Path | None, *endings: str) -> None:
     if path is not None and endings and path.suffix.lower() not in endings:
         raise InputError(f"End the name '{path.name}' in {' or '.join(endings)}.")
-    if path is not None and (path.is_dir() or not path.absolute().parent.is_dir()):
+    if path is None:
+        return
+    try:
+        placeless = path.is_dir() or not path.absolute().parent.is_dir()
+        os.lstat(path)
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise InputError(
+            f"Cannot write '{path}': {error.strerror}. Choose another place."
+        ) from None
+    if placeless:
         raise InputError(f"Cannot write '{path}'. Give a file's name in a folder that exists.")

@@ -1,14 +1,15 @@
 """What `reml train` and `reml tune` can do with the model once it is trained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from classifiers.cli.options import option
+from classifiers.cli.options import Positive, Threshold, option
 from classifiers.cli.outputs import Outputs, require_place
 from classifiers.errors import InputError
 
 if TYPE_CHECKING:
+    from classifiers.experiment.job import Job
     from classifiers.experiment.runner import Fitted
 
 _PARTS = ("test", "training", "cross-validated")
@@ -27,6 +28,14 @@ class Questions:
         if self.plotted and outputs.plots is None:
             raise InputError(f"--{next(iter(self.plotted))} makes a figure. Give --plots DIR too.")
 
+    def with_threshold(self, job: "Job") -> "Job":
+        """Return the job with the positive class and the threshold, where they are given."""
+        return replace(
+            job,
+            positive=job.positive if self.positive is None else self.positive,
+            threshold=job.threshold if self.threshold is None else self.threshold,
+        )
+
     def answer(self, fitted: "Fitted", outputs: Outputs, as_json: bool, **reports: Any) -> None:
         from classifiers.cli import output
         from classifiers.experiment import questions
@@ -40,9 +49,6 @@ class Questions:
                     if self.part == "training"
                     else questions.cross_validated(fitted)
                 )
-            if self.positive is not None or self.threshold is not None:
-                threshold = 0.5 if self.threshold is None else self.threshold
-                result = result.at_threshold(self.positive or result.classes[-1], threshold)
         output.show_result(result, as_json, *reports.values())
         outputs.write(result, [result], reports)
         with output.progress_bar():
@@ -57,10 +63,7 @@ class Questions:
             from classifiers.experiment.model import refit
             from classifiers.storage.models import save_model
 
-            again = self.refit or fitted.result.scores.part == "cross-validated"
-            save_model(
-                refit(fitted.result.job, fitted.data, self.refit) if again else fitted, self.save
-            )
+            save_model(refit(fitted.result.job, fitted.data) if self.refit else fitted, self.save)
 
 
 def question_options(
@@ -71,8 +74,8 @@ def question_options(
     part: Annotated[
         str, option("Score this part: test, training or cross-validated.", "PART")
     ] = "test",
-    positive: Annotated[str | None, option("Of two classes, the positive one.", "CLASS")] = None,
-    threshold: Annotated[float | None, option("Its least probability (0.5).", "P")] = None,
+    positive: Positive = None,
+    threshold: Threshold = None,
     learning_curve: Annotated[
         bool, option("Plot the learning curve.", None, "--learning-curve")
     ] = False,

@@ -1,5 +1,6 @@
 """The commands that train."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,6 +9,7 @@ import typer
 from classifiers.cli.options import (
     AsJson,
     Boxes,
+    KeepSplit,
     Pca,
     Preset,
     Recipe,
@@ -24,8 +26,8 @@ from classifiers.cli.outputs import Outputs, output_options
 from classifiers.cli.questions import Questions, question_options
 
 if TYPE_CHECKING:
-    from classifiers.data.source import DataSource
     from classifiers.evaluation.splits import Split
+    from classifiers.io.source import DataSource
 
 _SHARED: dict[str, Any] = {
     "source": data_options,
@@ -40,7 +42,9 @@ def train(
     *,
     recipe: Recipe,
     split: "Split",
+    keep_split: KeepSplit = None,
     job_file: Annotated[Path | None, option("Run a job file instead.", "JOB.json", "--job")] = None,
+    digest: Annotated[str | None, option("Refuse data that has another hash.", "HASH")] = None,
     asked: Questions,
     venue: Venue,
     outputs: Outputs,
@@ -55,11 +59,15 @@ def train(
     if job_file is not None:
         jobs.require_alone(context.params)
     job = jobs.make_job(source, split, recipe) if job_file is None else jobs.read_job(job_file)
+    job = asked.with_threshold(
+        replace(job, data=replace(job.data, digest=digest or job.data.digest))
+    )
     from classifiers.experiment.runner import fit
 
     with venue:
         with output.progress_bar():
-            fitted = fit(*jobs.with_data(job, recipe.boxes))
+            job, data = jobs.with_data(job, recipe.boxes, keep_split, outputs, asked.save, job_file)
+            fitted = fit(job, data)
         asked.answer(fitted, outputs, as_json)
 
 
@@ -74,6 +82,7 @@ def compare(
     boxes: Boxes = None,
     pca: Pca = None,
     split: "Split",
+    keep_split: KeepSplit = None,
     venue: Venue,
     outputs: Outputs,
     as_json: AsJson = False,
@@ -85,7 +94,8 @@ def compare(
 
     job = jobs.make_job(source, split, Recipe("fisher", preset, None, region, boxes, pca))
     with venue, output.progress_bar() as console:
-        found = compare(*jobs.with_data(job, boxes), model or (), output.announcer(console))
+        job, data = jobs.with_data(job, boxes, keep_split, outputs)
+        found = compare(job, data, model or (), output.announcer(console))
     output.show_report(found, as_json)
     outputs.write(found, found.results)
 
@@ -97,6 +107,7 @@ def tune(
     budget: Annotated[float, option("How long to search (60).", "SECONDS")] = 60,
     trials: Annotated[int, option("The most settings to try (2000).", "N")] = 2000,
     split: "Split",
+    keep_split: KeepSplit = None,
     asked: Questions,
     venue: Venue,
     outputs: Outputs,
@@ -113,7 +124,8 @@ def tune(
 
     with venue:
         with output.progress_bar():
-            job, data = jobs.with_data(job, recipe.boxes)
+            job, data = jobs.with_data(job, recipe.boxes, keep_split, outputs, asked.save)
+            job = asked.with_threshold(job)
             tuning = search(job, data, budget, trials)
         with output.progress_bar():
             fitted = fit(tuning.best_job(), data)
@@ -125,6 +137,7 @@ def regions(
     *,
     recipe: Recipe,
     split: "Split",
+    keep_split: KeepSplit = None,
     seeds: Annotated[int, option("Each is three runs (5).", "N")] = 5,
     venue: Venue,
     outputs: Outputs,
@@ -137,7 +150,7 @@ def regions(
 
     job = jobs.make_job(source, split, recipe)
     with venue, output.progress_bar():
-        test = region_test(*jobs.with_data(job, recipe.boxes), seeds)
+        test = region_test(*jobs.with_data(job, recipe.boxes, keep_split, outputs), seeds)
     output.show_report(test, as_json)
     outputs.write(test, [], {"Did it help?": test})
 

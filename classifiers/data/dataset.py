@@ -10,12 +10,38 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.data.copies import first_copies, linked
+from classifiers.data.duplicates import (
+    copied_pictures,
+    copied_rows,
+    first_copies,
+    first_with_same,
+    linked,
+)
 from classifiers.data.mapping import blocks, rows_with, stacked, taken
+from classifiers.data.pixels import image_format
 from classifiers.data.rows import Provenance, Rows
+from classifiers.data.schema import Column, Layout, Schema
 from classifiers.errors import InputError, counted, listing
 
-PER_SAMPLE = ("X", "y", "groups", "origins", "sizes")
+PER_SAMPLE = ("X", "y", "groups", "origins", "ids", "sizes", "copy_of", "thumbnails")
+
+
+@dataclass(frozen=True)
+class Precaution:
+    """A choice that the reader made against a leak, which one reading option undoes."""
+
+    undo: str  # What undoing it does, as a command.
+    option: str
+    value: str
+
+
+@dataclass(frozen=True, eq=False)
+class Unedited:
+    """The samples before any class was renamed or left out. Splits are dealt from these."""
+
+    y: np.ndarray
+    together: np.ndarray | None
+    kept: np.ndarray  # The places of the samples that remain.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +61,46 @@ class Dataset:
     targets: str | None = None  # file offers a choice.
     _: KW_ONLY
     categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
-    label_names: np.ndarray | None = (
-        None  # Only while it is read: what the numbers in `y` stand for.
-    )
     complete: bool = False  # Whether it is known, without looking, that no value is missing.
     groups: np.ndarray | None = None  # Samples of one group stay on one side of every split.
     origins: np.ndarray | None = None  # Each sample's line, row or file, as `place` says.
     place: str = "sample"
-    by_column: bool = False  # Whether its file flattens pictures by column.
-    stored_shape: tuple[int, ...] | None = None  # Of a picture in the file, before any resizing.
+    ids: np.ndarray | None = None  # Each sample's value in the user's column of IDs,
+    id_column: str | None = None  # and that column's name.
     sizes: np.ndarray | None = None  # Each picture's own height and width, if any was resized,
     fit: str = "pad"  # and how.
     sharper: Callable[[int], np.ndarray] | None = None  # X at a multiple of its size, if it shrank.
+    copy_of: np.ndarray | None = None  # A number that copies share, if they were looked for.
+    read_by: Schema | None = None  # See `schema`.
+    precautions: tuple[Precaution, ...] = ()
+    unedited: Unedited | None = None
+    files: tuple[str, ...] = ()  # Every file that was read for it.
+    # These three serve only while it is being read.
+    label_names: np.ndarray | None = None  # What the numbers in `y` stand for.
+    layout: Layout = "rows"
+    thumbnails: np.ndarray | None = None  # Of picture files, to find copies by.
+
+    @cached_property
+    def schema(self) -> Schema:
+        """What its inputs are: as they were read or, if it was put together by hand, as it is."""
+        read_by, names = self.read_by, self.columns or ()
+        if (
+            read_by is not None
+            and read_by.n_features == self.X.shape[1]
+            and read_by.feature_names == names
+            and read_by.image_shape == self.image_shape
+        ):
+            return read_by
+        if self.categories and not names:
+            names = tuple(map(self.column_name, range(self.X.shape[1])))
+        return Schema(
+            self.X.shape[1],
+            tuple(Column(name, levels=self.categories.get(n)) for n, name in enumerate(names)),
+            names,
+            self.inputs,
+            self.targets,
+            image=image_format(self.X, self.image_shape) if self.image_shape else None,
+        )
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
@@ -64,19 +118,41 @@ class Dataset:
         if self.categories or self.groups is not None:
             groups = None if self.groups is None else self.groups.tolist()
             digest.update(ascii((self.categories, groups)).encode())
+        if self._has_inexact_copies():  # They change the split, and an option can part them.
+            digest.update(self._first_copies.astype("<i8").data)
         digest.update(self.test.digest.encode() if self.test else b"")
         return digest.hexdigest()
 
     @cached_property
     def together(self) -> np.ndarray | None:
         """A number for each sample, shared by those that no split may part; None if any may be."""
-        copies = first_copies(self.X) if self.image_shape else np.arange(len(self.X))
+        copies = self._first_copies
         return linked(self.groups, copies if (copies != np.arange(len(copies))).any() else None)
+
+    @cached_property
+    def _first_copies(self) -> np.ndarray:
+        """For each sample, the place of the first of which it is a copy, or else its own."""
+        if self.copy_of is not None and len(self.copy_of) == len(self.X):
+            in_order = (self.copy_of == np.arange(len(self.X))).all()
+            return self.copy_of if in_order else first_with_same(self.copy_of)
+        firsts = first_copies(self.X)
+        if self.image_shape is None:
+            return copied_rows(self.X, firsts)
+        return copied_pictures([self.X], self.image_shape, self.y, firsts)
+
+    def _has_inexact_copies(self) -> bool:
+        """Return whether any samples are kept together that are not pictures equal to the pixel."""
+        firsts = self._first_copies
+        copies = np.flatnonzero(firsts != np.arange(len(firsts)))
+        if self.image_shape is None:
+            return len(copies) > 0
+        return any(not np.array_equal(self.X[copy], self.X[firsts[copy]]) for copy in copies)
 
     def rows(self, test: bool = False) -> Rows:
         """Its samples, or those of its test part."""
-        known = self.provenance(test)
-        return replace(Rows.of(known.data.X, self.image_shape), provenance=known)
+        part = self.test if test else self
+        assert part is not None
+        return replace(Rows.of(part.X, self.image_shape), provenance=self.provenance(test))
 
     def coded_labels(self) -> tuple[np.ndarray, np.ndarray]:
         """The different labels, and each sample's place among them."""
@@ -94,6 +170,9 @@ class Dataset:
             groups = np.r_[
                 self.groups, names[len(self.y) :] if test.groups is None else test.groups
             ]
+        copy_of = None
+        if self.copy_of is not None and test.copy_of is not None:
+            copy_of = np.concatenate([self.copy_of, test.copy_of])
         return replace(
             self,
             X=stacked(self.X, test.X),
@@ -101,7 +180,10 @@ class Dataset:
             test=None,
             groups=groups,
             origins=np.array(names),
+            ids=None,
             sizes=None,
+            copy_of=copy_of,
+            unedited=None,
             complete=False,
             sharper=self.sharper and partial(_both, self.sharper, test.sharper),
         )
@@ -109,7 +191,9 @@ class Dataset:
     def provenance(self, test: bool = False) -> Provenance:
         part = self.test if test else self
         assert part is not None
-        return Provenance(part, np.arange(len(part.X)), "test: " * test)
+        return Provenance(
+            np.arange(len(part.X)), part.origins, part.sharper, "test: " if test else ""
+        )
 
     def noting(self, *notices: str) -> "Dataset":
         return replace(self, notices=self.notices + notices)

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from classifiers.data.dataset import Dataset
 
 Index = slice | np.ndarray
 BLOCK_VALUES = 2**21  # A block of this many values stays in the processor's cache.
@@ -30,12 +27,13 @@ class View:
 class Provenance:
     """Which samples of which data some rows are, for steps that need more than their values."""
 
-    data: "Dataset"
     index: np.ndarray
+    origins: np.ndarray | None  # These two are as the `Dataset` has them.
+    sharper: Callable[[int], np.ndarray] | None
     prefix: str = ""  # Sets the names of a test part's samples apart.
 
     def names(self) -> list[str]:
-        origins = self.index + 1 if self.data.origins is None else self.data.origins[self.index]
+        origins = self.index + 1 if self.origins is None else self.origins[self.index]
         return [f"{self.prefix}{origin}" for origin in origins.tolist()]
 
 

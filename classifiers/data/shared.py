@@ -43,9 +43,8 @@ def _write(data: Dataset, folder: Path, part: str) -> Dataset:
         if getattr(data, name) is not None:
             np.save(folder / f"{part}-{name}.npy", getattr(data, name))
     test = data.test and _write(data.test, folder, "test")
-    return replace(
-        data, X=np.empty(0), y=np.empty(0), groups=None, origins=None, sizes=None, test=test
-    )
+    arrays: dict[str, Any] = dict.fromkeys(PER_SAMPLE) | {"X": np.empty(0), "y": np.empty(0)}
+    return replace(data, **arrays, test=test, files=())
 
 
 def _open(rest: Dataset, folder: Path, part: str) -> Dataset:

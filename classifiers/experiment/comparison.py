@@ -152,7 +152,7 @@ def attempt(data: Dataset, job: Job, keep: bool = False) -> "tuple[Result, Model
         fitted = fit(job, data)
     except Exception as error:
         return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return fitted.result, Model.of(fitted) if keep else None
+    return fitted.result, Model.as_tested(fitted) if keep else None
 
 
 def compare(

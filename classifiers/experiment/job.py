@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.evaluation.splits import Split
+from classifiers.io.source import DataSource
 from classifiers.regions.spec import as_specs
 from classifiers.regions.supplied import Supplied
 
@@ -18,6 +18,7 @@ class Job:
     """`parameters` override the preset's. With `regions` None, the classifier uses its own.
 
     `seed` is the classifier's `random_state`, unless `parameters` has one; the split has its own.
+    Of two classes, `positive` is predicted where its probability exceeds `threshold`.
     """
 
     data: DataSource
@@ -31,6 +32,10 @@ class Job:
     pca: int | None  # The number of components to keep before the classifier.
     split: Split
     seed: int
+    positive: str | None
+    threshold: float | None
+    tuned: tuple[str, ...]  # Those of the `parameters` that a search of the training part chose,
+    tuning_trials: int  # and that search's number of trials, or 0 if there was none.
 
     def __init__(
         self,
@@ -46,6 +51,10 @@ class Job:
         pca: int | None = None,
         split: Split | None = None,
         seed: int = 0,
+        positive: str | None = None,
+        threshold: float | None = None,
+        tuned: Sequence[str] = (),
+        tuning_trials: int = 0,
     ) -> None:
         vars(self).update(
             data=data if isinstance(data, DataSource) else DataSource(os.fspath(data)),
@@ -62,6 +71,10 @@ class Job:
             pca=pca,
             split=split or Split(seed=seed),
             seed=seed,
+            positive=None if positive is None else str(positive),
+            threshold=None if threshold is None else float(threshold),
+            tuned=tuple(tuned),
+            tuning_trials=tuning_trials,
         )
 
     def to_json(self) -> str:
@@ -76,10 +89,20 @@ class Job:
             if "split" in fields:
                 fields["split"] = Split(**fields["split"])
             job = cls(**fields)
-            for text in (job.model, job.preset):
+            for text in (
+                job.model,
+                job.preset,
+                job.split.sides or "",
+                job.split.sealed_sides or "",
+            ):
                 if not isinstance(text, str):
                     raise TypeError(f"{text} should be text")
-            for number in (job.split.seed, job.split.folds or 0, job.control or 0):
+            for number in (
+                job.split.seed,
+                job.split.folds or 0,
+                job.control or 0,
+                job.tuning_trials,
+            ):
                 if not isinstance(number, int):
                     raise TypeError(f"{number} should be a whole number")
             if any(len(box) != 4 for own in job.boxes.values() for box in own.values()):

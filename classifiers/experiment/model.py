@@ -1,73 +1,91 @@
 """A trained pipeline that stands alone: it takes raw rows, data frames or files."""
 
 import os
+import warnings
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from classifiers.data.dataset import Dataset, shape_text
-from classifiers.data.rows import Rows
-from classifiers.data.source import DataSource
-from classifiers.data.unseen import frame_rows, read_unseen
+from classifiers.data.pixels import looks_transposed, on_training_scale
+from classifiers.data.rows import Rows, View
+from classifiers.data.schema import Column, ImageFormat, Schema
 from classifiers.data.validation import as_rows
-from classifiers.errors import InputError, listing
-from classifiers.evaluation.splits import Fold
+from classifiers.errors import InputError, Notice, listing
+from classifiers.evaluation.threshold import Threshold, checked_threshold, decided
+from classifiers.experiment.familiarity import Bounds, Unfamiliar, find_unfamiliar
 from classifiers.experiment.job import Job
 from classifiers.experiment.pipeline import Pipeline
 from classifiers.experiment.predictions import Predictions
+from classifiers.experiment.runner import Fitted, fit_pipeline, loaded
+from classifiers.io.options import ReadOptions
+from classifiers.io.reading import read_frame, read_new
+from classifiers.io.source import DataSource
 from classifiers.models.base import Classifier
 from classifiers.preprocessing.encoding import TableEncoder
 from classifiers.regions.enhancer import RegionEnhancer
 from classifiers.regions.notes import for_new_pictures, placement_notes
 from classifiers.regions.supplied import read_boxes
 
-if TYPE_CHECKING:
-    from classifiers.experiment.runner import Fitted
+_MOST_PIXELS_SHOWN = 2**22
 
 
 @dataclass(eq=False, repr=False)
 class Model(ClassifierMixin, BaseEstimator):
-    """`like` is its data without any sample, and `reading` the options that new files follow."""
+    """A trained pipeline, with all that it needs to read new samples. It holds no sample.
+
+    Attributes:
+        labels: The label of each of the classifier's class numbers.
+        schema: What its inputs are.
+        bounds: Past which values a sample is unfamiliar, if that is known.
+        positive, threshold: Of two classes, the one that is predicted above that probability.
+        origin: Where its data was, for an export to check itself on.
+    """
 
     pipeline: Pipeline
-    labels: np.ndarray  # For each of the classifier's class numbers.
-    like: Dataset
-    reading: DataSource
-    origin: DataSource | None = None  # Where its data was, for an export to check itself on.
+    labels: np.ndarray
+    schema: Schema
+    bounds: Bounds | None = None
+    positive: str | None = None
+    threshold: float | None = None
+    origin: DataSource | None = None
 
     @classmethod
-    def of(cls, fitted: "Fitted") -> "Model":
-        return _model(fitted.pipeline, fitted.result.job, fitted.data)
+    def of(cls, fitted: Fitted) -> "Model":
+        """Return a run's model. A run of folds has no one model, so it trains on all its folds."""
+        job, data = fitted.result.job, fitted.data
+        if not job.split.has_folds:
+            return cls.as_tested(fitted)
+        rows = data.rows().subset(job.split.unsealed(data).train)
+        return _model(fitted.pipeline_of_all_folds, Bounds.fit(rows), job, data)
+
+    @classmethod
+    def as_tested(cls, fitted: Fitted) -> "Model":
+        """Return the model that gave a run's scores or, with folds, those of the first."""
+        bounds = fitted.bounds or Bounds.fit(fitted.training_part()[0])
+        return _model(fitted.pipeline, bounds, fitted.result.job, fitted.data)
 
     @classmethod
     def around(cls, classifier: Classifier) -> "Model":
-        """For an estimator that was fitted on an array."""
+        """Return the model of an estimator that was fitted on an array or a data frame."""
         if not isinstance(classifier, Classifier):
             raise InputError("This is a step, and no classifier. Give a saved model.")
-        shape, names = (
-            getattr(classifier, "image_shape", None),
-            getattr(classifier, "feature_names_in_", None),
+        shape = getattr(classifier, "image_shape", None)
+        names = tuple(getattr(classifier, "feature_names_in_", ()))
+        schema = Schema(
+            classifier.n_features_in_,
+            tuple(map(Column, names)),
+            names,
+            image=ImageFormat(tuple(shape)) if shape else None,
         )
-        shape, X = shape and tuple(shape), np.zeros((1, classifier.n_features_in_))
-        like = Dataset(
-            X[:0],
-            classifier.classes_[:0],
-            shape,
-            columns=None if names is None else tuple(names),
-            stored_shape=shape,
-        )
-        encoder = TableEncoder().fit(Rows.of(X, shape))
+        rows = Rows.of(np.zeros((1, schema.n_features)), schema.image_shape)
+        encoder = TableEncoder().fit(rows)
         encoder.medians_ *= np.nan  # It has seen no training part to fill gaps from.
-        pipeline = Pipeline(encoder, RegionEnhancer(()).fit(Rows.of(X, shape)), None, classifier)
-        return cls(
-            pipeline,
-            classifier.classes_,
-            like,
-            DataSource("", image_shape=None if shape else "none"),
-        )
+        pipeline = Pipeline(encoder, RegionEnhancer(()).fit(rows), None, classifier)
+        return cls(pipeline, classifier.classes_, schema)
 
     @property
     def classes_(self) -> np.ndarray:
@@ -75,7 +93,7 @@ class Model(ClassifierMixin, BaseEstimator):
 
     @property
     def n_features_in_(self) -> int:
-        return self.like.X.shape[1]
+        return self.schema.n_features
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return f"Model({self.pipeline.classifier!r})"
@@ -84,8 +102,22 @@ class Model(ClassifierMixin, BaseEstimator):
         return True
 
     def fit(self, X: Any, y: Any = None) -> "Model":
-        """scikit-learn's tools for fitted models ask that this exists."""
+        """Refuse. scikit-learn's tools for fitted models ask that this method exists."""
         raise InputError("This model is trained already. To train anew, give its job to `refit`.")
+
+    def at_threshold(self, positive: str | None = None, threshold: float | None = None) -> "Model":
+        """Return it with another positive class or threshold. What is not given stays as it is."""
+        changed = replace(
+            self,
+            positive=self.positive if positive is None else str(positive),
+            threshold=self.threshold if threshold is None else threshold,
+        )
+        changed.decision_rule()
+        return changed
+
+    def decision_rule(self) -> Threshold | None:
+        """Return the positive class's number and its threshold, or None if the likeliest wins."""
+        return checked_threshold(self._class_names, self.positive, self.threshold)
 
     def decision_function(self, X: Any) -> np.ndarray:
         return self.pipeline.classifier.decision_function(self._inputs(X))
@@ -94,62 +126,101 @@ class Model(ClassifierMixin, BaseEstimator):
         return self.pipeline.classifier.predict_proba(self._inputs(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.labels[self.pipeline.classifier.class_scores(self._inputs(X)).argmax(1)]
+        return self.labels[decided(self.predict_proba(X), self.decision_rule())]
+
+    def unfamiliar(self, X: Any) -> np.ndarray:
+        """Return whether each sample has an unknown level, or is far outside the training range."""
+        return self._unfamiliar(self._rows(X)[0]).marks
 
     def describe(self) -> str:
-        like, enhancer = self.like, self.pipeline.enhancer
-        takes = (
-            f"pictures of {shape_text(like.image_shape)}"
-            if like.image_shape
-            else f"{self.n_features_in_:,} values"
-        )
-        takes = (
-            f"the columns {listing(like.columns)}"
-            if like.columns and not like.image_shape
-            else takes
-        )
-        classes = f"It takes {takes}, and tells apart {listing(self.labels)}."
-        return " ".join([classes, *for_new_pictures(enhancer.cuts_)])
+        """Return, in words, what it takes and what it gives."""
+        schema = self.schema
+        if schema.image_shape:
+            takes = f"pictures of {shape_text(schema.image_shape)}"
+        elif schema.feature_names:
+            takes = f"the columns {listing(schema.feature_names)}"
+        else:
+            takes = f"{schema.n_features:,} values"
+        sentences = [f"It takes {takes}, and tells apart {listing(self.labels)}."]
+        if rule := self.decision_rule():
+            sentences.append(f"It predicts '{self.labels[rule[0]]}' above {rule[1]:g}.")
+        return " ".join([*sentences, *for_new_pictures(self.pipeline.enhancer.cuts_)])
 
     def read(self, path: str | os.PathLike[str], **options: Any) -> Dataset:
-        """New samples, labelled or not, as the training data was read. See `DataSource`."""
-        return read_unseen(replace(self.reading, path=os.fspath(path), **options), self.like)
+        """Read new samples, labelled or not, by its schema. The options are those of `load`."""
+        return read_new(os.fspath(path), ReadOptions(**options), self.schema, self._class_names)
 
     def apply(self, data: Dataset, boxes: str | os.PathLike[str] | None = None) -> Predictions:
-        """To what `read` gave. `boxes` is a table with a box for each picture."""
+        """Classify what `read` gave. `boxes` is a table with a box for each picture."""
         enhancer = copy(self.pipeline.enhancer).set_params(boxes=boxes and read_boxes(boxes, data))
-        model, rows = replace(self, pipeline=replace(self.pipeline, enhancer=enhancer)), data.rows()
-        probabilities, notices = model.predict_proba(rows), data.notices
+        pipeline, rows = replace(self.pipeline, enhancer=enhancer), data.rows()
+        probabilities = pipeline.classifier.predict_proba(pipeline.inputs(rows))
         if len(lost := np.flatnonzero(np.isnan(probabilities[:, 0]))):
             raise InputError(
                 f"This model cannot fill the gaps in {data.places(lost)}. Fill them in."
             )
+        unfamiliar = self._unfamiliar(rows)
+        notices = (*unfamiliar.notices(), *data.notices)
         if any(cut.moves for cut in enhancer.cuts_):
             notices += tuple(placement_notes(enhancer.cuts_, enhancer.locate(rows).how, "new"))
-        origins = np.arange(1, len(rows) + 1) if data.origins is None else data.origins
-        classes = tuple(map(str, self.labels))
-        shape = self.like.image_shape
-        pictures = data.X[: 2**22 // data.X.shape[1] + 1].reshape(-1, *shape) if shape else None
+        pictures = None
+        if shape := self.schema.image_shape:
+            pictures = data.X[: _MOST_PIXELS_SHOWN // data.X.shape[1] + 1].reshape(-1, *shape)
         return Predictions(
-            classes, data.place, origins, data.y.astype(str), probabilities, notices, pictures
+            tuple(self._class_names),
+            data.place,
+            np.arange(1, len(rows) + 1) if data.origins is None else data.origins,
+            data.y.astype(str),
+            probabilities,
+            unfamiliar.marks,
+            notices,
+            pictures,
+            threshold=self.decision_rule(),
+            ids=None if data.ids is None else data.ids.astype(str),
+            id_column=data.id_column,
+            files=data.files if boxes is None else (*data.files, os.fspath(boxes)),
         )
 
+    @property
+    def _class_names(self) -> list[str]:
+        return list(map(str, self.labels))
+
+    def _unfamiliar(self, rows: Rows) -> Unfamiliar:
+        return find_unfamiliar(rows, self.bounds, self.pipeline.encoder, self.schema)
+
     def _inputs(self, X: Any) -> Rows:
-        if hasattr(X, "columns") and self.like.columns:
-            X = frame_rows(X, self.like, self.reading)
-        if not isinstance(X, Rows):
-            shape = self.like.image_shape
-            X = np.reshape(X, (len(X), -1)) if shape and np.shape(X)[1:] == shape else X
-            if np.ndim(X) != 2 or np.shape(X)[1] != self.n_features_in_:
-                raise InputError(
-                    f"The model takes rows of {self.n_features_in_:,} values, and these samples "
-                    f"have the shape {np.shape(X)}. Give them as it was trained on them."
-                )
-            plain = as_rows(self.pipeline.encoder, X, reset=False)
-            X = replace(plain, layout=Rows.of(self.like.X, shape).layout)
-            if shape and any(np.isnan(X.take(part)).any() for part in X.blocks()):
-                raise InputError("Pictures cannot have missing values. Fill them in.")
-        return self.pipeline.inputs(X)
+        """Return raw samples as the classifier takes them, and warn of what is doubtful in them."""
+        rows, notices = self._rows(X)
+        for notice in (*notices, *self._unfamiliar(rows).notices()):
+            warnings.warn(notice, Notice, stacklevel=3)
+        return self.pipeline.inputs(rows)
+
+    def _rows(self, X: Any) -> tuple[Rows, list[str]]:
+        image, shape = self.schema.image, self.schema.image_shape
+        if isinstance(X, Rows):
+            return X, []
+        if hasattr(X, "columns") and self.schema.feature_names:
+            return Rows.of(read_frame(X, self.schema).X, shape), []
+        if shape and np.shape(X)[1:] == shape:
+            X = np.reshape(X, (len(X), -1))
+        if np.ndim(X) != 2 or np.shape(X)[1] != self.n_features_in_:
+            raise InputError(
+                f"The model takes rows of {self.n_features_in_:,} values, and these samples "
+                f"have the shape {np.shape(X)}. Give them as it was trained on them."
+            )
+        rows = as_rows(self.pipeline.encoder, X, reset=False)
+        if image is None:
+            return replace(rows, layout=(View("table", (rows.width,)),)), []
+        if any(np.isnan(rows.take(part)).any() for part in rows.blocks()):
+            raise InputError("Pictures cannot have missing values. Fill them in.")
+        pixels, _ = on_training_scale(rows.take(slice(None)), image)
+        notices = []
+        if looks_transposed(pixels, image):
+            notices.append(
+                "These rows look transposed. A model takes each picture flattened row by row (C "
+                "order), and MATLAB flattens by column: reshape them, or use `read` on the file."
+            )
+        return Rows.of(pixels, shape), notices
 
 
 def refit(job: Job, data: Dataset | None = None, everything: bool = True) -> Model:
@@ -157,32 +228,17 @@ def refit(job: Job, data: Dataset | None = None, everything: bool = True) -> Mod
 
     Without `everything`, the data's own test part and a sealed part stay out.
     """
-    from classifiers.experiment.runner import loaded
-
     job, data = loaded(job, data)
     whole = data.joined() if everything else data
     rows = np.arange(len(whole.y)) if everything else job.split.unsealed(data).train
-    pipeline = Pipeline.build(job, whole)
-    pipeline.fit(*Fold(rows, rows[:0]).parts(whole, whole.all_classes())[0])
-    return _model(pipeline, job, whole)
+    return _model(fit_pipeline(job, whole, rows), Bounds.fit(whole.rows().subset(rows)), job, whole)
 
 
-def _model(pipeline: Pipeline, job: Job, data: Dataset) -> Model:
+def _model(pipeline: Pipeline, bounds: Bounds, job: Job, data: Dataset) -> Model:
     names = np.array(data.all_classes())[pipeline.classifier.classes_]
     labels = names.astype(data.y.dtype) if data.y.dtype.kind in "iuf" else names
     labels = names == "True" if data.y.dtype == bool else labels
-    # No sample goes with it, nor any sample's name or box.
-    like = Dataset(
-        data.X[:0].copy(),
-        labels[:0],
-        data.image_shape,
-        columns=data.columns,
-        inputs=data.inputs,
-        targets=data.targets,
-        categories=data.categories,
-        stored_shape=data.stored_shape,
-    )
-    kept = ("image_shape", "transpose", "size", "fit", "grey", "samples_in", "rename", "sheet")
-    reading = DataSource("", **{name: getattr(job.data, name) for name in kept})
+    # No sample's name or box goes with it.
     enhancer = copy(pipeline.enhancer).set_params(boxes=None)
-    return Model(replace(pipeline, enhancer=enhancer), labels, like, reading, job.data)
+    pipeline = replace(pipeline, enhancer=enhancer)
+    return Model(pipeline, labels, data.schema, bounds, job.positive, job.threshold, job.data)

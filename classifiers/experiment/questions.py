@@ -12,6 +12,7 @@ from classifiers.data.rows import Rows, sample_index
 from classifiers.errors import InputError, listing
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold, Split, inner_folds
+from classifiers.evaluation.threshold import decided
 from classifiers.experiment.job import Job
 from classifiers.experiment.result import Result
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from classifiers.experiment.runner import Fitted
 
 MOST_SHUFFLED = 2000
+_NO_BUDGET = 1e9  # Seconds. The number of trials ends such a search.
 _SHARES, _REPEATS, _ROWS, _GRID = (0.1, 0.2, 0.4, 0.7), 5, 2000, 160
 
 
@@ -54,7 +56,10 @@ class DecisionRegions:
 
 
 def cross_validated(fitted: "Fitted") -> Result:
-    """The same run, with the scores of five folds inside its training part."""
+    """The same run, with the scores of five folds inside its training part.
+
+    A tuned run is tuned anew inside each fold, since its own settings were chosen on these samples.
+    """
     from classifiers.experiment.runner import fit
 
     result = fitted.result
@@ -62,8 +67,22 @@ def cross_validated(fitted: "Fitted") -> Result:
         return result
     folds = inner_folds(fitted.data, fitted.fold.train, 5, result.job.split.seed)
     job = replace(result.job, by_fold=result.job.by_fold[:1] * len(folds))  # As this model had.
-    scores = fit(job, fitted.data, True, folds).result.scores
-    return replace(result, scores=scores, split=f"{len(folds)} folds of the training part")
+    split = f"{len(folds)} folds of the training part"
+    if job.tuning_trials:
+        with progress.stage(share=0.9):
+            job, split = _tuned_anew(job, fitted.data, folds), f"{split}, each tuned by itself"
+    with progress.stage(share=progress.remaining()):
+        scores = fit(job, fitted.data, True, folds).result.scores
+    return replace(result, scores=scores, split=split)
+
+
+def _tuned_anew(job: Job, data: Dataset, folds: list[Fold]) -> Job:
+    """Return the job with settings for each fold, from as many trials as the job's own had."""
+    from classifiers.experiment.search import search  # It brings Optuna.
+
+    given = {name: value for name, value in job.parameters.items() if name not in job.tuned}
+    start = replace(job, parameters=given, tuned=())
+    return search(start, data, _NO_BUDGET, job.tuning_trials * len(folds), folds).best_job()
 
 
 def learning_curve(fitted: "Fitted") -> LearningCurve:
@@ -85,7 +104,9 @@ def learning_curve(fitted: "Fitted") -> LearningCurve:
             accuracy, scores = _accuracy(own, *training), own.result.scores
         first = scores.folds == 0
         groups = None if scores.groups is None else scores.groups[first]
-        metrics = measure(scores.truth[first], scores.probabilities[first], groups=groups)
+        metrics = measure(
+            scores.truth[first], scores.probabilities[first], scores.predicted[first], groups
+        )
         points[len(rows)] = accuracy, metrics.accuracy, metrics.interval
     columns = (np.array(values) for values in zip(*points.values(), strict=True))
     return LearningCurve(job, np.array(list(points)), *columns)
@@ -156,7 +177,9 @@ def _table(data: Dataset) -> Dataset:
 
 def _predicted(fitted: "Fitted", rows: Rows) -> np.ndarray:
     with progress.listen(None):
-        return fitted.pipeline.classifier.predict(fitted.pipeline.inputs(rows))
+        result, pipeline = fitted.result, fitted.pipeline
+        probabilities = pipeline.probabilities(pipeline.inputs(rows), len(result.classes))
+    return decided(probabilities, result.scores.threshold)
 
 
 def _accuracy(fitted: "Fitted", rows: Rows, truth: np.ndarray) -> float:

@@ -14,13 +14,13 @@ import numpy as np
 
 from classifiers import progress
 from classifiers.cache import cache_folder
-from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
 from classifiers.experiment.report import TextTable
 from classifiers.experiment.result import Result
 from classifiers.experiment.tables import percent
+from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS
 from classifiers.writing import make_folder, write_whole
 

@@ -6,8 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.errors import InputError, listing
 from classifiers.evaluation.metrics import Metrics, macro_average, measure
+from classifiers.evaluation.threshold import (
+    DEFAULT_THRESHOLD,
+    Threshold,
+    checked_threshold,
+    decided,
+)
 from classifiers.experiment.job import Job
 from classifiers.models.learned import Learned
 from classifiers.regions.spec import Box
@@ -42,7 +47,18 @@ class Scores:
     folds: np.ndarray
     groups: np.ndarray | None
     metrics: Metrics
-    threshold: tuple[int, float] | None = None  # The positive class, and its least probability.
+    threshold: Threshold | None = None
+    ids: np.ndarray | None = None  # Each one's value in the user's column of IDs,
+    id_column: str | None = None  # and that column's name.
+    unfamiliar: np.ndarray | None = None  # Whether each is unlike its model's training samples.
+
+    def at_threshold(self, threshold: Threshold | None) -> "Scores":
+        """Return the scores of the classes that the probabilities give under this rule."""
+        if threshold == self.threshold:
+            return self
+        predicted = decided(self.probabilities, threshold)
+        metrics = measure(self.truth, self.probabilities, predicted, self.groups)
+        return replace(self, predicted=predicted, metrics=metrics, threshold=threshold)
 
     @property
     def hits(self) -> np.ndarray:
@@ -138,23 +154,20 @@ class Result:
         assert self.training
         return replace(self, scores=self.training)
 
-    def at_threshold(self, positive: str, threshold: float = 0.5) -> "Result":
+    def at_threshold(self, positive: str, threshold: float = DEFAULT_THRESHOLD) -> "Result":
         """Of two classes, `positive` is predicted where its probability exceeds `threshold`."""
-        if len(self.classes) != 2 or positive not in self.classes or not 0 <= threshold <= 1:
-            raise InputError(
-                f"A threshold is from 0 to 1, for one of just two classes. There are "
-                f"{listing(self.classes)}.",
-                "results",
-            )
-        own, scores = self.classes.index(positive), self.scores
-        predicted = np.where(scores.probabilities[:, own] > threshold, own, 1 - own)
-        metrics = measure(scores.truth, scores.probabilities, predicted, scores.groups)
-        scores = replace(scores, predicted=predicted, metrics=metrics, threshold=(own, threshold))
-        return replace(self, scores=scores)
+        return self.of_job(replace(self.job, positive=positive, threshold=threshold))
+
+    def of_job(self, job: Job) -> "Result":
+        """Return it as the result of a job that differs only in its threshold, or in its paths."""
+        rule = checked_threshold(self.classes, job.positive, job.threshold)
+        training = self.training and self.training.at_threshold(rule)
+        return replace(self, job=job, scores=self.scores.at_threshold(rule), training=training)
 
     def summary(self) -> dict[str, Any]:
         """For JSON. An undefined value is None."""
         metrics, errors = self.metrics, self.reconstruction.errors if self.reconstruction else {}
+        rule = self.scores.threshold
         by_class = {name: getattr(metrics, name) for name in BY_CLASS}
         return {
             "model": self.job.model,
@@ -168,6 +181,8 @@ class Result:
             "confusion": self.confusion.tolist(),
             **{name: list(map(_defined, values.tolist())) for name, values in by_class.items()},
             "macro": {name: _defined(macro_average(values)) for name, values in by_class.items()},
+            "positive": rule and self.classes[rule[0]],
+            "threshold": rule and rule[1],
             "parameters": self.parameters,
             "regions": list(self.regions),
             "reconstruction_error": {

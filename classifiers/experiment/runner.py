@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from time import perf_counter
 from uuid import uuid4
 
@@ -14,6 +15,8 @@ from classifiers.data.rows import Rows, sample_index
 from classifiers.errors import Notice
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold
+from classifiers.evaluation.threshold import DEFAULT_THRESHOLD, checked_threshold
+from classifiers.experiment.familiarity import Bounds, Unfamiliar, find_unfamiliar
 from classifiers.experiment.insight import reconstruct, what_was_learned
 from classifiers.experiment.job import Job
 from classifiers.experiment.pipeline import Pipeline
@@ -33,6 +36,17 @@ class Fitted:
     result: Result
     pipeline: Pipeline
     data: Dataset
+    bounds: Bounds | None = None  # Of its training part, if they were measured.
+
+    @cached_property
+    def pipeline_of_all_folds(self) -> Pipeline:
+        """The pipeline trained once more, on all the samples that are not sealed."""
+        job = self.result.job
+        return fit_pipeline(job, self.data, job.split.unsealed(self.data).train)
+
+    def at_threshold(self, positive: str, threshold: float = DEFAULT_THRESHOLD) -> "Fitted":
+        """Return the run with this threshold, which its exports and its saved model then have."""
+        return replace(self, result=self.result.at_threshold(positive, threshold))
 
     @property
     def fold(self) -> Fold:
@@ -55,6 +69,8 @@ class _Tested:
     fit_seconds: float
     predict_seconds: float
     pipeline: Pipeline | None = None
+    unfamiliar: Unfamiliar | None = None
+    bounds: Bounds | None = None
     training: Scores | None = None
     reconstruction: Reconstruction | None = None
     learned: tuple[Learned, np.ndarray] = field(default_factory=lambda: (Learned(), np.arange(0)))
@@ -66,6 +82,13 @@ def loaded(job: Job, data: Dataset | None) -> tuple[Job, Dataset]:
         with progress.stage("Reading the data", 0.0):
             data = job.data.load()
     return replace(job, data=replace(job.data, digest=data.digest)), data
+
+
+def fit_pipeline(job: Job, data: Dataset, rows: np.ndarray) -> Pipeline:
+    """Return the job's pipeline, trained on these rows and tested on none."""
+    pipeline = Pipeline.build(job, data)
+    pipeline.fit(*Fold(rows, rows[:0]).parts(data, data.all_classes())[0])
+    return pipeline
 
 
 def run(job: Job, data: Dataset | None = None) -> Result:
@@ -82,6 +105,7 @@ def fit(
     """
     job, data = loaded(job, data)
     classes, folds = data.all_classes(), folds or job.split.apply(data)
+    checked_threshold(classes, job.positive, job.threshold)  # Before any training.
     given = Pipeline.build(job, data).classifier.checked_parameters()
     calls = [
         (f"Fold {number + 1} of {len(folds)}: " * (len(folds) > 1), job, number, fold, brief)
@@ -98,6 +122,13 @@ def fit(
     placed = placement_notes(moving, np.concatenate(hows), "test") if moving else []
     tested = np.concatenate([own.probabilities for own in found])
     part = "cross-validated" if len(folds) > 1 else "sealed test" if job.split.final else "test"
+    scores = _scores(part, data, classes, [f.test for f in folds], tested)
+    doubts: tuple[str, ...] = ()
+    if unfamiliar := [outcome.unfamiliar for outcome in found if outcome.unfamiliar]:
+        marks = np.concatenate([of_fold.marks for of_fold in unfamiliar])
+        causes = dict.fromkeys(cause for of_fold in unfamiliar for cause in of_fold.causes)
+        scores = replace(scores, unfamiliar=marks)
+        doubts = Unfamiliar(marks, list(causes)).notices("test sample")
     result = Result(
         identity=uuid4().hex,
         job=job,
@@ -113,7 +144,7 @@ def fit(
         chosen=tuple(name for name in parameters if parameters[name] != given[name]),
         kernel=first.classifier.arithmetic_,
         n_train=len(folds[0].train),
-        scores=_scores(part, data, classes, [f.test for f in folds], tested),
+        scores=scores,
         training=found[0].training,
         reconstruction=found[0].reconstruction,
         learned=learned,
@@ -127,9 +158,10 @@ def fit(
             *{text: None for own in found for text in own.warnings},
             *placed,
             *for_new_pictures(cuts),
+            *doubts,
         ),
     )
-    return Fitted(result, first, data)
+    return Fitted(result.of_job(job), first, data, found[0].bounds)
 
 
 def _fit_and_test(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> _Tested:
@@ -149,7 +181,12 @@ def _fit_and_test(data: Dataset, job: Job, number: int, fold: Fold, brief: bool)
     )
     placed = pipeline.enhancer.locate(test).how[:, moving] if any(moving) else None
     tested = _Tested(probabilities, placed, told, *seconds, None if number else pipeline)
-    if number or brief:
+    if brief:
+        return tested
+    bounds = Bounds.fit(train)
+    unfamiliar = find_unfamiliar(test, bounds, pipeline.encoder, data.schema)
+    tested = replace(tested, unfamiliar=unfamiliar, bounds=bounds)
+    if number:
         return tested
     # A sample gives the training score to a fraction of a point, at a fraction of the time.
     index = sample_index(len(inputs), MOST_RESCORED, np.random.default_rng(0))
@@ -185,4 +222,6 @@ def _scores(
         folds=np.repeat(range(len(indexes)), list(map(len, indexes))),
         groups=groups,
         metrics=measure(truth, probabilities, groups=groups),
+        ids=None if own.ids is None else own.ids[rows],
+        id_column=None if own.ids is None else own.id_column,
     )

@@ -8,7 +8,9 @@ from pathlib import Path
 from pprint import pformat
 from typing import Any
 
+from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
+from classifiers.io.options import OPTIONS
 from classifiers.parameters import as_text
 
 _SAFE_ON_WINDOWS = re.compile(r"[\w .,:/\\=@+-]*")
@@ -20,7 +22,8 @@ def as_python(job: Job) -> str:
     for name in (field.name for field in fields(job)):
         value = getattr(job, name)
         if name == "split":
-            lines.append(f"split=Split({_keywords({k: v for k, v in vars(value).items() if v})})")
+            given = {key: item for key, item in vars(value).items() if item != vars(Split())[key]}
+            lines.append(f"split=Split({_keywords(given)})")
         elif name != "data" and value != getattr(plain, name):
             lines.append(f"{name}={pformat(value, sort_dicts=False, width=90)}")
     return (
@@ -60,6 +63,7 @@ def _options(job: Job) -> list[str] | None:
         awkward
         or job.boxes
         or job.by_fold
+        or split != split.unpinned()
         or job.control is not None
         or (job.data.test and (split.holdout or split.folds) and not split.sealed)
     ):
@@ -77,15 +81,17 @@ def _options(job: Job) -> list[str] | None:
         "pca": job.pca,
         **{name: getattr(split, name) for name in ("holdout", "folds", "seed", "final")},
         "seal": split.sealed,
+        "positive": job.positive,
+        "threshold": None if job.threshold is None else repr(job.threshold),
     }
     for name, value in data.items():
-        if name in ("inputs", "image_shape", "size") and isinstance(value, tuple):
-            value = ("," if name == "inputs" else "x").join(map(str, value))
+        if isinstance(value, tuple) and OPTIONS[name].joined_by:
+            value = OPTIONS[name].joined_by.join(map(str, value))
         given[name] = [f"{a}={b}" for a, b in value.items()] if isinstance(value, dict) else value
     words = [str(given.pop("path"))]
     for name, value in given.items():
         for each in value if isinstance(value, list | tuple) else [value]:
-            if each and name != "digest":
+            if each:
                 option = "--" + name.replace("_", "-")
                 words += [option] if each is True else [option, str(each)]
     return words

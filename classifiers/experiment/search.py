@@ -13,6 +13,7 @@ from classifiers import progress
 from classifiers.data.dataset import Dataset
 from classifiers.errors import InputError
 from classifiers.evaluation.splits import Fold, Split, inner_folds
+from classifiers.evaluation.threshold import checked_threshold
 from classifiers.experiment.job import Job
 from classifiers.experiment.pipeline import Pipeline
 from classifiers.experiment.result import Result
@@ -54,13 +55,19 @@ def tune(
         return run(tuning.best_job(), data), tuning
 
 
-def search(job: Job, data: Dataset, budget: float, most: int = MOST_TRIALS) -> Tuning:
-    """The job's own `parameters` stay as they are. Ctrl+C ends it early, with what it has."""
+def search(
+    job: Job, data: Dataset, budget: float, most: int = MOST_TRIALS, outer: list[Fold] | None = None
+) -> Tuning:
+    """The job's own `parameters` stay as they are. Ctrl+C ends it early, with what it has.
+
+    Each of the `outer` folds, which are by default the job's, has a search of its own.
+    """
     if not 0 < budget < np.inf or most < 1:
         raise InputError(
             "Give a budget of more than 0 seconds, and at least 1 trial.", "parameters"
         )
-    job, outer = replace(job, by_fold=()), job.split.apply(data)
+    job, outer = replace(job, by_fold=()), outer or job.split.apply(data)
+    checked_threshold(data.all_classes(), job.positive, job.threshold)  # Before a long search.
     declared = find_model(job.model).form().parameters
     free = {n: param for n, param in declared.items() if param.search and n not in job.parameters}
     along = "ridge" in free and has_ridge_path(Pipeline.build(job, data))
@@ -144,7 +151,7 @@ def _score(
     data: Dataset, job: Job, values: dict[str, Any], folds: list[Fold], along: bool, measure: str
 ) -> tuple[float, dict[str, float]] | InputError:
     """With the best ridge, if it is found `along` the way."""
-    job = replace(job, parameters=job.parameters | values)
+    job = replace(job, parameters=job.parameters | values, positive=None, threshold=None)
     try:
         if not along:
             metrics = fit(job, data, True, folds).result.metrics

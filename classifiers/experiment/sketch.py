@@ -51,8 +51,10 @@ def as_picture(strokes: list[np.ndarray], examples: np.ndarray, region: Box | No
     return picture.astype(np.float32)
 
 
-def classify_sketch(fitted: Fitted, strokes: list[np.ndarray]) -> Predictions:
-    """`strokes` are lists of (x, y) points, at any scale."""
+def classify_sketch(
+    fitted: Fitted, strokes: list[np.ndarray], model: Model | None = None
+) -> Predictions:
+    """`strokes` are lists of (x, y) points, at any scale. `model` is the run's, if at hand."""
     shape, boxes = fitted.data.image_shape, fitted.result.boxes
     if shape is None or not strokes:
         raise InputError("A sketch needs a stroke, and a model of pictures.", "results")
@@ -60,6 +62,6 @@ def classify_sketch(fitted: Fitted, strokes: list[np.ndarray]) -> Predictions:
     picture = as_picture(
         strokes, examples.reshape(-1, *shape), boxes[0] if len(boxes) == 1 else None
     )
-    return Model.of(fitted).apply(
+    return (model or Model.of(fitted)).apply(
         Dataset(picture.reshape(1, -1), np.array([""]), shape, place="sketch")
     )

@@ -38,9 +38,10 @@ class Tuning:
 
     def best_job(self) -> Job:
         found = [best.parameters if (best := self.best(n)) else {} for n in range(self.folds)]
+        job = replace(self.job, tuning_trials=max(1, len(self.trials) // self.folds))
         if self.folds > 1:
-            return replace(self.job, by_fold=tuple(found))
-        return replace(self.job, parameters=self.job.parameters | found[0])
+            return replace(job, by_fold=tuple(found))
+        return replace(job, parameters=job.parameters | found[0], tuned=(*job.tuned, *found[0]))
 
     def headline(self) -> str:
         best, fold = self.best() or self.trials[0], " in the first fold" * (self.folds > 1)

@@ -13,6 +13,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from classifiers.errors import InputError, Notice, listing
 from classifiers.figures import answers, class_curves, contest, regions
@@ -23,7 +24,7 @@ from classifiers.figures.learned import draw_projection, draw_weights, weights_s
 from classifiers.figures.look import FONT, FORMATS, Look
 from classifiers.figures.paper import draw_reproduction
 from classifiers.figures.reconstruction import draw_reconstruction, reconstruction_size
-from classifiers.figures.style import Colours, legend_size, shortened, styled
+from classifiers.figures.style import Colours, drawable, legend_size, shortened, styled
 from classifiers.writing import make_folder, write_whole
 
 _SCREEN_DPI = 96
@@ -77,6 +78,8 @@ def build(
         inches, dpi = (width, height), min(dpi, _MOST_PIXELS / max(width, height))
     figure = Figure(inches, dpi, layout="constrained")
     draw(figure, subject, shortened(_names(subject), most))
+    for text in figure.findobj(Text):  # Titles and axes hold the user's words too.
+        text.set_text(drawable(text.get_text()))
     return figure
 
 

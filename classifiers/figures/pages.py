@@ -12,6 +12,7 @@ from PIL import Image
 from classifiers import progress
 from classifiers.experiment.report import TextTable
 from classifiers.figures.catalogue import build, on_paper, texts_of
+from classifiers.figures.style import drawable
 
 Block = tuple[str, Any]  # "h1", "h2" or "p" with text, "table", or "figure" with subject and name.
 _WIDTH, _HEIGHT, _MARGIN = 8.27, 11.69, 0.8  # A4, in inches.
@@ -86,5 +87,10 @@ class _Writer:
         for x, side, text in cells:
             weight = "bold" if bold else "normal"
             self._page.text(
-                x / _WIDTH, 1 - self._top / _HEIGHT, text, size=size, ha=side, weight=weight
+                x / _WIDTH,
+                1 - self._top / _HEIGHT,
+                drawable(text),
+                size=size,
+                ha=side,
+                weight=weight,
             )

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from classifiers import progress
-from classifiers.errors import InputError
+from classifiers.errors import InputError, printable
 from classifiers.experiment import tables
 from classifiers.experiment.comparison import Comparison, Standing
 from classifiers.experiment.report import Report
@@ -60,7 +60,7 @@ def _blocks(runs: Mapping[str, Result], reports: Mapping[str, Report]) -> Iterat
     for own in by_split.values():
         first = next(iter(own.values()))
         source = first.job.data
-        yield "h2", f"Data: {Path(source.path).name}"
+        yield "h2", f"Data: {printable(Path(source.path).name)}"
         digest = str(source.digest)[:12]
         yield "p", f"{first.data}. Tested on {first.split}. The data's hash starts {digest}."
         yield from (("p", notice) for notice in first.notices)

@@ -15,9 +15,9 @@ from classifiers.experiment import tables
 from classifiers.experiment.comparison import Comparison
 from classifiers.experiment.predictions import Predictions
 from classifiers.experiment.report import TextTable
-from classifiers.experiment.result import BY_CLASS, Result
+from classifiers.experiment.result import BY_CLASS, Result, Scores
 from classifiers.figures import markup
-from classifiers.writing import replacing
+from classifiers.writing import replacing, require_not_an_input
 
 Sheet = list[tuple[str, Sequence[Any] | np.ndarray]]  # Each column's title and values.
 FORMATS = ("csv", "xlsx", "mat", "tex", "md")
@@ -32,6 +32,11 @@ def save_tables(subject: Any, path: str | os.PathLike[str], table: str | None = 
     path = Path(path)
     if (kind := path.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"End the name '{path.name}' in .{', .'.join(FORMATS)}.", "results")
+    require_not_an_input(path, _inputs_of(subject))
+    if isinstance(subject, Comparison) and not subject.standings:
+        raise InputError(
+            "No classifier has finished, so the comparison is empty. Train some first.", "results"
+        )
     found: dict[str, Any] = _texts(subject) if kind in ("tex", "md") else _sheets(subject)
     name = table or next((name for name in found if name in path.stem.lower()), next(iter(found)))
     if name not in found:
@@ -45,18 +50,35 @@ def save_tables(subject: Any, path: str | os.PathLike[str], table: str | None = 
             _WRITERS[kind](found if kind != "csv" and not table else {name: found[name]}, file)
 
 
+def _inputs_of(subject: Any) -> Sequence[str]:
+    if isinstance(subject, Predictions):
+        return subject.files
+    runs = subject.results if isinstance(subject, Comparison) else [subject]
+    return [path for run in runs if hasattr(run, "job") for path in run.job.data.paths()]
+
+
 def _texts(subject: Any) -> dict[str, TextTable]:
+    if isinstance(subject, Predictions):
+        return {"table": subject.table(most=None)}
     if not isinstance(subject, Result):
         return {"table": subject.table()}
     kinds = {"metrics": tables.overall, "classes": tables.by_class, "confusion": tables.confusion}
-    return {name: make(subject) for name, make in kinds.items()}
+    texts = {name: make(subject) for name, make in kinds.items()}
+    texts["metrics"][1].extend((name, f"{value:g}", "") for name, value in _threshold(subject))
+    return texts
+
+
+def _threshold(result: Result) -> list[tuple[str, float]]:
+    """Return the row that gives a run's threshold, if it has one."""
+    rule = result.scores.threshold
+    return [(f"Threshold, for {result.classes[rule[0]]}", rule[1])] if rule else []
 
 
 def _sheets(subject: Any) -> dict[str, Sheet]:
     if isinstance(subject, Predictions):
-        labelled = [("label", subject.labels)] * bool((subject.labels != "").any())
-        first = [(subject.place, subject.origins), *labelled, ("predicted", subject.predicted)]
-        return {"predictions": first + _probabilities(subject)}
+        labels: Sheet = [("label", subject.labels)] if (subject.labels != "").any() else []
+        samples = [(subject.place, subject.origins), *labels, ("predicted", subject.predicted)]
+        return {"predictions": _whole(samples + _probabilities(subject), subject)}
     if isinstance(subject, Comparison):
         runs, (low, high) = (
             subject.standings,
@@ -83,18 +105,17 @@ def _sheets(subject: Any) -> dict[str, Sheet]:
         f"Accuracy, 95 % {n}": (v, np.nan)
         for n, v in zip(("low", "high"), metrics.interval, strict=True)
     }
+    overall |= {name: (value, np.nan) for name, value in _threshold(subject)}
     own, guessed = zip(*overall.values(), strict=True)
     samples = [
         ("sample", scores.origins),
         ("label", names[scores.truth]),
         ("predicted", names[scores.predicted]),
     ]
+    if scores.folds.any():
+        samples.append(("fold", scores.folds + 1))
     return {
-        "predictions": [
-            *samples,
-            *[("fold", scores.folds + 1)] * bool(scores.folds.any()),
-            *_probabilities(subject),
-        ],
+        "predictions": _whole(samples + _probabilities(subject), scores),
         "metrics": [(scores.part, list(overall)), ("model", own), ("largest class", guessed)],
         "classes": [
             ("class", names),
@@ -106,6 +127,17 @@ def _sheets(subject: Any) -> dict[str, Sheet]:
             *zip(subject.classes, metrics.confusion.T, strict=True),
         ],
     }
+
+
+def _whole(sheet: Sheet, samples: Predictions | Scores) -> Sheet:
+    """Return a sheet of predictions with the user's IDs in second place, and the flags last."""
+    if samples.unfamiliar is not None:
+        sheet = [*sheet, ("unfamiliar", samples.unfamiliar)]
+    if samples.ids is not None and (title := samples.id_column):
+        taken = title in ("columns", "values") or any(title == other for other, _ in sheet)
+        ids = (f"{title} (ID)" if taken else title, samples.ids.astype(str))
+        sheet = [sheet[0], ids, *sheet[1:]]
+    return sheet
 
 
 def _probabilities(subject: Result | Predictions) -> Sheet:
@@ -155,18 +187,19 @@ def _write_excel(sheets: dict[str, Sheet], file: IO[bytes]) -> None:
 
 
 def _write_matlab(sheets: dict[str, Sheet], file: IO[bytes]) -> None:
-    """A struct a table: its text columns as cell arrays, and its numbers as one matrix."""
+    """A struct a table: its text columns as cell arrays, its flags, and its numbers as a matrix."""
     from scipy.io import savemat
 
     structs = {}
     for name, sheet in sheets.items():
         columns = [(title, np.asarray(values)) for title, values in sheet]
         words = {
-            re.sub(r"\W", "_", t, flags=re.ASCII) or "name": v.astype(object)
+            re.sub(r"\W", "_", t, flags=re.ASCII)[:60] or "name": v.astype(object)
             for t, v in columns
             if v.dtype.kind == "U"
         }
-        numbers = [(title, values) for title, values in columns if values.dtype.kind != "U"]
+        words |= {title: values for title, values in columns if values.dtype == bool}
+        numbers = [(title, values) for title, values in columns if values.dtype.kind not in "Ub"]
         if numbers:
             words["columns"] = np.array([title for title, _ in numbers], object)[None]
             words["values"] = np.column_stack([values for _, values in numbers]).astype(float)

@@ -1,5 +1,6 @@
 """What all figures share."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from classifiers.models.registry import find_model
 REGION_RED = "#e5281e"
 GREY = "#999999"
 MARKERS = "o^sDvP"
+_UNDRAWABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _DASHES = ("-", "--", ":", "-.")
 
 
@@ -74,7 +76,13 @@ def model_title(subject: Any) -> str:
 
 
 def shortened(names: tuple[str, ...], most: int | None) -> list[str]:
-    """Names cut in the middle to `most` letters, for a screen with no room to grow."""
+    """Return names fit to draw, cut in the middle to `most` letters if there is no more room."""
+    names = tuple(map(drawable, names))
     if most is None:
         return list(names)
     return [n if len(n) <= most else f"{n[: most // 2]}…{n[1 - most // 2 :]}" for n in names]
+
+
+def drawable(text: str) -> str:
+    """Return the text with a placeholder for each character that no font or SVG file can hold."""
+    return _UNDRAWABLE.sub("\N{REPLACEMENT CHARACTER}", text)

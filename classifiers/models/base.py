@@ -34,8 +34,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     It is a dataclass whose annotated fields are its parameters. After `fit`, `parameters_` holds
     them with each "auto" replaced by the value chosen, and `arithmetic_` names the kernel used.
+    Each class lists in `fitted_state` the attributes that its fit adds, and just those are saved.
     """
 
+    fitted_state: ClassVar[tuple[str, ...]] = (
+        "classes_",
+        "parameters_",
+        "arithmetic_",
+        "temperature_",
+        "offsets_",
+    )
     presets: ClassVar[dict[str, Preset]]
     to_shrink: ClassVar[str] = "Use fewer hidden units."  # The remedy when memory is short.
     takes_gpu: ClassVar[bool] = False
@@ -104,8 +112,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         require_memory(size, subject, self.to_shrink, "parameters")
         return size
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Samples with the same value in `groups` stay on one side of every inner validation."""
+    def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
+        """Samples with the same value in `groups` stay on one side of every inner validation.
+
+        It must be named, since elsewhere in scikit-learn a third argument is sample weights.
+        """
         given = self.checked_parameters()
         rows = as_rows(self, X, reset=True)
         if y is None:

@@ -76,8 +76,7 @@ class CNNClassifier(OnPictures, Neural):
         """The layers for one view, and the number of values that they give."""
         *sides, channels = full_shape(shape)
         layers: list[nn.Module] = []
-        # A fitted network keeps the strides that it was trained with.
-        least = getattr(self, "parameters_", vars(self)).get("strided_from") or inf
+        least = self.strided_from or inf
         for count in maps:
             # A map that is small for the filter is padded, so that it does not vanish.
             pads = [self.kernel // 2 * (side < 2 * self.kernel) for side in sides]

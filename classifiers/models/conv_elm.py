@@ -46,6 +46,7 @@ def _count(
 class ConvELMClassifier(OnPictures, Readout):
     """Filters learned by k-means, pooling, PCA, a random squared-ReLU layer, and a readout."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("shapes_", "filters_", "reduction_", "layer_")
     presets: ClassVar = {
         "default": Preset("A moderate network whose width follows the data.", {}),
         "fast": Preset(

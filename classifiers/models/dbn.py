@@ -33,6 +33,7 @@ class DBNClassifier(Neural):
     Visible units are binary under the scaling "range", and Gaussian under any other.
     """
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("first_rbm_", "back_gain_")
     presets: ClassVar = {
         "default": Preset("Two RBMs; units and pace follow the data.", {}),
         "fast": Preset("One small RBM.", {"hidden": (256,), "pretraining": 2}),
@@ -69,14 +70,12 @@ class DBNClassifier(Neural):
         ),
     ] = 1
 
-    _gain = 1.0  # Of the way back from the first RBM, if that was learned in the samples' span.
-
     def reconstruct(self, X: Any) -> np.ndarray:
         """The rows as the first RBM gave them back before fine-tuning, in their own units."""
         raw = as_rows(self, X, reset=False).take(slice(None))
         weights, visible, hidden = map(tensor, self.first_rbm_)
         x = tensor(self.scaler_.transform(raw, np.float32))
-        back = torch.addmm(hidden, x, weights.T).sigmoid_() @ weights * self._gain + visible
+        back = torch.addmm(hidden, x, weights.T).sigmoid_() @ weights * self.back_gain_ + visible
         return self.scaler_.inverse(array(back.sigmoid() if self._binary else back), raw)
 
     @property
@@ -103,11 +102,13 @@ class DBNClassifier(Neural):
 
     def _leave_span(self, network: nn.Module, span: Tensor) -> None:
         super()._leave_span(network, span)
-        self._gain, rows = 1 / float(span[0].square().sum()), array(span)
+        rows = array(span)
+        # The way back from the first RBM is scaled, since that was learned in the samples' span.
+        self.back_gain_ = 1 / float(span[0].square().sum())
         weights, visible, hidden = self.first_rbm_
         self.first_rbm_: tuple[np.ndarray, ...] = (
             weights @ rows,
-            visible @ rows * self._gain,
+            visible @ rows * self.back_gain_,
             hidden,
         )
 
@@ -129,7 +130,7 @@ class DBNClassifier(Neural):
     @torch.no_grad()
     def _pretrain(self, network: nn.Module, X: Tensor) -> None:
         layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)][:-1]
-        X, self._gain = X[:: -(-len(X) // MOST_PRETRAINED)], 1.0
+        X, self.back_gain_ = X[:: -(-len(X) // MOST_PRETRAINED)], 1.0
         for depth, layer in enumerate(layers):
             with progress.stage(
                 f"Pre-training RBM {depth + 1} of {len(layers)}", 0.4 / len(layers)

@@ -37,6 +37,7 @@ _HELD_VALUES = 2**25  # or, with fewer samples than that, all their features thi
 class ELMLRFClassifier(OnPictures, Readout):
     """Random orthogonal filters, root-of-squares pooling, and a closed-form readout."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("shapes_", "filters_")
     presets: ClassVar = {
         "default": Preset("The stride follows the data's size.", {}),
         "fast": Preset("Fewer maps, pooled sparsely.", {"maps": 24, "stride": 4}),

@@ -19,6 +19,9 @@ from classifiers.parameters import Param
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class FisherClassifier(Linear):
+    """Fisher's linear discriminant. Fitted: `axes_` and `axes_offset_`, its two best axes."""
+
+    fitted_state: ClassVar[tuple[str, ...]] = ("axes_", "axes_offset_")
     presets: ClassVar = {
         "default": Preset("Scaling and shrinkage follow the data.", {}),
         "fast": Preset("A fixed, small shrinkage.", {"shrinkage": 1e-2, "scaling": "overall"}),

@@ -30,6 +30,7 @@ _INPUT_SPREAD, _BIAS_SPREAD = 0.3, 1.5  # Of the centred one, chosen on validati
 class HELMClassifier(Network):
     """Sparse linear auto-encoder layers, a random tanh layer, and a closed-form readout."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("projection_", "beta_")
     presets: ClassVar = {
         "default": Preset("Sizes, scaling and ridge follow the data.", {}),
         "fast": Preset("Small layers, for a first look.", {"hidden": (300, 1000)}),

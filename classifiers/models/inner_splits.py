@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from classifiers.data.copies import strata
+from classifiers.data.duplicates import strata
 from classifiers.errors import Notice
 
 _MOST_HELD, _ENOUGH_HELD = 2000, 600

@@ -28,6 +28,7 @@ _FLOAT32_RIDGE = 1e-5  # The least at which plain float32 sums are safe.
 class Linear(Scaled):
     """Fitted: `coef_` (values × classes, or × pairs of classes) and `intercept_`."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("coef_", "intercept_")
     to_shrink: ClassVar = "Reduce the number of values with PCA, or use the joint strategy."
 
     strategy: Annotated[

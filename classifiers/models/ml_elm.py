@@ -74,6 +74,7 @@ class MLELMClassifier(Network):
     Fitted, besides what `Network` has: `encoder_`, the first layer's auto-encoder.
     """
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("encoder_",)
     presets: ClassVar = {
         "default": Preset("Sizes, scaling and constants follow the data.", {}),
         "fast": Preset("Small layers, for a first look.", {"hidden": (300, 1000)}),

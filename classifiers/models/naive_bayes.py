@@ -28,6 +28,7 @@ Tables = tuple[np.ndarray, np.ndarray, np.ndarray]  # Of x² (Gaussian only), of
 class NaiveBayesClassifier(Classifier):
     """Each value is taken to be independent of the others within a class."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("centre_", "tables_", "means_")
     presets: ClassVar = {
         "default": Preset("Gaussian, with smoothing that follows the data.", {}),
         "fast": Preset("Gaussian, with fixed smoothing.", {"smoothing": 0.1}),

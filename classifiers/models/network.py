@@ -29,6 +29,7 @@ def automatic_units(count: int) -> int:
 class Network(Readout):
     """Fitted: `layers_`."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("layers_",)
     strong_directions: ClassVar[int] = 0  # That its last layer usually has; see `linalg.frame`.
 
     def _widths(self, hidden: Any, count: int) -> tuple[int, ...]:

@@ -54,6 +54,7 @@ Rate = Annotated[
 class Neural(Scaled):
     """Fitted: `weights_` (by torch's names), `shapes_` (of the views) and `history_`."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("shapes_", "history_", "weights_")
     takes_gpu: ClassVar = True
 
     epochs: Annotated[

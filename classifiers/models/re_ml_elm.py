@@ -23,6 +23,7 @@ class REMLELMClassifier(MLELMClassifier):
     `image_shape` there are no regions, and it equals `MLELMClassifier`.
     """
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("enhancer_",)
     presets: ClassVar = _PLAIN | {
         "paper": Preset(
             "The authors' sizes and constants for MNIST, with two central rows as the region.",

@@ -34,6 +34,7 @@ Ridge = Annotated[
 class Readout(Scaled):
     """Scores are H @ `coef_` + `intercept_`, where a subclass says what H is."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("coef_", "intercept_")
     takes_gpu: ClassVar = True
 
     ridge: Ridge = "auto"

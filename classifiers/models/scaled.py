@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -38,6 +38,8 @@ Scaling = Annotated[
 @dataclass(eq=False, repr=False, kw_only=True)
 class Scaled(Classifier):
     """Fitted: `scaler_`, and `dtype_`, the type that it computes in."""
+
+    fitted_state: ClassVar[tuple[str, ...]] = ("scaler_", "dtype_")
 
     scaling: Scaling = "auto"
 

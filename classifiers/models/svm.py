@@ -45,6 +45,13 @@ class SVMClassifier(Scaled):
     """Fitted: `support_` (row numbers), `support_vectors_` (scaled), `duals_` (machines ×
     support vectors, as CSR's three arrays), `intercept_` and `converged_`."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = (
+        "support_",
+        "support_vectors_",
+        "duals_",
+        "intercept_",
+        "converged_",
+    )
     presets: ClassVar = {
         "default": Preset("An RBF kernel whose width follows the data.", {}),
         "fast": Preset("The same, solved less exactly.", {"tol": 0.1}),

@@ -1,7 +1,7 @@
 """Fill a table's missing cells and spell out its categories, from the training part alone."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -18,6 +18,8 @@ _MEDIAN_ROWS = 20_000
 class TableEncoder(TransformerMixin, BaseEstimator):
     """A missing number becomes its column's median. A column of `categories`, as a `Dataset` has
     them, becomes a 0-or-1 column for each that training saw; others, and gaps, are all 0."""
+
+    fitted_state: ClassVar[tuple[str, ...]] = ("numeric_", "medians_", "seen_")
 
     def __init__(self, categories: dict[int, tuple[str, ...]] | None = None) -> None:
         self.categories = categories

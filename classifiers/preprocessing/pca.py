@@ -1,7 +1,7 @@
 """Principal component analysis, as a step before a classifier."""
 
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -29,6 +29,12 @@ _ROUGH_FROM = 1200
 class PCAStep(TransformerMixin, BaseEstimator):
     """Keeps the `n_components` strongest directions. A table's columns are standardised first,
     since they come in any units; the pixels of pictures are not."""
+
+    fitted_state: ClassVar[tuple[str, ...]] = (
+        "scaler_",
+        "components_",
+        "explained_variance_ratio_",
+    )
 
     def __init__(self, n_components: int = 2, image_shape: tuple[int, ...] | None = None) -> None:
         self.n_components = n_components

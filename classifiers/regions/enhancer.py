@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -28,6 +28,8 @@ class RegionEnhancer(TransformerMixin, BaseEstimator):
     needs `y`. `boxes` are given for single pictures. With a `control` seed, every region is moved
     off its place. Fitted: `cuts_`, one for each view added, and `heat_`.
     """
+
+    fitted_state: ClassVar[tuple[str, ...]] = ("cuts_", "heat_", "from_originals_")
 
     def __init__(
         self,
@@ -79,7 +81,7 @@ class RegionEnhancer(TransformerMixin, BaseEstimator):
             else:
                 cuts += moving_cuts(region, rows, self.boxes or {})
         self.cuts_ = tuple(cuts)
-        sharp = rows.provenance and rows.provenance.data.sharper
+        sharp = rows.provenance and rows.provenance.sharper
         self.from_originals_ = bool(sharp and any(cut.box.rate > 1 for cut in cuts))
         return self
 
@@ -116,7 +118,7 @@ class RegionEnhancer(TransformerMixin, BaseEstimator):
                     "region",
                 )
             rates = {cut.box.rate for cut in self.cuts_} - {1}
-            sharper = {rate: known.data.sharper(rate) for rate in rates if known.data.sharper}
+            sharper = {rate: known.sharper(rate) for rate in rates if known.sharper}
         views = tuple(_view(cut.name, cut.box, picture) for cut in self.cuts_)
         still = (boxes == boxes[:1]).all((0, 2))
 

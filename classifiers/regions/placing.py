@@ -135,9 +135,9 @@ def _faces(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     from classifiers.regions.face import find_faces
 
     shape, known, found = rows.layout[0].shape, rows.provenance, []
-    if known and known.data.sharper and (rate := _FACE_SIDE // max(shape[:2])) > 1:
+    if known and known.sharper and (rate := _FACE_SIDE // max(shape[:2])) > 1:
         shape = (shape[0] * rate, shape[1] * rate, *shape[2:])
-        rows = Rows.of(known.data.sharper(rate), shape).subset(known.index)
+        rows = Rows.of(known.sharper(rate), shape).subset(known.index)
     for part in slices(len(rows), 100):
         with progress.stage(f"Finding the faces: {part.start:,} of {len(rows):,}", 0.0):
             found.append(find_faces(rows.take(part).reshape(-1, *shape)))

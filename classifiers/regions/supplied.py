@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from classifiers.data.dataset import Dataset
-from classifiers.data.source import DataSource
 from classifiers.errors import InputError, counted, listing
 
 # For a region's name, and a sample's: x, y, width and height as shares of the picture.
@@ -22,16 +21,16 @@ _SAMPLE = "(file|image|img|picture)[ _]?(name|id|path)?|name|path|sample|row|lin
 
 def read_boxes(path: str | os.PathLike[str], data: Dataset) -> Supplied:
     """The table names each picture, and gives a box in the pixels of its original, upright."""
-    from classifiers.data.files import open_file
-    from classifiers.data.pictures.names import finder
-    from classifiers.data.request import Request
-    from classifiers.data.tables.samples import numbers_in
-    from classifiers.data.tables.target import as_table
+    from classifiers.io.opening import open_file
+    from classifiers.io.options import DEFAULTS
+    from classifiers.io.pictures.names import finder
+    from classifiers.io.request import Request
+    from classifiers.io.tables.target import as_table
 
     if data.image_shape is None:
         raise InputError("Boxes need pictures, and this data is a table.", "region")
     try:
-        table = as_table(open_file(Path(path), Request(DataSource(os.fspath(path)), data)))
+        table = as_table(open_file(Path(path), Request(DEFAULTS, data.schema)))
     except OSError as error:
         raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
 
@@ -48,12 +47,12 @@ def read_boxes(path: str | os.PathLike[str], data: Dataset) -> Supplied:
             "from 1), and either x, y, w and h or xmin, ymin, xmax and ymax.",
             "region",
         )
-    boxes = np.column_stack([numbers_in(table, c) for c in (cornered if all(cornered) else sized)])
+    boxes = np.column_stack(list(map(table.checked_numbers, cornered if all(cornered) else sized)))
     boxes[:, 2:] -= boxes[:, :2] * all(cornered)
     frames = {
-        name: _frame(part.data, row, data.image_shape)
-        for part in map(data.provenance, (False, True)[: 1 + bool(data.test)])
-        for row, name in enumerate(part.names())
+        name: _frame(part, row, data.image_shape)
+        for part in filter(None, (data, data.test))
+        for row, name in enumerate(data.provenance(test=part is not data).names())
     }
     by_path = {name.replace("test: ", "test:/"): name for name in frames}
     find, supplied, lost = finder(by_path), Supplied(), []
@@ -87,7 +86,7 @@ def read_boxes(path: str | os.PathLike[str], data: Dataset) -> Supplied:
 
 def _frame(data: Dataset, row: int, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
     """A picture's own width and height, and the scale and offset from its pixels to shares."""
-    from classifiers.data.pictures.decoding import placement
+    from classifiers.io.pictures.decoding import placement
 
     own = shape[:2] if data.sizes is None else data.sizes[row]
     placed = placement((own[0], own[1]), (shape[0], shape[1]), data.fit)

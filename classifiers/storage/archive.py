@@ -5,6 +5,7 @@ import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,10 +14,11 @@ from numpy.lib import format as npy
 
 from classifiers.errors import InputError
 from classifiers.memory import require_memory
+from classifiers.storage import version1
 from classifiers.storage.codec import decode, encode
 from classifiers.writing import replacing
 
-VERSION = 1
+VERSION = 2
 _MANIFEST = "manifest.json"
 
 
@@ -47,7 +49,7 @@ def read(path: str | os.PathLike[str], kind: str, file: IO[bytes] | None = None)
     """From `path` or, if it is given, from `file`, which lies inside that."""
     name = Path(path).name
     with opened(path, kind, file) as archive:
-        manifest = json.loads(archive.read(_sized(archive, _MANIFEST, name, 30)))
+        manifest = _manifest(archive, name)
         if manifest["format"] != f"reml-{kind}":
             raise InputError(
                 f"'{name}' is a file of the kind '{manifest['format']}', and no saved {kind}. "
@@ -65,7 +67,25 @@ def read(path: str | os.PathLike[str], kind: str, file: IO[bytes] | None = None)
                 values.read()  # The checksum is checked at the end.
                 return array
 
-        return decode(manifest["content"], fetch)
+        content = manifest["content"]
+        if manifest["version"] == 1:
+            content = version1.migrated(content, fetch, partial(_run_content, archive, Path(path)))
+        return decode(content, fetch)
+
+
+def _manifest(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:
+    return json.loads(archive.read(_sized(archive, _MANIFEST, name, 30)))
+
+
+def _run_content(study: zipfile.ZipFile, path: Path, name: str) -> Any:
+    """Return the undecoded content of a run's file: in a study, or beside a recovery file."""
+    member = f"runs/{Path(name).name}"
+    inside = member in study.NameToInfo
+    with (
+        study.open(member) if inside else (path.parent / member).open("rb") as file,
+        zipfile.ZipFile(file) as run,
+    ):
+        return _manifest(run, name)["content"]
 
 
 @contextmanager
@@ -80,9 +100,9 @@ def opened(
             yield archive
     except InputError:
         raise
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
     except Exception as error:  # Damage surfaces as errors of zipfile, json and NumPy alike.
+        if isinstance(error, OSError) and error.filename is not None:
+            raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
         raise InputError(
             f"'{Path(path).name}' is damaged, or is no {kind} saved by this toolbox ({error}). "
             "Open another copy of it."

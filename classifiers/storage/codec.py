@@ -1,22 +1,29 @@
 """The toolbox's own objects as JSON and numeric arrays, and back.
 
-Only the classes listed here are ever made, and none of their code runs to make them.
+Only the classes listed here are ever made, and none of their code runs to make them. Each is saved
+with the fields that it names, no more and no fewer.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import fields
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from classifiers.errors import listing
 from classifiers.models.registry import MODELS
+from classifiers.parameters import declarations
 
+Fetch = Callable[[str], np.ndarray]  # It gives the stored array of a name.
 _MODULES = {
-    "data.dataset": ["Dataset"],
-    "data.source": ["DataSource"],
+    "data.schema": ["Column", "ImageFormat", "Schema"],
+    "evaluation.ledger": ["Ledger"],
     "evaluation.metrics": ["Metrics"],
     "evaluation.paired": ["Difference"],
     "evaluation.splits": ["Split"],
+    "experiment.familiarity": ["Bounds"],
     "experiment.job": ["Job"],
     "experiment.model": ["Model"],
     "experiment.pipeline": ["Pipeline"],
@@ -24,6 +31,7 @@ _MODULES = {
     "experiment.reproduction": ["Reproduction"],
     "experiment.result": ["Reconstruction", "Result", "Scores"],
     "experiment.tuning": ["Trial", "Tuning"],
+    "io.source": ["DataSource"],
     "models.autoencoder": ["AutoEncoder"],
     "models.layers": ["Layer"],
     "models.learned": ["Epoch", "Learned", "Weights"],
@@ -36,10 +44,31 @@ _MODULES = {
     "storage.study": ["Drawing", "Run", "Settings", "StudyState"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
+# scikit-learn gives an estimator these. It has the second only if it was fitted on a data frame.
+_WIDTH, _FEATURE_NAMES = "n_features_in_", "feature_names_in_"
+
+
+def saved_classes() -> dict[str, type]:
+    """Return every class that a file may hold, by the name that it has there."""
+    return {name: _class(name) for name in (*_HOMES, *MODELS)}
+
+
+@cache
+def saved_fields(kind: type) -> tuple[str, ...]:
+    """Return the fields that a class is saved with.
+
+    Those of plain data are its dataclass fields. Those of an estimator are its parameters, and the
+    `fitted_state` that it and each of its bases declare.
+    """
+    if not hasattr(kind, "fitted_state"):
+        return tuple(field.name for field in fields(kind))
+    fitted = (name for base in kind.__mro__ for name in vars(base).get("fitted_state", ()))
+    parameters = kind._get_param_names()  # type: ignore[attr-defined]
+    return tuple(dict.fromkeys([*parameters, _WIDTH, _FEATURE_NAMES, *fitted]))
 
 
 def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:
-    """`keep` stores an array, and gives its name."""
+    """Return a value as JSON's types. `keep` stores an array, and gives its name."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not np.isfinite(value):
@@ -47,58 +76,95 @@ def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, np.ndarray):
-        return (
-            {"objects": encode(value.tolist(), keep)}
-            if value.dtype == object
-            else {"array": keep(value)}
-        )
+        if value.dtype == object:
+            return {"objects": encode(value.tolist(), keep)}
+        return {"array": keep(value)}
     if isinstance(value, list | tuple):
         items = [encode(item, keep) for item in value]
         return items if isinstance(value, list) else {"tuple": items}
     if isinstance(value, dict):
         return {"dict": [[encode(key, keep), encode(item, keep)] for key, item in value.items()]}
-    fields = {name: encode(item, keep) for name, item in vars(value).items()}
-    return {"object": _name(type(value)), "fields": fields}
+    name = _name(type(value))
+    state = {field: encode(item, keep) for field, item in _state(value, name).items()}
+    return {"object": name, "fields": state}
 
 
-def decode(value: Any, fetch: Callable[[str], np.ndarray]) -> Any:
-    """Raises `KeyError`, `TypeError` or `ValueError` for what `encode` cannot have written."""
+def decode(value: Any, fetch: Fetch) -> Any:
+    """Return what `encode` was given.
+
+    Raises `KeyError`, `TypeError` or `ValueError` for what `encode` cannot have written.
+    """
     match value:
         case list():
             return [decode(item, fetch) for item in value]
+        case {"object": name, "fields": state}:
+            return _made(name, {field: decode(item, fetch) for field, item in state.items()})
+        case {"tuple": items}:
+            return tuple(decode(items, fetch))
         case {"float": text}:
             return float(text)
         case {"array": name}:
             return fetch(name)
         case {"objects": items}:
             return np.array(decode(items, fetch), object)
-        case {"tuple": items}:
-            return tuple(decode(items, fetch))
         case {"dict": pairs}:
             return dict(decode(pairs, fetch))
-        case {"object": name, "fields": fields}:
-            kind = _class(name)
-            made: Any = object.__new__(kind)
-            # A field named like a method would stand in for it.
-            if hidden := [field for field in fields if callable(getattr(kind, field, None))]:
-                raise ValueError(f"'{name}' cannot have the field '{hidden[0]}'")
-            vars(made).update({field: decode(item, fetch) for field, item in fields.items()})
-            return made
         case dict():
             raise ValueError(f"an entry has the unknown keys {list(value)}")
     return value
 
 
+def _state(value: Any, name: str) -> dict[str, Any]:
+    """Return an object's saved fields. An attribute that its class does not name is an error."""
+    kind: type = type(value)
+    state = {
+        field: item
+        for field, item in vars(value).items()
+        # scikit-learn keeps settings such as `set_output` under names with an underscore.
+        if not field.startswith("_") and not isinstance(getattr(kind, field, None), cached_property)
+    }
+    if _FEATURE_NAMES in saved_fields(kind):
+        state.setdefault(_FEATURE_NAMES, None)
+    if difference := _difference(state, saved_fields(kind), "field"):
+        raise TypeError(f"'{name}' {difference}; its class must name each in `fitted_state`")
+    return state
+
+
+def _made(name: str, state: dict[str, Any]) -> Any:
+    kind = _class(name)
+    difference = _difference(state, saved_fields(kind), "field")
+    if not difference and name in MODELS:
+        difference = _difference(state["parameters_"], declarations(kind), "parameter")
+    if difference:
+        raise ValueError(f"'{name}' {difference}")
+    if state.get(_FEATURE_NAMES, ()) is None:
+        del state[_FEATURE_NAMES]
+    made: Any = object.__new__(kind)
+    vars(made).update(state)
+    return made
+
+
+def _difference(present: Collection[str], wanted: Collection[str], noun: str) -> str:
+    """Return, in words, how the names differ from those wanted; or nothing if they do not."""
+    faults = []
+    if lacking := [name for name in wanted if name not in present]:
+        faults.append(f"lacks the {noun} {listing(lacking)}")
+    if unknown := [name for name in present if name not in wanted]:
+        faults.append(f"has the unknown {noun} {listing(unknown)}")
+    return " and ".join(faults)
+
+
 def _name(kind: type) -> str:
     home = f"{kind.__module__}:{kind.__name__}"
+    if home == f"classifiers.{_HOMES.get(kind.__name__)}:{kind.__name__}":
+        return kind.__name__
     for name, entry in MODELS.items():
         if entry.home == home:
             return name
-    if home != f"classifiers.{_HOMES.get(kind.__name__)}:{kind.__name__}":
-        raise TypeError(f"{home} is none of the toolbox's own steps")
-    return kind.__name__
+    raise TypeError(f"{home} is none of the toolbox's own steps")
 
 
+@cache
 def _class(name: str) -> type:
     if name in MODELS:
         return MODELS[name].estimator()

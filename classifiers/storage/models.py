@@ -13,11 +13,14 @@ from classifiers.experiment.model import Model
 from classifiers.experiment.runner import Fitted
 from classifiers.storage import archive
 from classifiers.storage.paths import absolute_from, relative_to
+from classifiers.writing import require_not_an_input
 
 
 def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     """A `Model`, what `fit` gave, one of our estimators, or a scikit-learn pipeline of ours."""
     model = Model.of(model) if isinstance(model, Fitted) else model
+    if isinstance(model, Model) and model.origin:
+        require_not_an_input(path, model.origin.paths())
     model = _with_paths(model, relative_to(path))
     try:
         steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]

@@ -4,22 +4,24 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
-from classifiers.data.source import DataSource
 from classifiers.errors import InputError
+from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
 from classifiers.experiment.result import Result
+from classifiers.io.source import DataSource
 from classifiers.models.registry import find_model
 from classifiers.regions.spec import Box
 from classifiers.regions.supplied import Supplied
 from classifiers.storage import archive
 from classifiers.storage.paths import absolute_from, relative_to
+from classifiers.writing import replacing
 
 SUFFIX = ".remlstudy"
 
@@ -63,6 +65,17 @@ class Run:
             raise InputError(f"The run '{self.name}' is damaged. Open another copy of the study.")
         return [f"{self.identity}.result", *[f"{self.identity}.reml"] * self.has_model]
 
+    @property
+    def file_of_all_folds(self) -> str:
+        """The name of the model that a run of folds gets once it is first tried or saved."""
+        return self.files[0].replace(".result", ".all-folds.reml")
+
+    @property
+    def possible_files(self) -> list[str]:
+        """Its `files`, and that one if it may have it."""
+        has_folds = self.has_model and self.job.split.has_folds
+        return [*self.files, self.file_of_all_folds] if has_folds else self.files
+
 
 @dataclass(frozen=True)
 class StudyState:
@@ -74,6 +87,12 @@ class StudyState:
     runs: tuple[Run, ...]
     reports: dict[str, Any]
     origin: str | None = None  # In a recovery file: the saved study that it goes on from.
+    ledger: Ledger | None = field(default=None, compare=False)  # It changes only with the rest.
+
+    def data_paths(self) -> list[str]:
+        """Return the files and folders that its data and its runs' data are in."""
+        sources = [self.source, *(run.job.data for run in self.runs)]
+        return [path for source in sources if source for path in source.paths()]
 
     def with_sources(self, change: Callable[[DataSource], DataSource]) -> "StudyState":
         def moved(owner: Any) -> Any:
@@ -102,15 +121,40 @@ class Store:
         archive.write(self.folder / f"{result.identity}.result", "result", bare)
 
     def result(self, run: Run) -> Result:
-        return replace(self._read(run.files[0], "result"), job=run.job)
+        return self._read(run.files[0], "result").of_job(run.job)
 
     def model(self, run: Run) -> Any:
+        """Return the model that gave a run's scores or, with folds, those of the first."""
         if not run.has_model:
             raise InputError(
                 f"The model of '{run.name}' was dropped. Restore its settings, and train again.",
                 "results",
             )
-        return self._read(run.files[1], "model")
+        return self._model(run, run.files[1])
+
+    def lacks_final_model(self, run: Run) -> bool:
+        """Return whether it is a run of folds that has not been trained on all of them yet."""
+        name = run.file_of_all_folds
+        return name in run.possible_files and name not in self.sizes([run])
+
+    def keep_final_model(self, run: Run, model: Any) -> None:
+        """Keep the model of a run of folds, so that what is tried is what is saved."""
+        assert self.folder
+        archive.write(self.folder / run.file_of_all_folds, "model", replace(model, origin=None))
+
+    def final_model(self, run: Run) -> Any:
+        """Return the model to try and to save."""
+        name = run.file_of_all_folds
+        return self._model(run, name) if name in run.possible_files else self.model(run)
+
+    def take_in(self, study: IO[bytes], runs: Iterable[Run]) -> None:
+        """Copy these runs from an open study into the folder, which is then all that they need."""
+        assert self.folder
+        with zipfile.ZipFile(study) as saved:
+            for name in (name for run in runs for name in run.possible_files):
+                if f"runs/{name}" in saved.NameToInfo and not (self.folder / name).exists():
+                    with saved.open(f"runs/{name}") as file, replacing(self.folder / name) as copy:
+                        shutil.copyfileobj(file, copy, 2**20)
 
     def sizes(self, runs: list[Run]) -> dict[str, int]:
         """Of each file that is at hand."""
@@ -122,7 +166,7 @@ class Store:
         for path in self.folder.iterdir() if self.folder else ():
             with suppress(OSError):
                 sizes[path.name] = path.stat().st_size
-        return {name: sizes.get(name, 0) for run in runs for name in run.files}
+        return {name: sizes[name] for run in runs for name in run.possible_files if name in sizes}
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
@@ -141,6 +185,10 @@ class Store:
             with member:
                 yield member
 
+    def _model(self, run: Run, name: str) -> Any:
+        model = self._read(name, "model")
+        return replace(model, positive=run.job.positive, threshold=run.job.threshold)
+
     def _read(self, name: str, kind: str) -> Any:
         with self.open(name) as file:
             return archive.read(self.study or name, kind, file)
@@ -148,8 +196,10 @@ class Store:
 
 def save_study(state: StudyState, store: Store, path: Path) -> None:
     portable = state.with_sources(lambda source: source.with_paths(relative_to(path)))
+    needed = (name for run in state.runs for name in run.files)
+    names = dict.fromkeys([*needed, *store.sizes(list(state.runs))])
     with archive.writing(path, "study", portable) as saved:
-        for name in (name for run in state.runs for name in run.files):
+        for name in names:
             with (
                 store.open(name) as file,
                 saved.open(f"runs/{name}", "w", force_zip64=True) as copy,

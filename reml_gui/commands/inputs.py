@@ -135,6 +135,13 @@ DATA = {
         lambda w: edit_classes(w, w.study.data),
         obstacle=lambda w: "Open data first." * ("classes" not in w.study.data.offers),
     ),
+    "reload": Command(
+        "&Reload",
+        "Read the data as it is now. The runs stay, and each sample keeps its side of the split.",
+        lambda w: w.study.data.reload(),
+        Keys.Refresh,
+        lambda w: "" if w.study.data.loaded else "Open data first.",
+    ),
     "cancel": Command(
         "&Cancel Reading",
         "Stop reading, and keep what was open.",
@@ -151,7 +158,7 @@ DATA = {
     "accept_data": Command(
         "&Use the Data as It Is",
         "Its runs will then not be ranked with new ones.",
-        lambda w: w.study.data.accept_changes(),
+        lambda w: w.study.data.reload(),
         obstacle=lambda w: "The study's data has not changed." * (not w.study.data.has_changed),
     ),
 }

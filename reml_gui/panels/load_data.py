@@ -2,11 +2,14 @@
 
 from PySide6.QtWidgets import QCheckBox, QMenu, QProgressBar, QPushButton, QWidget
 
-from classifiers.data.source import DataSource
+from classifiers.data.dataset import Precaution
 from classifiers.evaluation.splits import DEFAULT_HOLDOUT, DEFAULT_SEALED, Split
+from classifiers.io.options import UNDOING
+from classifiers.io.source import DataSource
 from reml_gui.actions import Actions
 from reml_gui.files import Files
 from reml_gui.state.data import source_title
+from reml_gui.state.problems import for_window
 from reml_gui.state.study import Study
 from reml_gui.views.parts import (
     Button,
@@ -15,6 +18,7 @@ from reml_gui.views.parts import (
     Disclosure,
     Number,
     label,
+    menu_button,
     problem_label,
     row,
     show_text,
@@ -25,16 +29,22 @@ from reml_gui.views.read_options import BASIC, FURTHER, ReadOptions
 _OWN, _SHARE, _FOLDS = "Its own test part", "A share", "Folds"
 
 
+def _notices_text(notices: tuple[str, ...]) -> str:
+    """Return the notices without the options that undo a choice, since a button does that here."""
+    return "\n".join(for_window(UNDOING.sub("", notice)) for notice in notices)
+
+
 class LoadData(Card):
     def __init__(self, study: Study, actions: Actions, files: Files, examples: QMenu) -> None:
         super().__init__("Load Data", 1, "data.md")
         self._data, self._problems = study.data, study.problems
         self._opened_for: DataSource | None = None  # If Options was opened for the user.
+        self._precautions: tuple[Precaution, ...] = ()
         self.open_file = Button(actions["open_file"], "Open file…")
         self.open_folder = Button(actions["open_folder"], "Open folder…")
         self.examples = QPushButton("Examples")
         self.examples.setMenu(examples)
-        self.problem = problem_label(study.problems, "study", "data", "split")
+        self.problem = problem_label(study.problems, "study", "data", "outdated", "split")
         self.reading = label(look="muted", wrap=True)
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName("Progress of reading")
@@ -49,6 +59,11 @@ class LoadData(Card):
             Button(actions["locate"], "Locate…"),
             Button(actions["accept_data"], "Use it as it is"),
         ]
+        self.reload = Button(actions["reload"], "Reload")
+        self.undo = menu_button("Undo a choice", QMenu(self))
+        self.undo.setToolTip(
+            tip("Undo what was done to keep the answer from leaking into a score.")
+        )
         self.seal = QCheckBox("Seal a final test part")
         self.seal.setToolTip(
             tip("Its own test part, or else a fifth, stays unseen until you test one run on it.")
@@ -74,20 +89,14 @@ class LoadData(Card):
         self._split_row.setLayout(split)
         self.body.addLayout(row(self.open_file, self.open_folder, self.examples, None))
         self.body.addWidget(self.problem)
-        self.body.addLayout(row(*self.lost, None))
+        self.body.addLayout(row(*self.lost, self.reload, None))
         self.body.addLayout(progress := row(self.reading, self.cancel))
         progress.setStretch(0, 1)
-        shown = (
-            self.bar,
-            self.title,
-            self.description,
-            self.notices,
-            self.basic,
-            self._split_row,
-            self.seal,
-        )
-        for part in shown:
+        for part in (self.bar, self.title, self.description, self.notices):
             self.body.addWidget(part)
+        self.body.addLayout(row(self.undo, None))
+        for further_part in (self.basic, self._split_row, self.seal):
+            self.body.addWidget(further_part)
         self.body.addLayout(row(self.columns, self.classes, None, self.options))
         self.body.addWidget(self.further)
 
@@ -110,8 +119,7 @@ class LoadData(Card):
         )
         holdout = share if kind == _SHARE and said else None
         folds = self.folds.value() if kind == _FOLDS else None
-        if (split := Split(holdout, folds, self.seed.value(), sealed)) != self._data.split:
-            self._data.set_split(split)
+        self._data.choose_split(Split(holdout, folds, self.seed.value(), sealed))
 
     def _show_source(self) -> None:
         data, asked, dataset = self._data, self._data.asked, self._data.dataset
@@ -122,7 +130,9 @@ class LoadData(Card):
         still = "Still open: " if self._problems["data"] and dataset else ""
         show_text(self.title, still + source_title(data.source) if data.source else "")
         show_text(self.description, data.loaded.description if data.loaded else "")
-        show_text(self.notices, "\n".join(dataset.notices) if dataset else "")
+        show_text(self.notices, _notices_text(dataset.notices) if dataset else "")
+        self._offer_undoing()
+        self.reload.setVisible(data.is_outdated and not busy)
         self.cancel.setVisible(busy)
         self.lost[0].setVisible(data.is_lost)
         self.lost[1].setVisible(data.has_changed)
@@ -136,6 +146,17 @@ class LoadData(Card):
         elif self._opened_for and asked and asked.path != self._opened_for.path and not needed:
             self.options.setChecked(False)
             self._opened_for = None
+
+    def _offer_undoing(self) -> None:
+        dataset, menu = self._data.as_asked, self.undo.menu()
+        precautions = dataset.precautions if dataset else ()
+        if precautions != self._precautions:
+            self._precautions = precautions
+            menu.clear()
+            for precaution in precautions:
+                action = menu.addAction(precaution.undo.replace("&", "&&"))
+                action.triggered.connect(lambda _=False, chosen=precaution: self._data.undo(chosen))
+        self.undo.setVisible(bool(precautions))
 
     def _show_split(self) -> None:
         dataset, split = self._data.dataset, self._data.split

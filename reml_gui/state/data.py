@@ -8,32 +8,25 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from classifiers.data.dataset import Dataset
-from classifiers.data.examples import EXAMPLES
-from classifiers.data.source import EXAMPLE, DataSource, Offers
+from classifiers.data.dataset import Dataset, Precaution
+from classifiers.errors import printable
+from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
-from reml_gui import tasks
+from classifiers.io.examples import EXAMPLES
+from classifiers.io.options import DEFAULTS, OPTIONS, Offers
+from classifiers.io.source import DataSource
+from classifiers.io.streams import EXAMPLE
+from reml_gui import data_tasks, tasks
 from reml_gui.client import Client
 from reml_gui.state.problems import Problems
 from reml_gui.state.recent import remember
-
-# Choices that were made among the old classes or columns, and cannot outlive a change of these.
-_CLASSES: dict[str, Any] = {"rename": {}, "leave_out": ()}
-_NAMES = _CLASSES | {"targets": None, "groups": None}
-_OUTDATED = {
-    "sheet": _NAMES | {"inputs": None, "categories": ()},
-    "encoding": _NAMES | {"inputs": None, "categories": ()},
-    "labels_file": _NAMES,
-    "targets": _CLASSES,
-    "letter_case": _CLASSES,
-}
 
 
 def source_title(source: DataSource) -> str:
     example = (
         EXAMPLES.get(source.path.removeprefix(EXAMPLE)) if source.path.startswith(EXAMPLE) else None
     )
-    return example.title if example else Path(source.path).absolute().name
+    return example.title if example else printable(Path(source.path).absolute().name)
 
 
 class Data(QObject):
@@ -53,10 +46,13 @@ class Data(QObject):
         self.stage = ""
         self.progress: float | None = None  # None unless it is being read.
         self.source: DataSource | None = None
-        self.loaded: tasks.Loaded | None = None
+        self.loaded: data_tasks.Loaded | None = None
         self.dataset: Dataset | None = None
         self.split = Split()
         self.training: tasks.TrainingPart | None = None
+        self.ledger: Ledger | None = None
+        self.is_outdated = False  # Whether the user was told that its files have changed.
+        self.files_read: set[str] = set()  # In this window. No output may replace one.
 
     @property
     def is_lost(self) -> bool:
@@ -69,14 +65,15 @@ class Data(QObject):
         path = self.source.path if self.source else ""
         return self.is_lost and (path.startswith(EXAMPLE) or Path(path).exists())
 
-    def restore(self, source: DataSource | None, split: Split) -> None:
+    def restore(self, source: DataSource | None, split: Split, ledger: Ledger | None) -> None:
         """A saved study's data, which stays its data even if it cannot be read."""
-        for key in ("load", "split"):
+        for key in ("load", "split", "ledger"):
             self._client.cancel(key)
         self.source, self.split, self.asked, self.progress = source, split, None, None
         self.loaded = self.dataset = self.training = None
+        self.ledger, self.is_outdated = ledger, False
         self.offers = self._open_offers = {}
-        self._problems.clear("data", "split")
+        self._problems.clear("data", "split", "outdated")
         self.changed.emit()
         self.reading.emit()
         if source:
@@ -89,12 +86,18 @@ class Data(QObject):
             self.offers = {}
         self.asked, self.progress, self.stage, self._fresh = source, 0.0, "Reading", {}
         self._problems.clear("data")
+        earlier, split = None, self.split
+        if self.source and self.source.path == source.path:
+            shared = self.loaded.shared if self.loaded else None
+            earlier = data_tasks.Earlier(self.source, shared, self.ledger)
         self._client.submit(
             "load",
-            tasks.load,
+            data_tasks.load,
             source,
             self._scratch / str(next(self._folders)),
-            done=lambda loaded: self._take(source, loaded),
+            split,
+            earlier,
+            done=lambda loaded: self._take(source, split, loaded),
             failed=self._refuse,
             progress=self._advance,
             interim=self._fresh.update,
@@ -114,13 +117,30 @@ class Data(QObject):
         if asked is None or not options:
             return
         for name in list(options):
-            options = _OUTDATED.get(name, {}) | options
+            options = {old: getattr(DEFAULTS, old) for old in OPTIONS[name].outdates} | options
         if isinstance(asked.inputs, tuple) and "inputs" not in options:
             taken = options.get("targets"), options.get("groups")
             options["inputs"] = tuple(name for name in asked.inputs if name not in taken)
+        if "keep" not in options:
+            taken = options.get("targets"), options.get("groups")
+            options["keep"] = tuple(name for name in asked.keep if name not in taken)
         self.open(replace(asked, **options, digest=None))
 
-    def accept_changes(self) -> None:
+    def undo(self, precaution: Precaution) -> None:
+        """Read the data again, without one of the reader's choices against leaks."""
+        value: Any = precaution.value
+        if OPTIONS[precaution.option].kind == "names":
+            value = (*getattr(self.asked, precaution.option), value)
+        self.change(**{precaution.option: value})
+
+    def report_outdated(self, error: Exception) -> None:
+        """Say that its files have changed. It is not said again until they are read anew."""
+        self.is_outdated = True
+        self._problems.report("outdated", error)
+        self.reading.emit()
+
+    def reload(self) -> None:
+        """Read the data as it is now. Its samples keep their sides, and the runs stay."""
         if self.source:
             self.open(replace(self.source, digest=None))
 
@@ -143,7 +163,18 @@ class Data(QObject):
             done=self._take_training,
             failed=self._refuse_split,
         )
+        so_far = self.loaded.shared, self.source, split, self.ledger
+        self._client.submit("ledger", data_tasks.updated_ledger, *so_far, done=self._take_ledger)
         self.changed.emit()
+
+    def choose_split(self, settings: Split) -> None:
+        """Split by other settings. Whatever is sealed stays so."""
+        if settings != self.split.unpinned():
+            self.set_split(self._with_seal(settings))
+
+    def _with_seal(self, settings: Split) -> Split:
+        same_share = settings.sealed == self.split.sealed
+        return replace(settings, sealed_sides=self.split.sealed_sides if same_share else None)
 
     def remove_old_copies(self) -> None:
         """Call only while no training can still be about to read one."""
@@ -151,7 +182,8 @@ class Data(QObject):
             for folder in set(self._scratch.iterdir()) - {self.loaded.shared.folder}:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def _take(self, source: DataSource, loaded: tasks.Loaded) -> None:
+    def _take(self, source: DataSource, split: Split, loaded: data_tasks.Loaded) -> None:
+        """`split` is that of the moment when the data was asked for."""
         other_file = not self.source or (self.source.path, self.source.test) != (
             source.path,
             source.test,
@@ -160,14 +192,25 @@ class Data(QObject):
         remember(source)
         self.source = replace(source, digest=loaded.shared.digest)
         self.loaded, self.dataset, self.progress = loaded, loaded.shared.open(), None
-        own_test = other_file and self.dataset.test is not None
-        self.set_split(Split(seed=self.split.seed) if own_test else self.split)
+        self.ledger, self.is_outdated = loaded.ledger, False
+        self.files_read.update(loaded.on_disk.files)
+        self._problems.clear("outdated")
+        if other_file and self.dataset.test is not None:
+            self.set_split(Split(seed=self.split.seed))
+        elif self.split != split:
+            settings, self.split = self.split.unpinned(), loaded.split
+            self.set_split(self._with_seal(settings))
+        else:
+            self.set_split(loaded.split)
         self.reading.emit()
         self._client.submit("warm", tasks.prepare_drawing)
 
     def _take_training(self, training: tasks.TrainingPart) -> None:
         self.training = training
         self.changed.emit()
+
+    def _take_ledger(self, ledger: Ledger | None) -> None:
+        self.ledger = ledger
 
     def _refuse(self, error: Exception) -> None:
         self.progress, self.offers = None, self.offers | self._fresh

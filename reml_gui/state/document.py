@@ -3,17 +3,20 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
+from zipfile import BadZipFile
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from classifiers.data.source import DataSource
 from classifiers.errors import InputError
+from classifiers.io.source import DataSource
+from classifiers.io.stamps import stamp
 from classifiers.models.registry import MODELS
-from classifiers.storage.study import Settings, Store, StudyState, open_study, save_study
+from classifiers.storage.study import Run, Settings, Store, StudyState, open_study, save_study
 from reml_gui.state.recovery import Recovery
 
 if TYPE_CHECKING:
@@ -30,6 +33,7 @@ class Document(QObject):
         self.path: Path | None = None
         self.saving = False
         self._saved: StudyState | None = None
+        self._stamp: str | None = None  # Of its file, when that was last read or written here.
         self._recorded: StudyState | None = None
         self._closed = False
         self._disk = ThreadPoolExecutor(1)  # One, so that its steps keep their order.
@@ -56,28 +60,60 @@ class Document(QObject):
             size for name, size in sizes.items() if name.endswith(".reml")
         )
 
+    def was_changed_elsewhere(self, path: Path) -> bool:
+        """Return whether `path` is this study's file, and no longer as this window left it."""
+        try:
+            return bool(self.path and path.samefile(self.path)) and stamp([path]) != self._stamp
+        except OSError:
+            return False
+
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         history, state, path = self._study.history, self._study.state(), path.absolute()
+        store, stamps = history.store, []
+
+        def write() -> None:
+            save_study(state, store, path)
+            stamps.append(stamp([path]))
 
         def finish() -> None:
-            self.path, self._saved, self.saving = path, state, False
+            self.path, self._saved, self._stamp, self.saving = path, state, stamps[0], False
             history.store = replace(history.store, study=path)
             self._follow()
             then()
 
         self.saving = True
         self._study.problems.clear("study")
-        self._in_background(partial(save_study, state, history.store, path), finish)
+        self._in_background(write, finish)
         self.changed.emit()
+
+    def save_with_runs_on_disk(self, then: Callable[[], object] = lambda: None) -> None:
+        """Take in the runs that another window has added to this study's file, and then save."""
+        assert self.path
+        history = self._study.history
+        try:
+            theirs, _ = open_study(self.path)
+        except InputError as error:
+            self._study.problems.report("study", error)
+            return
+        # A run that was saved from here, and is gone now, was deleted here on purpose.
+        known = {
+            run.identity for run in (*history.runs, *(self._saved.runs if self._saved else ()))
+        }
+        added = [run for run in theirs.runs if run.identity not in known]
+        history.adopt(added, theirs.reports)
+        self._take_in(self.path, added)
+        self.save(self.path, then)
 
     def open(self, path: str) -> None:
         """A file that cannot be opened changes nothing."""
+        as_opened = stamp([path])
         try:
             state, store = open_study(path)
         except InputError as error:
             self._study.problems.report("study", error)
         else:
             self._take(state, store.study, state)
+            self._stamp = as_opened
 
     def start_anew(self) -> None:
         state = self._study.state()
@@ -110,7 +146,7 @@ class Document(QObject):
         """Remove the files of runs that were deleted or stopped. Only while nothing trains."""
         if not self._closed:
             self._record()
-            kept = {name for run in self._study.history.runs for name in run.files}
+            kept = {name for run in self._study.history.runs for name in run.possible_files}
             for path in self._recovery.runs.glob("*"):
                 if path.name not in kept:
                     self._disk.submit(path.unlink, missing_ok=True)
@@ -124,8 +160,22 @@ class Document(QObject):
     def _take(self, state: StudyState, path: Path | None, saved: StudyState | None) -> None:
         self._study.problems.clear("study", "results", "train")
         self._study.restore(state, Store(self._recovery.runs, path))
-        self.path, self._saved = path, saved and self._study.state()
+        self.path, self._saved, self._stamp = path, saved and self._study.state(), None
+        if path is not None:
+            self._take_in(path, list(state.runs))
         self._follow()
+
+    def _take_in(self, path: Path, runs: list[Run]) -> None:
+        """Copy runs out of a study's file, so that they outlive its being moved or replaced."""
+        store = self._study.history.store
+
+        def copy(file: IO[bytes]) -> None:
+            # If there is no room for the copy, the runs are still read from the file itself.
+            with file, suppress(InputError, OSError, BadZipFile):
+                store.take_in(file, runs)
+
+        with suppress(OSError):
+            self._disk.submit(copy, path.open("rb"))
 
     def _follow(self) -> None:
         if not self._closed and not self._timer.isActive():

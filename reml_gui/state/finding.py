@@ -32,6 +32,7 @@ class Finding(QObject):
 
         assert self._data.loaded
         shared = self._data.loaded.shared
+        self._data.files_read.add(path)
         self._client.submit(
             "boxes", tasks.call, "read_boxes", path, shared, done=take, failed=self._fail
         )

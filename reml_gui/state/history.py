@@ -55,6 +55,22 @@ class History(QObject):
             raise InputError("A run needs a name of its own. Give another.", "results")
         self._replace({run.identity: replace(run, name=name)})
 
+    def set_threshold(self, run: Run, positive: str, threshold: float) -> None:
+        """Give a run of two classes the threshold that holds in all that is made from it."""
+        job = replace(run.job, positive=positive, threshold=threshold)
+        self._results[run.identity] = result = self.result(run).of_job(job)
+        self._replace({run.identity: replace(run, job=job, accuracy=result.accuracy)})
+
+    def adopt(self, runs: list[Run], reports: dict[str, Any]) -> None:
+        """Add another window's runs, and those of its reports that are not here."""
+        for run in runs:
+            name = run.name
+            while any(other.name == name for other in self.runs):
+                name += " (other window)"
+            self.runs.append(replace(run, name=name))
+        self.reports = reports | self.reports
+        self.changed.emit()
+
     def drop_models(self, runs: list[Run]) -> None:
         self._replace({run.identity: replace(run, has_model=False) for run in runs})
 

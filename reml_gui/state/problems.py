@@ -7,17 +7,21 @@ from PySide6.QtCore import QObject, Signal
 
 from classifiers.errors import InputError
 from classifiers.experiment.worker import WorkerFailure
+from classifiers.io.options import OPTIONS, UNDOING
 
 _OPTION = re.compile(r" \(--([a-z-]+)[^)]*\)")
 _PLACES = {
-    **dict.fromkeys(("targets", "inputs", "sheet", "letter-case", "seal"), ""),
-    **dict.fromkeys(
-        ("decimal", "encoding", "image-shape", "labels-file", "size"),
-        " (under Options in Load Data)",
-    ),
-    "categories": " (under Columns…)",
-    "boxes": " (Find ▸ Import Boxes…)",
-}
+    name.replace("_", "-"): {"Load Data": "", "Options": " (under Options in Load Data)"}.get(
+        option.place, f" (under {option.place})"
+    )
+    for name, option in OPTIONS.items()
+} | {"seal": "", "boxes": " (Find ▸ Import Boxes…)"}
+
+
+def for_window(text: str) -> str:
+    """Return a message with each option of the command replaced by its place in the window."""
+    text = UNDOING.sub(lambda found: f" That can be undone{_PLACES[found[1]]}.", text)
+    return _OPTION.sub(lambda found: _PLACES.get(found[1], found[0]), text)
 
 
 class Problems(QObject):
@@ -46,4 +50,4 @@ class Problems(QObject):
 
     def shown(self, topic: str) -> str:
         """Where a remedy names an option of the command, with its place in the window instead."""
-        return _OPTION.sub(lambda found: _PLACES.get(found[1], found[0]), self[topic])
+        return for_window(self[topic])

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from PySide6.QtCore import QSettings
 
-from classifiers.data.source import EXAMPLE, DataSource
+from classifiers.io.source import EXAMPLE, DataSource
 
 _KEPT = 10
 

@@ -4,18 +4,20 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from classifiers.data.shared import SharedDataset
-from classifiers.data.source import DataSource
 from classifiers.errors import InputError
 from classifiers.experiment.estimate import Estimate
 from classifiers.experiment.job import Job
+from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS, Form
 from classifiers.parameters import as_text, find
 from classifiers.storage.study import Run, Settings, Store, StudyState
+from classifiers.writing import require_not_an_input
 from reml_gui import scratch, tasks
 from reml_gui.client import Client
 from reml_gui.state.data import Data
@@ -140,6 +142,11 @@ class Study(QObject):
         failed(InputError("This needs the run's data. Open that again."))
         return None
 
+    def require_not_an_input(self, path: str | Path, is_study: bool = False) -> None:
+        """Raise InputError if an output would replace data that was read, or else the study."""
+        study = [] if is_study or self.document.path is None else [self.document.path]
+        require_not_an_input(path, [*self.data.files_read, *self.state().data_paths(), *study])
+
     def latest(self, model: str) -> Run | None:
         own = (run for run in reversed(self.history.runs) if run.job.model == model)
         return next((run for run in own if self.is_current(run.job)), None)
@@ -154,7 +161,8 @@ class Study(QObject):
         if job.regions:
             self.regions.adopt(job.data.path, run.drawing)
         if self.data.source != job.data or self.data.loaded is None:
-            self.data.restore(job.data, split)
+            same_file = self.data.source and self.data.source.path == job.data.path
+            self.data.restore(job.data, split, self.data.ledger if same_file else None)
         elif split != self.data.split:
             self.data.set_split(split)
         self.choose_model(job.model)
@@ -170,6 +178,7 @@ class Study(QObject):
             drawing,
             runs,
             dict(history.reports),
+            ledger=data.ledger,
         )
 
     def restore(self, state: StudyState, store: Store) -> None:
@@ -177,7 +186,7 @@ class Study(QObject):
         self.model, self.all_settings = state.model, _default_settings() | state.settings
         self.history.reset(state.runs, state.reports, store)
         self.regions.adopt(state.source.path if state.source else "", state.drawing)
-        self.data.restore(state.source, state.split)
+        self.data.restore(state.source, state.split, state.ledger)
 
     def _set(self, **changes: Any) -> None:
         self.all_settings[self.model] = replace(self.settings, **changes)

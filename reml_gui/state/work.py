@@ -17,7 +17,7 @@ from classifiers.experiment.tuning import Tuning
 from classifiers.models.learned import Epoch
 from classifiers.models.registry import MODELS
 from classifiers.storage.study import Drawing, Run
-from reml_gui import tasks
+from reml_gui import data_tasks, tasks
 from reml_gui.state.questions import Questions
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Work(QObject):
 
     def train(self) -> None:
         if order := self._order():
-            self._train(order)
+            self._train(order, checked=True)
 
     def test_region(self) -> None:
         if order := self._order(with_regions=True):
@@ -84,7 +84,7 @@ class Work(QObject):
                     "Did it help?", replace(answer[0], warnings=order.caveats + answer[0].warnings)
                 )
 
-            self._start(done, tasks.call, "region_test", order.job, order.shared)
+            self._start(done, *self._checked(tasks.call, "region_test", order.job, order.shared))
 
     def tune(self) -> None:
         if (order := self._order()) is None:
@@ -104,7 +104,8 @@ class Work(QObject):
                 assert self.training
                 self.training.started = started  # The search counts too.
 
-        self._start(finish, tasks.search, order.job, order.shared, self.budget, interim=take)
+        work = self._checked(tasks.search, order.job, order.shared, self.budget)
+        self._start(finish, *work, interim=take)
         assert self.training
         self.training.on_stop = finish
 
@@ -126,7 +127,7 @@ class Work(QObject):
         job = replace(
             run.job, split=replace(run.job.split, final=True), by_fold=run.job.by_fold[:1]
         )
-        alike = (r for r in self._history.runs if r.job.data.digest == job.data.digest)
+        alike = (r for r in self._history.runs if r.job.data.path == job.data.path)
         seen = sum(other.job.split.final for other in alike)
         caveat = f"The sealed part has been used {seen + 1} times now. The best flatters itself."
         if shared := self._study.data_of(run):
@@ -140,7 +141,7 @@ class Work(QObject):
         self, run: Run, everything: bool, path: str, done: Callable[[str], None]
     ) -> None:
         """A run of folds has no one model, so it is trained again on all of its folds."""
-        again = everything or bool(run.job.split.folds and not run.job.split.final)
+        again = everything or self._history.store.lacks_final_model(run)
         if not self.training and (not again or (shared := self._study.data_of(run))):
             arguments = run, self._history.store, shared if again else None, everything, path
             self._start(done, tasks.save_model, *arguments, spread=again)
@@ -173,13 +174,39 @@ class Work(QObject):
             "These rectangles were edited from ones proposed on samples that this split tests, "
             "which flatters the score. Delete them, and have them found anew without editing."
         )
-        leaks = origin and (origin != job.split or job.split.folds)
-        return _Order(job, loaded.shared, drawing, (caveat,) * bool(leaks))
+        caveats = [caveat] if origin and (origin != job.split or job.split.folds) else []
+        if tuned := self._tuned_alike(job):
+            if tuned.split == job.split and tuned.data.digest == job.data.digest and tuned.tuned:
+                job = replace(job, tuned=tuned.tuned, tuning_trials=tuned.tuning_trials)
+            else:
+                caveats.append(
+                    "These settings were tuned on samples that this split tests, which flatters "
+                    "the score. For a fair one, choose the preset again and press Tune."
+                )
+        return _Order(job, loaded.shared, drawing, tuple(caveats))
 
-    def _train(self, order: _Order, note: str = "") -> None:
-        arguments = order.job, order.shared, self._history.store, order.caveats
+    def _tuned_alike(self, job: Job) -> Job | None:
+        """Return the job of a tuned run on this file whose findings are this job's settings."""
+        for run in reversed(self._history.runs):
+            other = run.job
+            found = {name: other.parameters[name] for name in other.tuned}
+            found |= other.by_fold[0] if other.by_fold else {}
+            same_work = (other.model, other.data.path) == (job.model, job.data.path)
+            if same_work and found and all(job.parameters.get(n) == v for n, v in found.items()):
+                return other
+        return None
+
+    def _checked(self, *work: Any) -> tuple[Any, ...]:
+        """Return the work, to be refused if the data has changed and the user does not know."""
+        data = self._study.data
+        if data.loaded is None or data.is_outdated:
+            return work
+        return (data_tasks.if_unchanged, data.loaded.on_disk, *work)
+
+    def _train(self, order: _Order, note: str = "", checked: bool = False) -> None:
+        work = tasks.train, order.job, order.shared, self._history.store, order.caveats
         done = partial(self._history.add, drawing=order.drawing, note=note)
-        self._start(done, tasks.train, *arguments, model=order.job.model)
+        self._start(done, *(self._checked(*work) if checked else work), model=order.job.model)
 
     def _train_all(self, orders: list[_Order], total: int) -> None:
         """`orders` loses each one that ends. If the process dies, the rest go on in a new one."""
@@ -209,7 +236,7 @@ class Work(QObject):
                 self._train_all(orders, total)
 
         jobs, first = [(order.job, order.caveats) for order in orders], orders[0]
-        work = tasks.train_all, jobs, first.shared, self._history.store
+        work = self._checked(tasks.train_all, jobs, first.shared, self._history.store)
         self._start(lambda nothing: None, *work, failed=failed, interim=take, model=first.job.model)
 
     def _start(
@@ -253,6 +280,10 @@ class Work(QObject):
             self.changed.emit()
 
     def _fail(self, error: Exception) -> None:
+        if isinstance(error, data_tasks.DataChanged):
+            self._study.data.report_outdated(error)
+            self._end("Not trained: the data has changed. See Load Data.")
+            return
         elsewhere = isinstance(error, InputError) and error.topic == "parameters"
         self._study.problems.report("parameters" if elsewhere else "train", error)
         self._end("" if elsewhere else "Not done.")

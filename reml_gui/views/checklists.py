@@ -62,7 +62,7 @@ def edit_columns(parent: QWidget, data: Data) -> None:
     asked, read = data.asked, data.as_asked
     taken = (asked.targets or (read and read.targets), asked.groups)
     offered = {name: holds for name, holds in data.offers["columns"].items() if name not in taken}
-    used = asked.inputs if isinstance(asked.inputs, tuple) else read and read.columns
+    used = asked.inputs + asked.keep if isinstance(asked.inputs, tuple) else read and read.columns
     for name, holds in offered.items():
         item = dialog.add(name, not used or name in used, holds)
         if name in asked.categories or not holds.endswith("categories"):
@@ -73,7 +73,10 @@ def edit_columns(parent: QWidget, data: Data) -> None:
         categories = dialog.ticked(2)
         ticked = {*dialog.ticked(), *set(categories).difference(asked.categories)}
         inputs = tuple(name for name in offered if name in ticked)
-        data.change(inputs=asked.inputs if inputs == before else inputs, categories=categories)
+        if inputs == before:
+            data.change(categories=categories)
+        else:
+            data.change(inputs=inputs, categories=categories, keep=())
 
     dialog.accepted.connect(apply)
     dialog.open()

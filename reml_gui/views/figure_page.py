@@ -106,7 +106,7 @@ class FigurePage(QWidget):
         elif self._lenses[name].applies is None:
             self._asked = ()
             self.view.show_figure(result, name)
-        elif (wanted := (result.identity, name, self.controls[name].values())) != self._asked:
+        elif (wanted := self._question(result, name)) != self._asked:
             self._asked = wanted if self.isVisible() else ()  # Only for what is in sight.
             self.view.show_message("Working it out…")
             if self._asked and self._run:
@@ -120,6 +120,10 @@ class FigurePage(QWidget):
                     progress=lambda stage, done: self._advance(wanted, stage),
                 )
         self.chosen.emit()
+
+    def _question(self, result: Result, name: str) -> tuple[Any, ...]:
+        """Return all that a figure which is worked out on demand depends on."""
+        return result.identity, name, self.controls[name].values(), result.scores.threshold
 
     def _advance(self, wanted: tuple[object, ...], stage: str) -> None:
         if wanted == self._asked:

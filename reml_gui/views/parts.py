@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -208,6 +209,19 @@ class Number(QSpinBox):
         self.blockSignals(True)
         self.setValue(value)
         self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Probability(QDoubleSpinBox):
+    """A number from 0 to 1. Like `Number`, it reports when it is complete and ignores the wheel."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(decimals=3, maximum=1, singleStep=0.01)
+        self.setKeyboardTracking(False)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

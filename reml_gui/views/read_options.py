@@ -1,7 +1,6 @@
 """The fields that say how data is read. Each shows only where the reader offers its option."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPushButton, QWidget
 
 from classifiers.data.dataset import shape_text
+from classifiers.io.options import NO_GROUPS, OPTIONS, Option
 from reml_gui.files import Files
 from reml_gui.state.data import Data
 from reml_gui.views.parts import Choice, row, tip
@@ -16,40 +16,9 @@ from reml_gui.views.parts import Choice, row, tip
 _AUTOMATIC = "automatic"
 
 
-@dataclass(frozen=True)
-class Option:
-    title: str
-    help: str
-    kind: str = "choice"  # Or "text", "switch" or "file".
-    unset: str = _AUTOMATIC  # What stands for no value. If empty, what the reader chose does.
-
-
-BASIC = {
-    "sheet": Option("Sheet", "The sheet of the workbook."),
-    "inputs": Option("Inputs", "The variable to learn from.", unset=""),
-    "targets": Option("Targets", "The variable or column of each sample's class.", unset=""),
-    "letter_case": Option("Letter case", "Whether labels such as 'Yes' and 'yes' are one class."),
-    "samples_in": Option(
-        "Samples in", "The matrix is square, so its samples could lie either way."
-    ),
-}
-FURTHER = {
-    "labels_file": Option("Labels file", "If the labels are in a file of their own.", "file"),
-    "test": Option("Test set", "Other data of the same kind, to test on.", "file"),
-    "test_labels_file": Option("Test labels", "The file of the test set's labels.", "file"),
-    "groups": Option(
-        "Group by", "Samples of one group, such as one person, stay on one side.", unset="nothing"
-    ),
-    "image_shape": Option(
-        "Picture size", "If each row is a picture: height x width, such as 28x28; or none.", "text"
-    ),
-    "transpose": Option("Transpose", "Tick it if the pictures lie on their side.", "switch"),
-    "size": Option("Resize to", "Height x width, such as 64x64; or original.", "text"),
-    "fit": Option("Resize by", "What is done with a picture of other proportions."),
-    "grey": Option("Grey", "Read colour pictures as grey.", "switch"),
-    "decimal": Option("Decimal mark", "Needed only if every number is like 1,234."),
-    "encoding": Option("Encoding", "If letters come out wrong: one such as cp1250.", "text"),
-}
+BASIC = {name: option for name, option in OPTIONS.items() if option.place == "Load Data"}
+FURTHER = {name: option for name, option in OPTIONS.items() if option.place == "Options"}
+_SHOWN_AS_READ = ("inputs", "targets")  # These show the reader's choice, and not "automatic".
 
 
 class FileField(QWidget):
@@ -129,7 +98,16 @@ class ReadOptions(QWidget):
             elif option.kind == "text" and not field.hasFocus():
                 field.setText(shape_text(value) if isinstance(value, tuple) else value or "")
             elif option.kind == "choice":
-                titles: dict[Any, str] = {None: option.unset} if option.unset else {}
-                titles |= {key: f"{key}  ({about})" for key, about in offers.get(name, {}).items()}
-                chosen = None if option.unset else getattr(self._data.as_asked, name, None)
-                field.offer_values(titles, value or chosen)
+                field.offer_values(*self._choices(name, value))
+
+    def _choices(self, name: str, value: Any) -> tuple[dict[Any, str], Any]:
+        """Return the title of each value that an option can take, and the value to show."""
+        offered, dataset = self._data.offers.get(name, OPTIONS[name].words), self._data.as_asked
+        titles: dict[Any, str] = {key: f"{key}  ({about})" for key, about in offered.items()}
+        if name in _SHOWN_AS_READ:
+            return titles, value or getattr(dataset, name, None)
+        if name != "groups":
+            return {None: _AUTOMATIC} | titles, value
+        chosen = dataset.schema.groups if dataset and value is None else None
+        automatic = f"{_AUTOMATIC}: {chosen}" if chosen else _AUTOMATIC
+        return {None: automatic, NO_GROUPS: "nothing"} | titles, value

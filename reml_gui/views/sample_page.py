@@ -92,7 +92,7 @@ class SamplePage(QWidget):
                 return whole.as_text(samples.X[scores.rows[n], column - 4], column - 4)
             own = scores.predicted[n]
             return (
-                str(scores.origins[n]),
+                str(scores.origins[n] if scores.ids is None else scores.ids[n]),
                 names[scores.truth[n]],
                 names[own],
                 percent(scores.probabilities[n, own]),
@@ -105,7 +105,9 @@ class SamplePage(QWidget):
             else ()
         )
         self.table.show_cells(
-            ["Sample", "Class", "Predicted", "Probability", *columns], len(places), cell
+            [scores.id_column or "Sample", "Class", "Predicted", "Probability", *columns],
+            len(places),
+            cell,
         )
         self.gallery.show_samples(len(places) * pictured, picture)
         self.listed.setVisible(pictured)

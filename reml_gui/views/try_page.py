@@ -1,13 +1,15 @@
 """Try a model on new pictures, a table, or a sketch."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
+from classifiers.evaluation.threshold import checked_threshold
 from classifiers.experiment.predictions import Predictions
-from classifiers.experiment.tables import percent
 from classifiers.storage.study import Run
 from reml_gui import dialogs, tasks
 from reml_gui.state.study import Study
@@ -67,6 +69,8 @@ class TryPage(QWidget):
             part.setVisible(pictures)
         if not same:
             self._erase()
+        elif self.report and self.report.threshold != self._at_threshold(self.report).threshold:
+            self._show(self.report)
 
     def describe_file(self) -> None:
         """Open the saved model, and say what it takes."""
@@ -75,17 +79,22 @@ class TryPage(QWidget):
             self._show(f"{Path(str(self.model)).name}: {text}")
 
         self._study.work.questions.submit(
-            "try", tasks.classify, self.model, None, done=say, failed=self._show
+            "try", tasks.describe_model, self.model, done=say, failed=self._show
         )
 
     def _classify(self, path: str) -> None:
-        model = (
-            (self._study.history.store, self.model) if isinstance(self.model, Run) else self.model
-        )
-        self._show("Classifying…")
-        self._study.work.questions.submit(
-            "try", tasks.classify, model, path, done=self._show, failed=self._show
-        )
+        study, model = self._study, self.model
+        work: tuple[Any, ...] = (tasks.classify_by_file, model, path)
+        message = "Classifying…"
+        if isinstance(model, Run):
+            lacking = study.history.store.lacks_final_model(model)
+            shared = study.data_of(model, self._show) if lacking else None
+            if lacking and shared is None:
+                return
+            work = (tasks.classify_by_run, model, study.history.store, shared, path)
+            message = "Training once more, on all the folds…" if lacking else message
+        self._show(message)
+        study.work.questions.submit("try", *work, done=self._show, failed=self._show)
 
     def _classify_sketch(self) -> None:
         if isinstance(self.model, Run) and (strokes := self.pad.strokes()):
@@ -104,19 +113,26 @@ class TryPage(QWidget):
         self._show(_HINT)
 
     def _show(self, answer: Predictions | Exception | str) -> None:
-        self.report = found = answer if isinstance(answer, Predictions) else None
-        self.message.setText(" ".join([found.headline(), *found.notices]) if found else str(answer))
+        found = self._at_threshold(answer) if isinstance(answer, Predictions) else None
+        self.report = found
         self.save.setVisible(found is not None)
         if found is None:
+            self.message.setText(str(answer))
             self.table.show_rows((), [])
         else:
-            columns = (found.origins, found.predicted, found.probabilities.max(1))
-            titles = (found.place.title(), "Predicted", "Probability")
-            self.table.show_cells(
-                titles, len(found.origins), lambda n, c: (percent if c == 2 else str)(columns[c][n])
-            )
+            self._study.data.files_read.update(found.files)
+            self.message.setText(" ".join([found.headline(), *found.notices]))
+            self.table.show_cells(found.titles(), len(found.origins), lambda n, c: found.row(n)[c])
         self._pick(0)
         self.chosen.emit()
+
+    def _at_threshold(self, predictions: Predictions) -> Predictions:
+        """Return them under the threshold that the run has now."""
+        if not isinstance(self.model, Run):
+            return predictions
+        job = self.model.job
+        rule = checked_threshold(predictions.classes, job.positive, job.threshold)
+        return replace(predictions, threshold=rule)
 
     def _pick(self, number: int) -> None:
         if (found := self.report) is None or number < 0:

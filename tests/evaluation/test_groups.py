@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from classifiers import Dataset, InputError, Job, Split, run
-from classifiers.data.copies import first_copies
+from classifiers.data.duplicates import first_copies
 from classifiers.linalg.features import Features
 from classifiers.linalg.ridge import LADDER, fit_ridge
 from classifiers.models.inner_splits import held_out_parts
@@ -82,9 +82,15 @@ def test_knowing_a_person_again_makes_no_classifier_sure(name, parameters):
     assert run(job, people(100, 5)).probabilities.max(1).mean() < 0.75
 
 
+def test_a_third_argument_is_not_taken_for_groups():
+    data = people(10, 5)
+    with pytest.raises(TypeError, match="positional"):
+        MODELS["elm"].estimator()().fit(data.X, data.y, np.ones(50))
+
+
 def test_without_groups_the_same_data_would_fool_it():
     data = people(100, 5)
     model = MODELS["elm"].estimator()().fit(data.X[:300], data.y[:300])
-    grouped = MODELS["elm"].estimator()().fit(data.X[:300], data.y[:300], data.groups[:300])
+    grouped = MODELS["elm"].estimator()().fit(data.X[:300], data.y[:300], groups=data.groups[:300])
     sure = [each.predict_proba(data.X[300:]).max(1).mean() for each in (model, grouped)]
     assert sure[0] > 0.75 > sure[1]

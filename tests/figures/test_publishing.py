@@ -42,16 +42,17 @@ def test_csv_holds_every_digit_and_no_formula(result, tmp_path):
     c.save_tables(result, tmp_path / "a.csv")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         titles, *rows = csv.reader(file)
-    assert titles == ["sample", "label", "predicted", *(f"p({name})" for name in result.classes)]
+    chances = [f"p({name})" for name in result.classes]
+    assert titles == ["sample", "label", "predicted", *chances, "unfamiliar"]
     assert {row[1] for row in rows} == set(NAMES) - {"=1+1"} | {"'=1+1"}
-    assert np.array_equal(np.array(rows)[:, 3:].astype(float), result.probabilities)
+    assert np.array_equal(np.array(rows)[:, 3:-1].astype(float), result.probabilities)
 
 
 def test_excel_holds_text_as_text(result, tmp_path):
     c.save_tables(result, tmp_path / "a.xlsx")
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
     assert book.sheetnames == ["predictions", "metrics", "classes", "confusion"]
-    assert {cell.data_type for page in book for row in page for cell in row} == {"s", "n"}
+    assert {cell.data_type for page in book for row in page for cell in row} == {"s", "n", "b"}
     titles, *rows = book["confusion"].values
     assert titles[1:] == result.classes and [list(r[1:]) for r in rows] == result.confusion.tolist()
     assert list(book["metrics"].values)[1][:2] == ("Accuracy", pytest.approx(result.accuracy))

@@ -146,7 +146,8 @@ def test_the_theme_follows_the_system_while_running(new_user, monkeypatch):
 
 
 def test_a_remedy_names_the_window_not_the_command(new_user, tmp_path):
-    user, lines = new_user(), [f"{n}.5,{'x' if n == 4 else n / 3},{'pq'[n % 2]}" for n in range(30)]
+    user = new_user()
+    lines = [f"{n % 7}.5,{'x' if n == 4 else n * n % 31 / 3},{'pq'[n % 2]}" for n in range(30)]
     panel = user.window.load_data
     (tmp_path / "bad.csv").write_text("\n".join(["a,b,label", *lines]))
     user.open(tmp_path / "bad.csv")

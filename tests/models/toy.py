@@ -14,6 +14,7 @@ from classifiers.parameters import Param
 class ToyClassifier(Scaled):
     """The nearest class mean."""
 
+    fitted_state: ClassVar[tuple[str, ...]] = ("means_", "priors_", "variance_")
     presets: ClassVar = {"default": Preset("As it is.", {}), "fast": Preset("The same.", {})}
 
     pull: Annotated[

@@ -99,7 +99,9 @@ def test_columns_go_by_name_and_misfits_are_named(saved, tmp_path):
 
 
 def test_a_model_holds_no_sample(saved):
-    assert c.load_model(saved).like.X.size == 0 and saved.stat().st_size < 20_000
+    with zipfile.ZipFile(saved) as archive:
+        arrays = [np.load(archive.open(name)) for name in archive.namelist() if ".npy" in name]
+    assert max(array.size for array in arrays) <= 4 * 3 and saved.stat().st_size < 20_000
 
 
 def rewritten(path, change):
@@ -114,10 +116,13 @@ def rewritten(path, change):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "format version 2, and this toolbox reads up to 1"),
+        ({"version": 3}, "format version 3, and this toolbox reads up to 2"),
         ({"format": "reml-study"}, "no saved model"),
         ({"content": {"object": "os.system", "fields": {}}}, "which this version does not have"),
-        ({"content": {"object": "fisher", "fields": {"predict": 1}}}, "cannot have the field"),
+        (
+            {"content": {"object": "fisher", "fields": {"predict": 1}}},
+            "has the unknown field 'predict'",
+        ),
         ({"content": 5}, "holds no model"),
     ],
 )

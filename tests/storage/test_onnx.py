@@ -78,7 +78,9 @@ def test_regions_that_move_are_refused_by_name(few_digits, region, tmp_path):
 
 def test_an_export_that_disagrees_is_not_written(trained, tmp_path, monkeypatch):
     model = replace(c.Model.of(trained["fisher"]))
-    monkeypatch.setattr(c.Model, "predict_proba", lambda self, X: np.full((len(X), 10), 0.1))
+    monkeypatch.setattr(
+        c.FisherClassifier, "predict_proba", lambda self, X: np.full((len(X), 10), 0.1)
+    )
     with pytest.raises(InputError, match="no file was written"):
         c.export_onnx(model, tmp_path / "m.onnx")
     assert not list(tmp_path.iterdir())

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.data.rows import sample_index
+from classifiers.data.rows import Rows, sample_index
 from classifiers.errors import InputError, counted
 from classifiers.experiment.model import Model
 from classifiers.experiment.runner import Fitted
-from classifiers.writing import write_whole
+from classifiers.writing import require_not_an_input, write_whole
 
 _CHECKED, _TOLERANCE = 200, 2e-3
 
@@ -26,9 +26,12 @@ def export_onnx(model: Any, path: str | os.PathLike[str], X: np.ndarray | None =
     if isinstance(model, Fitted):
         model, X = Model.of(model), model.data.X if X is None else X
     model = model if isinstance(model, Model) else Model.around(model)
+    require_not_an_input(path, model.origin.paths() if model.origin else ())
     content = _built(model, "float32")  # What cannot be exported is refused before any reading.
     rows, kind = _samples(model, X)
-    expected = model.predict_proba(rows)
+    # The graph takes rows as they are, without the checks and rescaling that `Model` adds.
+    inputs = model.pipeline.inputs(Rows.of(rows, model.schema.image_shape))
+    expected = model.pipeline.classifier.predict_proba(inputs)
     # Values with a large offset need more digits than float32 has.
     for dtype in ("float32", "float64"):
         content = content if dtype == "float32" else _built(model, dtype)
@@ -56,15 +59,18 @@ def _built(model: Model, dtype: str) -> bytes:
     from classifiers.storage.onnx.scores import scores
     from classifiers.storage.onnx.steps import inputs
 
-    classifier, like, x = model.pipeline.classifier, model.like, Value(Graph(), "input", dtype)
+    classifier, schema, rule = model.pipeline.classifier, model.schema, model.decision_rule()
+    x = Value(Graph(), "input", dtype)
     found = scores(classifier, inputs(model, x.cast("float64"))) + classifier.offsets_
     probabilities = (found / classifier.temperature_).op("Softmax", axis=1).cast("float32")
     proto = x.graph.model(x, model.n_features_in_, probabilities, len(model.labels))
     facts = {
         "classes": list(map(str, model.labels)),
-        "columns": like.columns,
-        "categories": {like.column_name(c): levels for c, levels in like.categories.items()},
-        "image_shape": like.image_shape,
+        "columns": schema.feature_names or None,
+        "categories": {c.name: c.levels for c in schema.features if c.levels is not None},
+        "image_shape": schema.image_shape,
+        "positive": rule and str(model.labels[rule[0]]),
+        "threshold": rule and rule[1],
     }
     helper.set_model_props(proto, {name: json.dumps(value) for name, value in facts.items()})
     try:
@@ -76,19 +82,25 @@ def _built(model: Model, dtype: str) -> bytes:
 
 
 def _samples(model: Model, X: np.ndarray | None) -> tuple[np.ndarray, str]:
-    rng, like = np.random.default_rng(0), model.like
+    rng, image, coded = np.random.default_rng(0), model.schema.image, list(model.schema.categories)
     if X is None and model.origin:
         with suppress(InputError):
             X = model.origin.load().X
     if X is not None:
-        X = np.asarray(X)
+        X = np.asarray(X).reshape(len(X), -1)
+        if X.shape[1] != model.n_features_in_:
+            raise InputError(
+                f"The model takes rows of {model.n_features_in_:,} values, and those to check it "
+                f"on have {X.shape[1]:,}. Give samples of the kind that it was trained on."
+            )
         return X[sample_index(len(X), _CHECKED, rng)].astype(np.float64), "real sample"
-    rows = rng.uniform(0, 255 if like.X.dtype == np.uint8 else 2, (_CHECKED, like.X.shape[1]))
-    if like.image_shape is None:
+    highest = 255 if image and image.dtype == "uint8" else 2
+    rows = rng.uniform(0, highest, (_CHECKED, model.n_features_in_))
+    if image is None:
         rows[:, model.pipeline.encoder.numeric_] *= np.nan_to_num(
             model.pipeline.encoder.medians_, nan=1
         )
-        rows[:, list(like.categories)] = rows[:, list(like.categories)].round()
+        rows[:, coded] = rows[:, coded].round()
     return rows, "made-up sample"
 
 

@@ -18,7 +18,7 @@ _MOVING = {
 
 def inputs(model: Model, x: Value) -> Value:
     """From raw rows in float64 to the rows that the classifier takes."""
-    pipeline, shape = model.pipeline, model.like.image_shape
+    pipeline, shape = model.pipeline, model.schema.image_shape
     if shape is None:
         encoder = pipeline.encoder
         numbers = x.columns(encoder.numeric_)

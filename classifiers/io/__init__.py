@@ -1,0 +1,1 @@
+"""Reading has three stages: open a file, infer its schema, and apply that schema."""

@@ -1,0 +1,1 @@
+"""From the named arrays of a file to samples."""

@@ -1,0 +1,50 @@
+"""The names under which files keep the person, or other source, that several samples share."""
+
+import re
+from collections.abc import Container
+from dataclasses import replace
+
+import numpy as np
+
+from classifiers.data.dataset import Dataset, Precaution
+from classifiers.data.schema import Schema
+from classifiers.io.options import NO_GROUPS, undoing
+from classifiers.io.request import Request
+
+_NUMBERED = r"[ _.#-]?(id|no\.?|nr\.?|number|num|code|name|#)"
+_PEOPLE = r"subject|subj|patient|participant|person|speaker|volunteer|donor|individual|writer"
+# Without an ID's ending these could be categories, as 'student' is in a credit table.
+_OTHERS = r"user|customer|client|student|animal|mouse|rat|specimen|household|pat|sub"
+GROUP_NAME = re.compile(
+    rf"(id[ _.-])?({_PEOPLE})({_NUMBERED})?|({_OTHERS}){_NUMBERED}|id|pid", re.IGNORECASE
+)
+
+
+def could_be_groups(counts: np.ndarray) -> bool:
+    """Return whether values that occur so often each can stand for people who repeat.
+
+    Two values are rather a yes and a no.
+    """
+    return bool(np.count_nonzero(counts) > 2 and counts.max() > 1)
+
+
+def with_groups(
+    data: Dataset, groups: np.ndarray | None, name: str | None, request: Request
+) -> Dataset:
+    """Return the samples in these groups. If nobody asked for them, say so, and how to undo it."""
+    if groups is None or name is None:
+        return data
+    schema = replace(data.read_by or Schema(0, targets=data.targets), groups=name)
+    data = replace(data, groups=groups, read_by=schema)
+    if request.schema is not None or request.options.groups is not None:
+        return data
+    precaution = Precaution(f"Do not group by '{name}'", "groups", NO_GROUPS)
+    return replace(data, precautions=(precaution, *data.precautions)).noting(
+        f"'{name}' repeats, so each of its values stays on one side of the split. "
+        + undoing("groups", NO_GROUPS)
+    )
+
+
+def declines_groups(request: Request, names: Container[str]) -> bool:
+    """Return whether the user asked for no groups. A column that is called 'none' comes first."""
+    return request.options.groups == NO_GROUPS and NO_GROUPS not in names

@@ -1,0 +1,29 @@
+"""Tell, without reading it again, that data has changed on the disk."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from classifiers.errors import InputError
+from classifiers.io.pictures.tree import Tree
+
+
+def stamp(files: Iterable[str | Path], places: Iterable[str] = ()) -> str:
+    """Return a hash that changes when one of the `files` is written, replaced or removed.
+
+    It also changes when a picture is added to a folder that is among the `places`.
+    """
+    marks: list[object] = []
+    for name in files:
+        try:
+            status = os.stat(name)  # noqa: PTH116 (twice as fast, and there may be a million)
+            marks.append((status.st_size, status.st_mtime_ns))
+        except OSError:
+            marks.append(None)
+    for place in places:
+        with suppress(OSError, InputError):
+            if Path(place).is_dir():
+                marks.append(sorted(Tree(Path(place)).unsorted_pictures()))
+    return hashlib.sha256(ascii(marks).encode()).hexdigest()

@@ -1,0 +1,187 @@
+"""Columns that number or date the rows. In a file sorted by class, they give the answer away."""
+
+import re
+
+import numpy as np
+
+from classifiers.io.tables.table import Table
+
+IDS, COUNTER, TIMES = "row numbers or IDs", "a counter", "timestamps"
+_ID_NAME = re.compile(
+    r"(?i:(.*[ _.-])?id|id[ _.].*|unnamed: \d+"
+    r"|(row|sample|case|patient|subject|record|serial)[ _]?(no\.?|nr\.?|number|#))|.*[a-z]I[Dd]"
+)
+# These are also names of measurements, such as the gas NO, so the values must agree.
+_NUMBERING_NAME = re.compile(
+    r"index|row|no\.?|nr\.?|#|number|code|ref|reference|serial|accession|sample|specimen|case"
+    r"|record|patient|subject|participant",
+    re.IGNORECASE,
+)
+_DATE_NAME = re.compile(
+    r"(.*[ _.-])?(date|date[ _]?time|time[ _]?stamp)|(created|updated|recorded)([ _]?(at|on))?",
+    re.IGNORECASE,
+)
+_CLOCK_NAME = re.compile(r"(t|time|elapsed|seconds|clock|frame)([ _(\[]+m?s[)\]]?)?", re.IGNORECASE)
+_UNIX_SECONDS = (9e8, 2.3e9)  # From 1998 to 2042.
+_HEAD = 50
+_FEWEST_JUDGED = 20  # Fewer values show no pattern in their spacing.
+_LONG_NUMBER = 10_000
+_LONGEST_TEXT_ID = 64
+
+
+def identifiers(table: Table, columns: list[str]) -> dict[str, str]:
+    """Return those of the columns that number or date the rows, each with what it holds."""
+    suspects = _suspects(table, columns)
+    verdicts = {}
+    for column in columns:
+        if _ID_NAME.fullmatch(column) and table.kind(column) != "numbers":
+            verdicts[column] = IDS
+        elif column in suspects and (verdict := _verdict(table, column)):
+            verdicts[column] = verdict
+    return verdicts
+
+
+def id_column(table: Table, unused: list[str], verdicts: dict[str, str]) -> str | None:
+    """Return the unused column that best names each row: IDs, or else names, or else a counter."""
+    numbering = [column for column in unused if verdicts.get(column) == IDS]
+    named = [c for c in numbering if _ID_NAME.fullmatch(c) and not c.lower().startswith("unnamed")]
+    named.sort(key=lambda column: table.frame[column].head(1000).duplicated().any())
+    texts = [column for column in unused if _holds_names(table, column)]
+    return next(iter([*named, *texts, *numbering, *filter(verdicts.__contains__, unused)]), None)
+
+
+def sorted_by(table: Table, columns: list[str]) -> list[str]:
+    """Return the columns of numbers, mostly different, by which the rows are sorted."""
+    found = []
+    for column in _suspects(table, columns):
+        values = _values(table, column)
+        long_enough = len(values) >= _FEWEST_JUDGED
+        if long_enough and _is_monotonic(values) and np.diff(values).astype(bool).mean() > 0.5:
+            found.append(column)
+    return [column for column in columns if column in found]
+
+
+def _holds_names(table: Table, column: str) -> bool:
+    if column not in table.text_columns or table.kind(column) not in ("text", "categories"):
+        return False
+    words = table.words(column)
+    distinct = not words.counts[0] and words.counts.max() == 1
+    return bool(distinct and max(map(len, words.levels)) <= _LONGEST_TEXT_ID)
+
+
+def _suspects(table: Table, columns: list[str]) -> set[str]:
+    """Return the columns of numbers that are worth a look at all rows. There may be 20,000."""
+    numeric = [column for column in columns if column not in table.text_columns]
+    head = table.frame.iloc[:_HEAD][numeric].to_numpy(np.float64)
+    steps = np.diff(head, axis=0)
+    rises, falls = (steps > 0).sum(0), (steps < 0).sum(0)
+    one_way = 5 * np.minimum(rises, falls) < np.maximum(rises, falls)
+    whole = ~(head % 1 > 0).any(0)
+    distinct = ~(np.diff(np.sort(head, 0), axis=0) == 0).any(0)
+    could_be_dates = (head > 1e7).any(0)
+    marks = one_way | (whole & distinct) | could_be_dates
+    suspects = {column for column, marked in zip(numeric, marks, strict=True) if marked}
+    for column in columns:
+        named = any(name.fullmatch(column) for name in (_ID_NAME, _NUMBERING_NAME, _DATE_NAME))
+        if named or column in table.text_columns:
+            suspects.add(column)
+    return {column for column in suspects if table.kind(column) == "numbers"}
+
+
+def _values(table: Table, column: str) -> np.ndarray:
+    values = table.numbers(column)
+    return values[np.isfinite(values)]
+
+
+def _verdict(table: Table, column: str) -> str | None:
+    """Return what a column of numbers holds, or None if it may be a measurement."""
+    values = _values(table, column)
+    whole = not (values % 1).any()
+    if whole and _ID_NAME.fullmatch(column):
+        return IDS
+    if len(values) < 5 or 2 * len(values) <= len(table.frame):
+        return None
+    gaps = np.diff(np.sort(values))
+    n_distinct = int(np.count_nonzero(gaps)) + 1
+    if n_distinct >= 5 and _are_times(column, values, n_distinct):
+        return TIMES
+    if whole and n_distinct == len(values):
+        leading = column == table.frame.columns[0] and not table.has_header
+        if _NUMBERING_NAME.fullmatch(column) or _are_serial_numbers(values, gaps, leading):
+            return IDS
+    return COUNTER if _is_counter(values, gaps, n_distinct) else None
+
+
+def _is_monotonic(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _are_times(column: str, values: np.ndarray, n_distinct: int) -> bool:
+    if _DATE_NAME.fullmatch(column) or (_CLOCK_NAME.fullmatch(column) and _is_monotonic(values)):
+        return True
+    low, high = values.min(), values.max()
+    if low > 19_000_000 and high < 21_000_000:  # Such as 20240131.
+        month, day = values // 100 % 100, values % 100
+        return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+    first, last = _UNIX_SECONDS
+    in_range = any(first * unit < low and high < last * unit for unit in (1, 1e3, 1e6, 1e9))
+    return in_range and n_distinct >= min(len(values) / 2, _FEWEST_JUDGED)
+
+
+def _are_serial_numbers(values: np.ndarray, gaps: np.ndarray, leading: bool) -> bool:
+    """Return whether different whole numbers were handed out, and not measured.
+
+    `leading` says that they are the first column of a file with no header.
+    """
+    if np.median(gaps) == 1:
+        return True
+    if len(values) < _FEWEST_JUDGED:
+        return False
+    long = values.min() > 0 and np.median(values) >= _LONG_NUMBER
+    if _evenness(gaps) > 4.5 or (leading and (long or _is_monotonic(values))):
+        return True
+    if not long:
+        return False
+    # A rising run within a narrow band, with none of the tails that a measurement has.
+    if _is_monotonic(values) and np.ptp(values) < values.min() / 4:
+        return bool(gaps.std() < 1.3 * gaps.mean())
+    return _come_in_batches(values, gaps)
+
+
+def _come_in_batches(values: np.ndarray, gaps: np.ndarray) -> bool:
+    """Return whether the numbers lie in a few dense runs, and share their length or first digit."""
+    lengths = np.floor(np.log10(values))
+    first_digits = np.bincount((values // 10**lengths).astype(int))
+    alike = not np.ptp(lengths) or np.sort(first_digits)[-2:].sum() >= 0.95 * len(values)
+    n_edge = len(gaps) // 20 + 1
+    inner = np.sort(gaps[n_edge:-n_edge])  # An outlier makes no batch.
+    return bool(alike and inner[-n_edge:].sum() > 0.7 * inner.sum())
+
+
+def _is_counter(values: np.ndarray, gaps: np.ndarray, n_distinct: int) -> bool:
+    """Return whether the values climb more steadily than sorted measurements can.
+
+    Even of a uniform quantity, the gaps between sorted measurements vary as much as their mean.
+    """
+    if len(values) < _FEWEST_JUDGED:
+        return False
+    if _is_monotonic(values):
+        steady = gaps.std() < (1 - 2.2 / np.sqrt(min(len(gaps), 400))) * gaps.mean()
+        return bool(n_distinct >= 0.95 * len(values) and (steady or _evenness(gaps) > 3.5))
+    # One that starts again a few times, as when files were joined. An hour or a month does not.
+    steps = np.diff(values)
+    usual = np.median(steps)
+    constant = usual != 0 and np.isclose(steps, usual, rtol=0.02, atol=0).mean() > 0.9
+    return bool(constant and n_distinct > max(31, len(values) / 6))
+
+
+def _evenness(gaps: np.ndarray) -> float:
+    """Return by how many standard errors neighbouring gaps are more alike than chance makes them.
+
+    For measurements, the smaller gap's share of a pair is uniform from 0 to a half.
+    """
+    pairs = gaps[:-1] + gaps[1:]
+    shares = np.minimum(gaps[:-1], gaps[1:]) / np.where(pairs > 0, pairs, 1)
+    error = np.sqrt(1 / 48 / min(len(shares), 1000))  # Rounding adds a bias that no size removes.
+    return float((shares.mean() - 0.25) / error)
