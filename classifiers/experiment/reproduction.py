@@ -153,7 +153,10 @@ def reproduce(
 
 
 def _present(folder: Path) -> list[tuple[Case, Path]]:
-    places = [*sorted(folder.glob("*")), folder.absolute()] if folder.is_dir() else []
+    try:
+        places = [*sorted(folder.iterdir()), folder.absolute()] if folder.is_dir() else []
+    except OSError as error:
+        raise InputError(f"Cannot read '{folder}': {error.strerror}. Check the path.") from error
     present = []
     for case in CASES:
         for path in places:

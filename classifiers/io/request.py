@@ -26,6 +26,11 @@ class Request:
     labelled: bool = True
     files: list[str] = field(default_factory=list)
 
+    @property
+    def known_columns(self) -> tuple[str, ...]:
+        """The names of the schema's inputs, by which a table's header is known for certain."""
+        return self.schema.feature_names if self.schema else ()
+
     def offer(self, option: str, values: Mapping[str, str] | None = None) -> None:
         """Publish an option's values as soon as they are known, so that they outlive a refusal."""
         if self.schema is None:

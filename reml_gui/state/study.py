@@ -66,7 +66,9 @@ class Study(QObject):
         self.trainer.close()
         self.assistant.close()
         self.document.close()
-        self.data.dataset = None  # Windows cannot remove a file that is still mapped.
+        self.data.loaded = self.data.dataset = (
+            None  # Windows cannot remove a file that is still mapped.
+        )
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def open(self, source: DataSource) -> None:

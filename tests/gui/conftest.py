@@ -2,9 +2,9 @@ import multiprocessing
 import threading
 
 import pytest
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QListView, QMessageBox
 
 from classifiers import DataSource
 from reml_gui import theme
@@ -86,10 +86,13 @@ class User:
         self.click(button)
         self.answer_dialog(path)
 
-    def answer_dialog(self, path):
+    def answer_dialog(self, path, replacing=False):
         (dialog,) = (d for d in self.window.findChildren(QFileDialog) if d.isVisible())
         field = dialog.findChild(QLineEdit, "fileNameEdit")
+        dialog.findChild(QListView, "listView").clearSelection()  # As typing would.
         field.setText(str(path))
+        if replacing:  # Qt asks first, in a loop of its own.
+            QTimer.singleShot(0, lambda: self.answer("&Yes"))
         QTest.keyClick(field, Qt.Key.Key_Return)
         self.until(lambda: dialog not in self.window.findChildren(QFileDialog))
         self.window.activateWindow()

@@ -11,6 +11,7 @@ import pytest
 import classifiers as c
 from classifiers.figures.catalogue import render
 from classifiers.figures.style import Colours
+from classifiers.storage.study import save_study
 
 FOLDER = Path(__file__).parent / "version1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
@@ -74,3 +75,24 @@ def test_a_study_keeps_its_data_its_splits_and_its_sealed_samples(name):
         for result in (store.result(run), c.run(run.job)):
             assert result.scores.rows.tolist() == expected["rows"]
             assert result.accuracy == expected["accuracy"]
+
+
+def test_tuned_runs_are_known_as_such():
+    state, _ = c.open_study(MORE / "leaky.remlstudy")
+    plain, tuned, _ = (run.job for run in state.runs)
+    assert (plain.tuning_trials, tuned.tuning_trials) == (0, len(state.reports["Tune"].trials))
+    assert set(tuned.tuned) == set(tuned.parameters)
+
+
+@pytest.mark.parametrize("name", ["leaky", "edited"])
+def test_a_study_survives_being_saved_in_the_new_version(name, tmp_path):
+    state, store = c.open_study(MORE / f"{name}.remlstudy")
+    save_study(state, store, tmp_path / "new.remlstudy")
+    again, new_store = c.open_study(tmp_path / "new.remlstudy")
+    assert again.runs == state.runs
+    X = again.source.load().X
+    for run in again.runs:
+        c.save_model(new_store.model(run), tmp_path / "m.reml")
+        result = new_store.result(run)
+        found = c.load_model(tmp_path / "m.reml").predict_proba(X[result.scores.rows])
+        np.testing.assert_allclose(found, result.probabilities, atol=2e-4)

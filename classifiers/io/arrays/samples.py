@@ -81,6 +81,7 @@ def _new_samples(file: Variables, inputs: Variable, request: Request) -> Dataset
     fits_last = prod(sides[:-1]) == width or (file.matlab and len(sides) > 2)
     n_samples = sides[-1] if fits_last and prod(sides[1:]) != width else sides[0]
     name = file.counterpart(request.options.targets or schema.targets) or file.targets
+    name = name or file.named_as_labels(inputs.name)
     y = np.full(n_samples, "")
     if name and n_samples in file.by_name[name].shape and file.by_name[name].could_label:
         y = as_labels(file.by_name[name].values, name, first=file.matlab)

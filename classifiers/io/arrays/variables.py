@@ -83,6 +83,11 @@ class Variables:
             return name
         return next((own for own in self.by_name if _role(own) == _role(name)), None)
 
+    def named_as_labels(self, inputs: str) -> str | None:
+        """Return the one variable beside the inputs that has a name such as 'y' or 'labels'."""
+        names = [v.name for v in self._offered([inputs]) if _LABEL_NAME.search(_role(v.name))]
+        return names[0] if len(names) == 1 else None
+
     def role(self, name: str) -> str:
         """Return a variable's name without its part and its marks: 'x' for 'X_train'."""
         return _role(name)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from classifiers.errors import InputError
 from classifiers.io.formats.cells import Text
-from classifiers.io.formats.delimited import parse
 from classifiers.io.formats.layout import Layout
+from classifiers.io.formats.parsing import parse
 from classifiers.io.streams import damaged
 from classifiers.io.tables.table import Table
 from classifiers.memory import require_memory

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from charset_normalizer import from_bytes
 
-from classifiers.errors import InputError, counted
+from classifiers.errors import InputError
+from classifiers.io.formats.arff import open_arff
 from classifiers.io.formats.cells import Content, Text
 from classifiers.io.formats.layout import SEPARATORS, Layout, find_layout
+from classifiers.io.formats.parsing import parse
 from classifiers.io.request import Request
 from classifiers.io.streams import damaged
 from classifiers.io.tables.columns import looks_numeric
@@ -40,11 +41,9 @@ def open_text(
             "if it is text, name its encoding (--encoding)."
         )
     if re.match(r"(\s*%.*\n)*+\s*@relation", head, re.IGNORECASE):
-        from classifiers.io.formats.arff import open_arff
-
         return open_arff(name, _text(bytes(content)))
     one_column = as_labels or (request.schema and request.schema.n_features == 1)
-    layout = find_layout(head, SEPARATORS, 1 if one_column else 2)
+    layout = find_layout(head, SEPARATORS, 1 if one_column else 2, request.known_columns)
     if layout is None:
         raise InputError(
             f"'{name}' holds no table. It needs a sample on each line, with cells separated by "
@@ -85,52 +84,6 @@ def _encoding(content: Content, request: Request) -> str | None:
     readings = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False, threshold=2)
     # Bytes are hardly ever valid UTF-8 by chance, however odd the text then looks.
     return max((reading.encoding for reading in readings), key="utf_8".__eq__, default=None)
-
-
-def parse(text: Text, request: Request | None = None) -> Table:
-    """Without empty rows and columns, or repeats of the header."""
-    layout = text.layout
-    if request is not None:
-        request.offer("decimal")
-        decimal = {"dot": ".", "comma": ",", None: layout.decimal}[request.options.decimal]
-        layout = replace(layout, decimal=decimal)
-        text = replace(text, layout=layout)
-    whole = frame = text.cells()
-    notices = [f"Skipped {counted(layout.titles, 'line')} above the table."] * bool(layout.titles)
-    if layout.header is None:
-        notices.append("The table has no header, so its columns are named by number.")
-    elif len(repeats := _repeats(frame, layout.header)):
-        notices.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
-        frame = frame.drop(repeats)
-    # One sum shows that most tables have no gap, at a fraction of the cost of looking for any.
-    complete = bool(np.isfinite(frame.select_dtypes("floating").to_numpy().sum())) and not any(
-        cells.hasnans for _, cells in frame.select_dtypes("category").items()
-    )
-    if not complete:
-        gaps = frame.isna().to_numpy()
-        frame = frame.loc[~gaps.all(1), ~gaps.all(0) | (layout.header is not None)]
-    return Table(
-        text.name,
-        frame,
-        lambda column: text.spelled(whole[column]),
-        layout.decimal,
-        layout.header is not None,
-        tuple(notices),
-        complete,
-        is_padded=text.is_padded,
-    )
-
-
-def _repeats(frame: pd.DataFrame, header: list[str]) -> pd.Index:
-    repeats = None
-    for column, cell in zip(frame, header, strict=True):
-        if cell and not looks_numeric(cell):
-            cells = frame[column]
-            if cells.dtype != "category" or cell not in cells.cat.categories.str.strip():
-                return frame.index[:0]
-            cells = cells if repeats is None else cells[repeats]
-            repeats = cells.index[cells.str.strip() == cell]
-    return frame.index[:0] if repeats is None else repeats
 
 
 def _refuse_cut_off(name: str, line: str, layout: Layout) -> None:

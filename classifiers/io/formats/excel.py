@@ -13,8 +13,8 @@ import openpyxl
 
 from classifiers.errors import InputError, listing
 from classifiers.io.formats.cells import Text
-from classifiers.io.formats.delimited import parse
 from classifiers.io.formats.layout import find_layout
+from classifiers.io.formats.parsing import parse
 from classifiers.io.request import Request
 from classifiers.io.streams import reading
 from classifiers.io.tables.table import Table
@@ -101,7 +101,8 @@ def _table(
     width, text = max(map(len, rows), default=0), io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerows(row + [""] * (width - len(row)) if row else row for row in rows)
-    layout = find_layout(text.getvalue(), "\t", 1 if as_labels else 2)
+    one_column = as_labels or (request.schema and request.schema.n_features == 1)
+    layout = find_layout(text.getvalue(), "\t", 1 if one_column else 2, request.known_columns)
     if layout is None:
         raise InputError(
             f"The sheet '{title}' of '{name}' holds no table. Choose another (--sheet)."

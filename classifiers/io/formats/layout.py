@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from classifiers.io.streams import PICTURE_SUFFIXES
-from classifiers.io.tables.columns import MISSING, decimal_mark, looks_numeric
+from classifiers.io.tables.columns import MISSING, decimal_mark, looks_like_quantity, looks_numeric
 from classifiers.io.tables.table import unique_names
 from classifiers.io.tables.target import LABEL_NAME
 
@@ -30,8 +30,13 @@ class Layout:
     spaced: bool = False  # Whether spaces may follow a separator. Looking for them is slow.
 
 
-def find_layout(text: str, separators: str, narrowest: int) -> Layout | None:
-    """None if the text holds no table of at least `narrowest` columns."""
+def find_layout(
+    text: str, separators: str, narrowest: int, known: tuple[str, ...] = ()
+) -> Layout | None:
+    """Return None if the text holds no table of at least `narrowest` columns.
+
+    A row that has all the `known` names is the header, even if those are numbers.
+    """
     separators = "".join(s for s in separators if s in text) or separators[0]
     separator, rows, width = max((_split(text, s) for s in separators), key=_regularity)
     if narrowest == 1 and _regularity((separator, rows, width)) < (8 if separator == " " else 4):
@@ -45,6 +50,8 @@ def find_layout(text: str, separators: str, narrowest: int) -> Layout | None:
     lone = narrowest == 1 and len(full) == 1  # One line of labels.
     if header_row is None and start < len(rows) and not lone and _is_header(rows[start:], numeric):
         header_row = start
+    if known:
+        header_row = next((n for n, row in enumerate(rows) if set(known) <= set(row)), header_row)
     skip = start if header_row is None else header_row + 1
     head = [row for row in rows[skip:] if any(row)]
     width = max(width, *map(len, head[:1]), 0)
@@ -75,7 +82,8 @@ def _regularity(split: Split) -> int:
     """How many rows have the usual width, to within the header. Numbers in them count too."""
     separator, rows, width = split
     usual = [row for row in rows if len(row) == width > 1 and any(row)]
-    numeric = [row for row in usual if any(map(looks_numeric, row))]
+    is_number = looks_numeric if separator == " " else looks_like_quantity
+    numeric = [row for row in usual if any(map(is_number, row))]
     count = sum(map(any, rows)) or 1
     if separator == " ":  # Prose has spaces too.
         usual = numeric

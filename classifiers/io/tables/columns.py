@@ -17,6 +17,7 @@ MISSING = frozenset(
 MOST_CATEGORIES = 200
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|\d{1,3}([\s'’]\d{3})+([.,]\d+)?|[.,]\d+)([eE][-+−]?\d+)?")
 _UNIT = re.compile(r"(?P<sign>[-+−]?)(?P<before>[$€£¥]?)\s?(?P<number>.*\d)\s?(?P<after>\D{0,5})")
+_PLAIN_UNIT = re.compile(r"\s(%|[^\W\d_]{1,5})$")
 _DATE = re.compile(
     r"(\d{4}-\d\d-\d\d|\d\d?([/.-])\d\d?\2(\d\d){1,2}|\d{4}/\d\d?/\d\d?|\d\d?[ -]\w{3}[ -]\d{2,4})"
     r"([ T]\d\d?:.*)?|\d\d?:\d\d(:\d\d)?"
@@ -32,6 +33,11 @@ def looks_numeric(cell: str) -> bool:
     if cell.lstrip("-").replace(".", "", 1).isdecimal():  # Nearly all are this plain.
         return True
     return _NUMBER.fullmatch(cell) is not None and _DATE.fullmatch(cell) is None
+
+
+def looks_like_quantity(cell: str) -> bool:
+    """Return whether a cell is a number, with or without a space and a unit after it."""
+    return looks_numeric(_PLAIN_UNIT.sub("", cell))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -22,15 +22,19 @@ def named_groups(table: Table, request: Request) -> str | None:
     return None if name is None or declines_groups(request, table.frame) else table.find(name)
 
 
-def likely_groups(table: Table, columns: list[str], y: np.ndarray) -> str | None:
-    """Return the column that repeats a person's name or code, if one of these does."""
-    for column in filter(GROUP_NAME.fullmatch, columns):
-        if table.kind(column) == "numbers" and (table.numbers(column) % 1 > 0).any():
-            continue
-        if could_be_groups(table.frame[column].value_counts().to_numpy()):
-            return column
-    texts = (column for column in columns if column in table.text_columns)
-    return next((column for column in texts if _codes_fix_the_class(table, column, y)), None)
+def likely_groups(table: Table, columns: list[str], y: np.ndarray) -> list[str]:
+    """Return the columns that repeat a person's name or code, those with the fewest people first."""
+    n_people = {}
+    for column in columns:
+        if GROUP_NAME.fullmatch(column):
+            counts = table.frame[column].value_counts().to_numpy()
+            measured = table.kind(column) == "numbers" and (table.numbers(column) % 1 > 0).any()
+            if could_be_groups(counts) and not measured:
+                n_people[column] = np.count_nonzero(counts)
+        elif column in table.text_columns and _codes_fix_the_class(table, column, y):
+            n_people[column] = np.count_nonzero(table.words(column).counts)
+    # Codes under another name could also be a site's or a batch's, so a named person comes first.
+    return sorted(n_people, key=lambda column: (not GROUP_NAME.fullmatch(column), n_people[column]))
 
 
 def groups_in(table: Table, column: str | None, required: bool) -> np.ndarray | None:

@@ -53,12 +53,11 @@ def infer_schema(labelled: Labelled, request: Request) -> Inferred:
     if group is None:
         candidates = [column for column in undecided if reasons.get(column) != _LABELS_AGAIN]
         candidates += [column for column in labelled.shared if column != labelled.target]
-        if repeating := likely_groups(table, candidates, labelled.y):
-            if options.groups is None:
-                group = repeating
-                reasons.pop(group, None)
-            else:
-                reasons[repeating] = IDS
+        repeating = likely_groups(table, candidates, labelled.y)
+        reasons |= {column: IDS for column in repeating if column in undecided}
+        if repeating and options.groups is None:
+            group = repeating[0]
+            reasons.pop(group, None)
 
     if asked is None:
         names = [column for column in free if column not in reasons and column != group]

@@ -107,5 +107,6 @@ def labels_in_column(table: Table, target: str, group: str | None, request: Requ
     """Return a column as labels, with the groups of `group` or of a column of repeating people."""
     labels, asked = table.words(target).text(), request.options.groups is not None
     if request.schema is None and not asked:
-        group = likely_groups(table, [column for column in table.frame if column != target], labels)
+        others = [column for column in table.frame if column != target]
+        group = next(iter(likely_groups(table, others, labels)), None)
     return Labels(labels, target, groups_in(table, group, required=asked), group)
