@@ -1,6 +1,5 @@
 """The error that users can act on."""
 
-import os
 from collections.abc import Iterable
 from typing import Literal
 
@@ -24,11 +23,6 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     quoted = [f"'{name}'" for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
-
-
-def printable(name: str) -> str:
-    """Return a file's name as valid text. A byte that is no UTF-8 is spelled out, as in \\xe9."""
-    return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import IO
 from uuid import uuid4
 
-from classifiers.errors import InputError, printable
+from classifiers.errors import InputError
+from classifiers.paths import expanded, printable
 
 
 @contextmanager
@@ -52,7 +53,7 @@ def require_not_an_input(
         return
     for name in inputs:
         try:
-            same = os.path.samestat(target, Path(name).expanduser().stat())
+            same = os.path.samestat(target, expanded(name).stat())
         except (OSError, ValueError):
             continue
         if same:

@@ -91,8 +91,7 @@ def if_unchanged(on_disk: OnDisk, function: Callable[..., Any], *arguments: Any)
     """Call the function, unless the data's files have changed since they were read."""
     if OnDisk.of(on_disk.files, on_disk.places) != on_disk:
         raise DataChanged(
-            "The data has changed on the disk since it was opened, so nothing was trained. Reload "
-            "it, which keeps the study and each sample's side of the split. Or train again, to use "
-            "it as it was opened."
+            "The data has changed on the disk since it was opened. Reload keeps the study, and "
+            "each sample's side of the split. Until then, Train uses the data as it was opened."
         )
     return function(*arguments)

@@ -15,6 +15,7 @@ from classifiers.experiment.job import Job
 from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS, find_model
 from classifiers.parameters import find
+from classifiers.paths import expanded
 from classifiers.regions.spec import parse
 from classifiers.regions.supplied import OWN_BOX, read_boxes
 
@@ -81,5 +82,5 @@ def read_job(path: Path) -> Job:
         job = Job.from_json(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
-    data = job.data.with_paths(lambda name: str(path.parent / Path(name).expanduser()))
+    data = job.data.with_paths(lambda name: str(path.parent / expanded(name)))
     return replace(job, data=data)

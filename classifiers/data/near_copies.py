@@ -44,9 +44,10 @@ def pairs_of_copies(squares: np.ndarray, sizes: np.ndarray | None) -> np.ndarray
     limits = _RESAVED * detail + rounding
     widest_limits = limits if sizes is None else _RESIZED * detail + rounding
 
-    # Descriptions are never further apart than their thumbnails, so no copy is out of reach.
+    # Descriptions are never further apart than their thumbnails. Those of copies are much nearer,
+    # since resizing and saving change the fine detail, so the search may be a rough one.
     distances, neighbours = KDTree(described).query(
-        described, _CANDIDATES + 1, distance_upper_bound=float(widest_limits.max()), workers=-1
+        described, _CANDIDATES + 1, eps=2, distance_upper_bound=widest_limits.max(), workers=-1
     )
     first, place = np.nonzero(distances <= widest_limits[:, None])
     pairs = np.unique(np.sort(np.column_stack([first, neighbours[first, place]]), 1), axis=0)

@@ -154,7 +154,9 @@ def reproduce(
 
 def _present(folder: Path) -> list[tuple[Case, Path]]:
     try:
-        places = [*sorted(folder.iterdir()), folder.absolute()] if folder.is_dir() else []
+        places = [*sorted(folder.iterdir()), folder.absolute()]
+    except (FileNotFoundError, NotADirectoryError):
+        places = []
     except OSError as error:
         raise InputError(f"Cannot read '{folder}': {error.strerror}. Check the path.") from error
     present = []

@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 from dataclasses import fields, replace
-from pathlib import Path
 from pprint import pformat
 from typing import Any
 
@@ -12,6 +11,7 @@ from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
 from classifiers.io.options import OPTIONS
 from classifiers.parameters import as_text
+from classifiers.paths import expanded
 
 _SAFE_ON_WINDOWS = re.compile(r"[\w .,:/\\=@+-]*")
 
@@ -48,9 +48,7 @@ def as_command(job: Job, job_file: str | os.PathLike[str] | None = None) -> str 
 
 def portable(job: Job) -> Job:
     """It then runs from any folder."""
-    return replace(
-        job, data=job.data.with_paths(lambda name: str(Path(name).expanduser().absolute()))
-    )
+    return replace(job, data=job.data.with_paths(lambda name: str(expanded(name).absolute())))
 
 
 def _options(job: Job) -> list[str] | None:

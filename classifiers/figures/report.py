@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from classifiers import progress
-from classifiers.errors import InputError, printable
+from classifiers.errors import InputError
 from classifiers.experiment import tables
 from classifiers.experiment.comparison import Comparison, Standing
 from classifiers.experiment.report import Report
@@ -22,6 +22,7 @@ from classifiers.figures.look import Look
 from classifiers.figures.pages import Block, pdf
 from classifiers.models.registry import find_model
 from classifiers.parameters import as_text
+from classifiers.paths import printable
 from classifiers.writing import write_whole
 
 _PACKAGES = ("reml-toolbox", "numpy", "scipy", "scikit-learn", "torch")

@@ -87,11 +87,13 @@ def _picture_notices(
             notice += f" Under another label: {data.places(clashes)}."
         notices.append(notice)
     if len(altered := np.flatnonzero((copy_of != equal)[:n_train])):
-        fate = "Each stays on the side of its original. " + _UNDO
+        pair = data.places(np.array([copy_of[altered[0]], altered[0]]))
+        fate = f"Copies stay on one side of the split. {_UNDO}"
+        if apart:
+            fate = "They are split like others, which flatters the score."
         notices.append(
-            f"Found {counted(len(altered), 'picture')} that another shows too, resized, re-saved "
-            f"or turned: {data.places(altered)}. "
-            + ("They are split like others, which flatters the score." if apart else fate)
+            f"Found {counted(len(altered), 'picture')} again, resized, re-saved or turned. One "
+            f"such pair is {pair}. {fate}"
         )
     across = np.flatnonzero(copy_of[n_train:] < n_train)
     if data.test and len(across):

@@ -21,6 +21,7 @@ from classifiers.io.pictures.folders import from_listing, from_tree, own_test_fo
 from classifiers.io.pictures.tree import Tree
 from classifiers.io.request import Request
 from classifiers.io.streams import EXAMPLE
+from classifiers.paths import expanded
 
 if TYPE_CHECKING:
     from classifiers.io.content import Content
@@ -31,7 +32,7 @@ def read_part(path: str, request: Request) -> Dataset:
     with _explained(path):
         if path.startswith(EXAMPLE):
             return _read_example(path.removeprefix(EXAMPLE), request)
-        return _read_path(Path(path).expanduser(), request)
+        return _read_path(expanded(path), request)
 
 
 def from_content(
@@ -56,7 +57,7 @@ def from_content(
 
 def _read_path(path: Path, request: Request) -> Dataset:
     content, labels_file = open_file(path, request), request.options.labels_file
-    labels = open_file(Path(labels_file).expanduser(), request, True) if labels_file else None
+    labels = open_file(expanded(labels_file), request, True) if labels_file else None
     data = from_content(content, labels, path.parent, request)
     if request.schema is not None or labels is not None:
         return data

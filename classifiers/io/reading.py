@@ -17,6 +17,7 @@ from classifiers.io.options import DEFAULTS, OPTIONS, ReadOptions
 from classifiers.io.parts import from_content, read_part
 from classifiers.io.request import Request
 from classifiers.io.streams import EXAMPLE
+from classifiers.paths import expanded
 
 _WORTH_READING_AGAIN = 1.5  # How much larger than the pictures their originals must be.
 
@@ -92,7 +93,7 @@ def _with_originals(
 
 
 def _absolute(path: str) -> str:
-    return path if path.startswith(EXAMPLE) else str(Path(path).expanduser().absolute())
+    return path if path.startswith(EXAMPLE) else str(expanded(path).absolute())
 
 
 @lru_cache(4)

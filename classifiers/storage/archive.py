@@ -36,7 +36,7 @@ def writing(path: str | os.PathLike[str], kind: str, content: Any) -> Iterator[z
             return stored[id(array)][0]
 
         manifest = {"format": f"reml-{kind}", "version": VERSION, "content": encode(content, keep)}
-        archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED)
+        archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED, compresslevel=1)
         yield archive
 
 

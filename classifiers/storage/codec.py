@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from dataclasses import fields
 from functools import cache, cached_property
 from importlib import import_module
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:
     """Return a value as JSON's types. `keep` stores an array, and gives its name."""
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, float) and not np.isfinite(value):
+    if isinstance(value, float) and not isfinite(value):
         return {"float": str(value)}
     if value is None or isinstance(value, str | int | float):
         return value
@@ -84,7 +85,8 @@ def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:
         return items if isinstance(value, list) else {"tuple": items}
     if isinstance(value, dict):
         return {"dict": [[encode(key, keep), encode(item, keep)] for key, item in value.items()]}
-    name = _name(type(value))
+    kind: type = type(value)
+    name = _name(kind)
     state = {field: encode(item, keep) for field, item in _state(value, name).items()}
     return {"object": name, "fields": state}
 
@@ -117,17 +119,21 @@ def decode(value: Any, fetch: Fetch) -> Any:
 def _state(value: Any, name: str) -> dict[str, Any]:
     """Return an object's saved fields. An attribute that its class does not name is an error."""
     kind: type = type(value)
-    state = {
-        field: item
-        for field, item in vars(value).items()
-        # scikit-learn keeps settings such as `set_output` under names with an underscore.
-        if not field.startswith("_") and not isinstance(getattr(kind, field, None), cached_property)
-    }
+    # scikit-learn keeps settings such as `set_output` under names with an underscore.
+    state = {field: item for field, item in vars(value).items() if not field.startswith("_")}
+    for field in _derived_fields(kind):
+        state.pop(field, None)
     if _FEATURE_NAMES in saved_fields(kind):
         state.setdefault(_FEATURE_NAMES, None)
     if difference := _difference(state, saved_fields(kind), "field"):
         raise TypeError(f"'{name}' {difference}; its class must name each in `fitted_state`")
     return state
+
+
+@cache
+def _derived_fields(kind: type) -> list[str]:
+    """Return the attributes that a class computes from its others, when they are first wanted."""
+    return [name for name, member in vars(kind).items() if isinstance(member, cached_property)]
 
 
 def _made(name: str, state: dict[str, Any]) -> Any:
@@ -154,6 +160,7 @@ def _difference(present: Collection[str], wanted: Collection[str], noun: str) ->
     return " and ".join(faults)
 
 
+@cache
 def _name(kind: type) -> str:
     home = f"{kind.__module__}:{kind.__name__}"
     if home == f"classifiers.{_HOMES.get(kind.__name__)}:{kind.__name__}":

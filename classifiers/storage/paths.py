@@ -4,10 +4,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from classifiers.paths import expanded
+
 
 def relative_to(file: str | os.PathLike[str]) -> Callable[[str], str]:
     def change(name: str) -> str:
-        path = Path(name).expanduser().resolve()
+        path = expanded(name).resolve()
         try:
             return Path(os.path.relpath(path, Path(file).resolve().parent)).as_posix()
         except ValueError:  # On another drive.

@@ -1,5 +1,6 @@
 """The open data and its split."""
 
+import os
 import shutil
 from dataclasses import replace
 from itertools import count
@@ -9,13 +10,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from classifiers.data.dataset import Dataset, Precaution
-from classifiers.errors import printable
 from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
 from classifiers.io.examples import EXAMPLES
 from classifiers.io.options import DEFAULTS, OPTIONS, Offers
 from classifiers.io.source import DataSource
 from classifiers.io.streams import EXAMPLE
+from classifiers.paths import expanded, printable
 from reml_gui import data_tasks, tasks
 from reml_gui.client import Client
 from reml_gui.state.problems import Problems
@@ -63,7 +64,8 @@ class Data(QObject):
     def has_changed(self) -> bool:
         """Whether it is still in its place, but is not what it was."""
         path = self.source.path if self.source else ""
-        return self.is_lost and (path.startswith(EXAMPLE) or Path(path).exists())
+        exists = os.path.exists(path)  # noqa: PTH110 (pathlib raises inside a closed folder)
+        return self.is_lost and (path.startswith(EXAMPLE) or exists)
 
     def restore(self, source: DataSource | None, split: Split, ledger: Ledger | None) -> None:
         """A saved study's data, which stays its data even if it cannot be read."""
@@ -80,7 +82,7 @@ class Data(QObject):
             self.open(source)
 
     def open(self, source: DataSource) -> None:
-        source = source.with_paths(lambda name: str(Path(name).expanduser().absolute()))
+        source = source.with_paths(lambda name: str(expanded(name).absolute()))
         self._client.cancel("load")
         if self.asked is None or source.path != self.asked.path:
             self.offers = {}

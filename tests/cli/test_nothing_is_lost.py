@@ -108,6 +108,7 @@ LONG = "x" * 300
     "line",
     [
         f"inspect {LONG}.csv",
+        "inspect ~absent.csv",
         f"train d.csv --model fisher --save {LONG}.reml",
         f"train d.csv --model fisher --export {LONG}.csv",
         f"train d.csv --model fisher --export {LONG}/a.csv",

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from classifiers.data.dataset import Dataset
-from classifiers.errors import InputError, counted, listing, printable
+from classifiers.errors import InputError, counted, listing
 from classifiers.io.groups import with_groups
 from classifiers.io.opening import open_member
 from classifiers.io.options import NO_GROUPS
 from classifiers.io.pictures.names import finder
 from classifiers.io.pictures.tree import Tree
 from classifiers.io.request import Request
+from classifiers.paths import printable
 
 if TYPE_CHECKING:
     from classifiers.io.content import Content

@@ -12,11 +12,12 @@ from PIL import Image
 from classifiers import progress
 from classifiers.data.dataset import parsed_shape, shape_text
 from classifiers.data.rows import slices
-from classifiers.errors import InputError, counted, listing, printable
+from classifiers.errors import InputError, counted, listing
 from classifiers.io.pictures.decoding import Decoded, Size, decode, upright_size
 from classifiers.io.pictures.tree import Tree
 from classifiers.io.request import Request
 from classifiers.memory import require_memory
+from classifiers.paths import printable
 
 LARGEST_KEPT, REDUCED = 128, 64  # Longer sides, in pixels.
 _FITTED = {"pad": "padding", "crop": "cropping", "stretch": "stretching"}

@@ -23,7 +23,7 @@ def named_groups(table: Table, request: Request) -> str | None:
 
 
 def likely_groups(table: Table, columns: list[str], y: np.ndarray) -> list[str]:
-    """Return the columns that repeat a person's name or code, those with the fewest people first."""
+    """Return the columns that repeat a person's name or code, with the fewest people first."""
     n_people = {}
     for column in columns:
         if GROUP_NAME.fullmatch(column):
