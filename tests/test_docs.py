@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from classifiers.io.options import OPTIONS
 from reml_gui import manual_window
 from tools.renew import ROOT, parameters_page
 
@@ -30,6 +31,11 @@ def test_python_examples_train_a_model(code, tmp_path, monkeypatch):
 def test_commands_succeed(lines, reml):
     for line in lines.splitlines():
         assert reml(line.removeprefix("reml "))
+
+
+def test_every_reading_option_is_explained():
+    page = (ROOT / "docs/data.md").read_text("utf-8")
+    assert [name for name in OPTIONS if f"`--{name.replace('_', '-')}" not in page] == []
 
 
 def test_the_window_and_the_readme_list_every_page():

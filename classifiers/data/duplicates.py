@@ -22,8 +22,7 @@ def copied_rows(X: np.ndarray, firsts: np.ndarray) -> np.ndarray:
     """
     numbers = np.arange(len(X))
     repeated = np.unique(firsts[firsts != numbers])
-    distinct = np.flatnonzero(firsts == numbers)
-    if not len(repeated) or len(distinct) < 3:
+    if not len(repeated) or len(distinct := np.flatnonzero(firsts == numbers)) < 3:
         return numbers
     counted = distinct[:: -(-len(distinct) // _MOST_COUNTED_ROWS)]
     is_counted = np.isin(repeated, counted)

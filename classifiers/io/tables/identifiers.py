@@ -21,9 +21,11 @@ _DATE_NAME = re.compile(
     r"(.*[ _.-])?(date|date[ _]?time|time[ _]?stamp)|(created|updated|recorded)([ _]?(at|on))?",
     re.IGNORECASE,
 )
+_SUSPECT_NAME = re.compile(
+    f"{_ID_NAME.pattern}|(?i:{_NUMBERING_NAME.pattern}|{_DATE_NAME.pattern})"
+)
 _CLOCK_NAME = re.compile(r"(t|time|elapsed|seconds|clock|frame)([ _(\[]+m?s[)\]]?)?", re.IGNORECASE)
 _UNIX_SECONDS = (9e8, 2.3e9)  # From 1998 to 2042.
-_HEAD = 50
 _FEWEST_JUDGED = 20  # Fewer values show no pattern in their spacing.
 _LONG_NUMBER = 10_000
 _LONGEST_TEXT_ID = 64
@@ -31,14 +33,13 @@ _LONGEST_TEXT_ID = 64
 
 def identifiers(table: Table, columns: list[str]) -> dict[str, str]:
     """Return those of the columns that number or date the rows, each with what it holds."""
-    suspects = _suspects(table, columns)
     verdicts = {}
-    for column in columns:
-        if _ID_NAME.fullmatch(column) and table.kind(column) != "numbers":
+    for column in _suspects(table, columns):
+        if table.kind(column) == "numbers":
+            verdicts[column] = _verdict(table, column)
+        elif _ID_NAME.fullmatch(column):
             verdicts[column] = IDS
-        elif column in suspects and (verdict := _verdict(table, column)):
-            verdicts[column] = verdict
-    return verdicts
+    return {column: verdict for column, verdict in verdicts.items() if verdict}
 
 
 def id_column(table: Table, unused: list[str], verdicts: dict[str, str]) -> str | None:
@@ -52,13 +53,16 @@ def id_column(table: Table, unused: list[str], verdicts: dict[str, str]) -> str 
 
 def sorted_by(table: Table, columns: list[str]) -> list[str]:
     """Return the columns of numbers, mostly different, by which the rows are sorted."""
+    names, head = table.numeric_head
+    steps = np.diff(head, axis=0)
+    monotonic = names[(steps >= 0).all(0) != (steps <= 0).all(0)]
     found = []
-    for column in _suspects(table, columns):
+    for column in filter(set(monotonic).__contains__, columns):
         values = _values(table, column)
         long_enough = len(values) >= _FEWEST_JUDGED
         if long_enough and _is_monotonic(values) and np.diff(values).astype(bool).mean() > 0.5:
             found.append(column)
-    return [column for column in columns if column in found]
+    return found
 
 
 def _holds_names(table: Table, column: str) -> bool:
@@ -69,23 +73,19 @@ def _holds_names(table: Table, column: str) -> bool:
     return bool(distinct and max(map(len, words.levels)) <= _LONGEST_TEXT_ID)
 
 
-def _suspects(table: Table, columns: list[str]) -> set[str]:
-    """Return the columns of numbers that are worth a look at all rows. There may be 20,000."""
-    numeric = [column for column in columns if column not in table.text_columns]
-    head = table.frame.iloc[:_HEAD][numeric].to_numpy(np.float64)
+def _suspects(table: Table, columns: list[str]) -> list[str]:
+    """Return the columns that are worth a look at all their rows. There may be 20,000."""
+    if not columns:
+        return []
+    names, head = table.numeric_head
     steps = np.diff(head, axis=0)
     rises, falls = (steps > 0).sum(0), (steps < 0).sum(0)
     one_way = 5 * np.minimum(rises, falls) < np.maximum(rises, falls)
-    whole = ~(head % 1 > 0).any(0)
+    whole = ~(head > np.floor(head)).any(0)
     distinct = ~(np.diff(np.sort(head, 0), axis=0) == 0).any(0)
     could_be_dates = (head > 1e7).any(0)
-    marks = one_way | (whole & distinct) | could_be_dates
-    suspects = {column for column, marked in zip(numeric, marks, strict=True) if marked}
-    for column in columns:
-        named = any(name.fullmatch(column) for name in (_ID_NAME, _NUMBERING_NAME, _DATE_NAME))
-        if named or column in table.text_columns:
-            suspects.add(column)
-    return {column for column in suspects if table.kind(column) == "numbers"}
+    marked = {*names[one_way | (whole & distinct) | could_be_dates], *table.text_columns}
+    return [column for column in columns if column in marked or _SUSPECT_NAME.fullmatch(column)]
 
 
 def _values(table: Table, column: str) -> np.ndarray:

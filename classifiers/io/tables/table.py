@@ -12,6 +12,7 @@ from classifiers.errors import InputError, counted, listing
 from classifiers.io.streams import PICTURE_SUFFIXES
 from classifiers.io.tables.columns import Words, looks_numeric
 
+_HEAD = 50
 _REPEATED = re.compile(r"(.*) \(column \d+\)", re.DOTALL)
 
 
@@ -74,6 +75,12 @@ class Table:
     @cached_property
     def text_columns(self) -> set[str]:
         return {name for name, kind in self.frame.dtypes.items() if kind.kind not in "iuf"}
+
+    @cached_property
+    def numeric_head(self) -> tuple[np.ndarray, np.ndarray]:
+        """The names of the columns that are stored as numbers, and their first rows."""
+        head = self.frame.head(_HEAD).drop(columns=list(self.text_columns))
+        return head.columns.to_numpy(object), head.to_numpy(np.float64)
 
     def words(self, column: str) -> Words:
         if column not in self._words:
