@@ -78,18 +78,19 @@ class Unfamiliar:
 def find_unfamiliar(
     rows: Rows, bounds: Bounds | None, encoder: TableEncoder, schema: Schema
 ) -> Unfamiliar:
-    """Mark the samples that are out of `bounds`, or have a level that training never saw."""
+    """Mark the samples that are out of `bounds`, have a level that training lacked, or are empty."""
     is_picture = rows.layout[0].is_picture
     n_measures = len(_PICTURE_MEASURES) if is_picture else rows.width
     marks, by_measure = np.zeros(len(rows), bool), np.zeros(n_measures, bool)
     seen = {c: encoder.seen_[encoder.seen_[:, 0] == c, 1] for c in encoder.categories or ()}
-    for part in rows.blocks() if bounds or seen else ():
+    for part in rows.blocks():
         block = _measures(rows, part)
         outside = np.zeros(block.shape, bool)
         if bounds is not None:
             outside = (block < bounds.low) | (block > bounds.high)
         for column, codes in seen.items():
             outside[:, column] = ~np.isin(block[:, column], codes) & ~np.isnan(block[:, column])
+        outside |= np.isnan(block).all(1, keepdims=True)
         marks[part] = outside.any(1)
         by_measure |= outside.any(0)
     names = _PICTURE_MEASURES if is_picture else schema.feature_names

@@ -28,7 +28,7 @@ def patients(tmp_path):
     frame.to_csv(tmp_path / "old.csv", index=False)
     new = frame[:60].drop(columns="label")
     new.loc[1, "mass"], new.loc[4, "ward"] = 3.9, "north"
-    new.loc[5, ["mass", "ward"]] = None
+    new.loc[5, "mass"] = new.loc[6, "ward"] = None
     new.to_csv(tmp_path / "new.csv", index=False)
     return new
 
@@ -86,6 +86,11 @@ def test_samples_like_the_training_ones_are_hardly_ever_flagged(count, width):
     assert model.unfamiliar(X[count:]).mean() < 0.01
     X[:, 2] += 15
     assert model.unfamiliar(X[count:]).all()
+
+
+def test_a_row_with_no_value_at_all_is_flagged():
+    model = c.refit(Job("example:iris", "fisher"))
+    assert model.unfamiliar([[np.nan] * 4, [5, np.nan, np.nan, 1]]).tolist() == [True, False]
 
 
 def test_inverted_pictures_are_flagged():
