@@ -14,6 +14,7 @@ from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
 from classifiers.io.source import DataSource
 from classifiers.io.stamps import stamp
+from classifiers.storage.study import SplitMemory
 
 _SEALED_ANEW = (
     "The sealed part was dealt anew, since the groups or the sheet changed. Earlier runs may have "
@@ -36,15 +37,6 @@ class OnDisk:
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """The same file as the window had it before, whose samples are to keep their sides."""
-
-    source: DataSource
-    shared: SharedDataset | None  # None if it could not be read, and only the ledger is left.
-    ledger: Ledger | None
-
-
-@dataclass(frozen=True)
 class Loaded:
     """Data that was read, with the split under which no known sample changes its side."""
 
@@ -55,27 +47,40 @@ class Loaded:
     on_disk: OnDisk
     split: Split
     ledger: Ledger | None
+    seal: Split  # The share that was last sealed, if any, with the samples that are in it.
 
 
 class DataChanged(InputError):
     """The files are no longer those that the open data was read from."""
 
 
-def load(source: DataSource, folder: Path, split: Split, earlier: Earlier | None) -> Loaded:
-    """Read data, and keep a working copy of it in `folder`."""
+def load(
+    source: DataSource,
+    folder: Path,
+    split: Split,
+    memory: SplitMemory | None,
+    shared: SharedDataset | None,
+) -> Loaded:
+    """Read data, and keep a working copy of it in `folder`.
+
+    `memory` is of the same file as the window had it before, and `shared` is that, if still open.
+    """
     with progress.stage("Reading"):
         data = source.load()
     on_disk = OnDisk.of(data.files, tuple(source.paths()))
-    ledger = earlier.ledger if earlier else None
-    if earlier is None or earlier.source.digest != data.digest:
-        if earlier and earlier.shared:
-            ledger = updated_ledger(earlier.shared, earlier.source, split, ledger)
+    ledger = memory.ledger if memory else None
+    if not (memory and memory.source.digest == data.digest and memory.split == split):
+        if memory and shared:
+            ledger = updated_ledger(shared, memory.source, memory.split, ledger)
         if ledger and ledger.loses_seal(split, source):
             data = data.noting(_SEALED_ANEW)
         split = ledger.pinned(split, data, source) if ledger else split.unpinned()
+    seal = split
+    if split.sealed is None and ledger and ledger.sealed_share:
+        seal = ledger.pinned(Split(sealed=ledger.sealed_share), data, source)
     shared = SharedDataset.write(data, folder)
     shades = value_range(data.X)
-    return Loaded(shared, data.describe(), data.class_counts, shades, on_disk, split, ledger)
+    return Loaded(shared, data.describe(), data.class_counts, shades, on_disk, split, ledger, seal)
 
 
 def updated_ledger(
@@ -92,6 +97,7 @@ def if_unchanged(on_disk: OnDisk, function: Callable[..., Any], *arguments: Any)
     if OnDisk.of(on_disk.files, on_disk.places) != on_disk:
         raise DataChanged(
             "The data has changed on the disk since it was opened. Reload keeps the study, and "
-            "each sample's side of the split. Until then, Train uses the data as it was opened."
+            "each sample's side of the split. If you train again instead, the data is used as it "
+            "was opened."
         )
     return function(*arguments)

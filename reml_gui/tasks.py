@@ -159,22 +159,24 @@ def describe_model(model_path: str) -> str:
     return open_model(model_path).describe()
 
 
-def classify_by_file(model_path: str, path: str) -> Predictions:
+def classify_by_file(model_path: str, path: str, transpose: bool) -> Predictions:
     """Classify a file or folder with a saved model."""
     from classifiers.storage.models import open_model
 
-    predictions = _classify(open_model(model_path), path)
+    predictions = _classify(open_model(model_path), path, transpose)
     return replace(predictions, files=(*predictions.files, model_path))
 
 
-def classify_by_run(run: Run, store: Store, shared: SharedDataset | None, path: str) -> Predictions:
+def classify_by_run(
+    run: Run, store: Store, shared: SharedDataset | None, path: str, transpose: bool
+) -> Predictions:
     """Classify a file or folder with a run's model."""
-    return _classify(_final_model(run, store, shared), path)
+    return _classify(_final_model(run, store, shared), path, transpose)
 
 
-def _classify(model: Any, path: str) -> Predictions:
+def _classify(model: Any, path: str, transpose: bool) -> Predictions:
     with progress.stage("Classifying"):
-        return model.apply(model.read(path))
+        return model.apply(model.read(path, transpose=transpose))
 
 
 def save_model(

@@ -1,5 +1,6 @@
 """The commands that train nothing."""
 
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,8 +58,9 @@ def predict(
         predictions = opened.apply(opened.read(**_given(source).given()), boxes)
     if out is not None:
         from classifiers.figures.sheets import save_tables
+        from classifiers.io.inputs import input_files
 
-        require_not_an_input(out, [model, *(opened.origin.paths() if opened.origin else ())])
+        require_not_an_input(out, chain([model], input_files(opened.origin)))
         save_tables(predictions, out)
     output.show_report(predictions, as_json)
 
@@ -88,7 +90,7 @@ def report(
     from classifiers.storage.study import open_study
 
     state, store = open_study(study)
-    require_not_an_input(out, [study, *state.data_paths()])
+    require_not_an_input(out, chain([study], state.input_files()))
     with output.progress_bar():
         save_report({run.name: store.result(run) for run in state.runs}, out, state.reports)
 

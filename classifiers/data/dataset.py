@@ -221,8 +221,8 @@ class Dataset:
                 names = [self.column_name(column) for column in np.flatnonzero(counts).tolist()]
                 notices.append(
                     f"{prefix}Found {counted(counts.sum(), 'missing cell')}, in "
-                    f"{listing(names, 5)} ({part.places(rows_with(np.isnan, part.X))}). Each is "
-                    "filled from the training part."
+                    f"{listing(names, 5)} ({part.places(rows_with(np.isnan, part.X))}). A missing "
+                    "number gets the training part's median."
                 )
         return notices
 

@@ -16,6 +16,7 @@ SIDE = 32  # Of a thumbnail.
 # alike of MNIST's digits differ by 0.19, and of the ORL faces by 0.34.
 _RESAVED, _RESIZED = 0.12, 0.28
 _ROUNDING = 0.003  # Of the range from black to white. It matters for pictures with little detail.
+_SPOT = 8  # Times the limit, by which copies may differ in a single pixel.
 _FREQUENCIES = 5  # Each way, in the description by which candidates are found.
 _CANDIDATES = 6
 
@@ -110,7 +111,13 @@ def _description(squares: np.ndarray) -> np.ndarray:
 
 
 def _difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the root mean square difference of each pair, laid on each other as they fit best."""
+    """Return the root mean square difference of each pair, laid on each other as they fit best.
+
+    A difference in one spot, such as a flaw in a product, counts by a share of its own size.
+    """
     first = first.astype(np.float32)
-    errors = [np.square(first - turned).mean((1, 2)) for turned in _turned(second)]
+    errors = []
+    for turned in _turned(second):
+        squares = np.square(first - turned)
+        errors.append(np.maximum(squares.mean((1, 2)), squares.max((1, 2)) / _SPOT**2))
     return np.sqrt(np.min(errors, 0))

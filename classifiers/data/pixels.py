@@ -36,14 +36,14 @@ def on_training_scale(X: np.ndarray, image: ImageFormat) -> tuple[np.ndarray, li
     """
     brightest = float(X.max())
     white, training_white = _white(brightest), _training_white(image)
-    notices = []
+    notices, given = [], X
     if training_white and _needs_rescaling(X, brightest, training_white / white, image):
         X = rescaled(X, training_white / white, image.dtype)
         notices.append(
             f"Scaled pixels of 0 to {white:,} to the training pictures' 0 to {training_white:,}."
         )
     if image.value_range is not None:
-        _require_like_range(X, *image.value_range)
+        _require_like_range(X, given, *image.value_range)
     return X, notices
 
 
@@ -104,8 +104,11 @@ def _needs_rescaling(X: np.ndarray, brightest: float, factor: float, image: Imag
     return bool(abs(np.log(ratio * factor)) < abs(np.log(ratio)))
 
 
-def _require_like_range(X: np.ndarray, darkest: float, brightest: float) -> None:
-    """Raise InputError if most pictures reach far past the training range, or all fall short."""
+def _require_like_range(X: np.ndarray, given: np.ndarray, darkest: float, brightest: float) -> None:
+    """Raise InputError if most pictures reach far past the training range, or all fall short.
+
+    `given` are the same pictures before any rescaling, as the user knows them.
+    """
     sample, span = some_pictures(X), brightest - darkest
     low, high = float(sample.min()), float(sample.max())
     too_dark = np.median(sample.min(1)) < darkest - span / 4 and darkest >= 0 > low
@@ -113,7 +116,7 @@ def _require_like_range(X: np.ndarray, darkest: float, brightest: float) -> None
     too_faint = len(X) >= _ENOUGH_TO_JUDGE and high - low < span / 8
     if span and (too_dark or too_bright or too_faint):
         raise InputError(
-            f"These pixels run from {low:.4g} to {high:.5g}, and the training pictures' from "
-            f"{darkest:.4g} to {brightest:.5g}. Give them on that scale, as they were before any "
-            "normalising."
+            f"These pixels run from {given.min():.4g} to {given.max():.5g}, and the training "
+            f"pictures' from {darkest:.4g} to {brightest:.5g}. Give them on that scale, as they "
+            "were before any normalising."
         )

@@ -19,16 +19,16 @@ class Column:
         name: Its name in the header, or one such as "column 3".
         role: What it is used for.
         levels: The categories of an input, or None if it holds numbers.
-        unit: The unit that stood beside its numbers, or "" if none did.
-        magnitude: The usual size of its numbers, if that is known. It settles whether another
-            file's 8.200 is 8.2 or 8,200, and whether its 14% is 14 or 0.14.
+        unit: The unit that stood beside its numbers: "" if none did, and None if that is unknown.
+        sizes: The smallest and the largest size of its numbers, zero apart. They show where another
+            file's 8.200 cannot be 8.2, and whether its 14% is 14 or 0.14.
     """
 
     name: str
     role: Role = "input"
     levels: tuple[str, ...] | None = None
-    unit: str = ""
-    magnitude: float | None = None
+    unit: str | None = None
+    sizes: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ class Schema:
         decimal: The decimal mark, if any number had one.
         encoding: The text's encoding, if the user named one.
         sheet: The workbook's sheet, if the user named one.
-        samples_in: "rows" or "columns", if the user said so of a square matrix.
+        samples_in: "rows" or "columns": how the samples lie in a square matrix, if that is known.
         renamed: The new name of each class that the user renamed.
     """
 

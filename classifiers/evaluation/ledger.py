@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from classifiers.data.dataset import Dataset
-from classifiers.data.identity import Identities, identities, matched
+from classifiers.data.identity import Identities, has_true_ids, identities, matched
 from classifiers.errors import InputError
 from classifiers.evaluation.dealing import UNKNOWN, packed
 from classifiers.evaluation.splits import Split
@@ -40,17 +40,27 @@ class Ledger:
     ) -> "Ledger":
         """Return the ledger of this split, with the samples of an `earlier` one that have left."""
         present = identities(data)
-        columns = [*present, *split.dealt_sides(data)]
+        sealed, sides = split.dealt_sides(data)
+        sealed_under, dealt_under = _settings(split, options)
+        columns = [*present, sealed, sides]
         if earlier is not None:
-            places, same_inputs = matched(present, earlier.identities)
+            places, same_inputs = matched(present, earlier.identities, has_true_ids(data))
+            former_sealed, former_sides = earlier.valid_sides(split, options)
+            if (sealed == UNKNOWN).all():  # Sealing again must seal the same samples.
+                former_sealed, sealed_under = earlier.sealed, earlier.sealed_under
+                sealed[:] = np.where(places < 0, UNKNOWN, former_sealed[places])
             left = np.setdiff1d(np.arange(len(earlier.names)), places[same_inputs])
             left = left[: _MOST_FORMER * max(len(data.y), 10_000)]
-            former = [*earlier.identities, *earlier.valid_sides(split, options)]
+            former = [*earlier.identities, former_sealed, former_sides]
             columns = [np.r_[now, then[left]] for now, then in zip(columns, former, strict=True)]
         names, inputs, labels, sealed, sides = columns
-        sealed_under, dealt_under = _settings(split, options)
         sealed, sides = sealed.astype(np.int8), sides.astype(np.int32)
         return cls(names, inputs, labels, sealed, sides, sealed_under, dealt_under)
+
+    @property
+    def sealed_share(self) -> float | None:
+        """The share with which its samples were sealed, if any were."""
+        return self.sealed_under[0] if (self.sealed == 1).any() else None
 
     @property
     def identities(self) -> Identities:
@@ -72,7 +82,7 @@ class Ledger:
         Where the plain settings deal them so anyway, it lists no sides.
         """
         plain = split.unpinned()
-        places, _ = matched(identities(data), self.identities)
+        places, _ = matched(identities(data), self.identities, has_true_ids(data))
         sealed, sides = (
             np.where(places < 0, UNKNOWN, known[places])
             for known in self.valid_sides(split, options)
@@ -90,7 +100,7 @@ class Ledger:
 
     def loses_seal(self, split: Split, options: ReadOptions) -> bool:
         """Return whether these settings deal anew a sealed part that it knows."""
-        was_sealed = split.sealed is not None and (self.sealed == 1).any()
+        was_sealed = split.sealed is not None and self.sealed_share is not None
         return bool(was_sealed and _settings(split, options)[0] != self.sealed_under)
 
 

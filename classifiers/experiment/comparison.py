@@ -12,6 +12,7 @@ import numpy as np
 from classifiers.data.dataset import Dataset
 from classifiers.errors import InputError, counted
 from classifiers.evaluation.paired import LEVEL, holm, paired_p_value
+from classifiers.evaluation.threshold import DEFAULT_THRESHOLD
 from classifiers.experiment.job import Job
 from classifiers.experiment.report import TextTable, p_text
 from classifiers.experiment.result import Result
@@ -43,6 +44,8 @@ class Standing:
     def of(cls, name: str, result: Result) -> "Standing":
         m, scores = result.metrics, result.scores
         measures = m.accuracy, m.interval, m.balanced_accuracy, result.fit_seconds, m.mean_roc
+        if result.job.threshold not in (None, DEFAULT_THRESHOLD):
+            name += f", threshold {result.job.threshold:g}"
         return cls(name, *measures, scores.hits, scores.folds, scores.groups)
 
 
@@ -176,5 +179,7 @@ def compare(
             finished(outcome[0])
     if not results:
         raise InputError(f"No classifier could be trained. {next(iter(failures.values()))}")
-    found = Comparison.of([Standing.of(*pair) for pair in results.items()], failures)
-    return replace(found, results=[results[standing.name] for standing in found.standings])
+    by_standing = {Standing.of(*pair): pair[1] for pair in results.items()}
+    by_name = {standing.name: result for standing, result in by_standing.items()}
+    found = Comparison.of(list(by_standing), failures)
+    return replace(found, results=[by_name[standing.name] for standing in found.standings])

@@ -78,7 +78,7 @@ class Unfamiliar:
 def find_unfamiliar(
     rows: Rows, bounds: Bounds | None, encoder: TableEncoder, schema: Schema
 ) -> Unfamiliar:
-    """Mark the samples that are out of `bounds`, have a level that training lacked, or are empty."""
+    """Mark the samples that are out of `bounds`, have an unknown level, or are empty."""
     is_picture = rows.layout[0].is_picture
     n_measures = len(_PICTURE_MEASURES) if is_picture else rows.width
     marks, by_measure = np.zeros(len(rows), bool), np.zeros(n_measures, bool)

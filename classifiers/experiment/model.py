@@ -200,7 +200,8 @@ class Model(ClassifierMixin, BaseEstimator):
         if isinstance(X, Rows):
             return X, []
         if hasattr(X, "columns") and self.schema.feature_names:
-            return Rows.of(read_frame(X, self.schema).X, shape), []
+            data = read_frame(X, self.schema)
+            return Rows.of(data.X, shape), list(data.notices)
         if shape and np.shape(X)[1:] == shape:
             X = np.reshape(X, (len(X), -1))
         if np.ndim(X) != 2 or np.shape(X)[1] != self.n_features_in_:

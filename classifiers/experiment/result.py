@@ -129,6 +129,11 @@ class Result:
         return self.training.metrics.accuracy if self.training else np.nan
 
     @property
+    def caveats(self) -> tuple[str, ...]:
+        """Its warnings, and those of the data's notices which say that its score is too good."""
+        return (*(notice for notice in self.notices if "flatters" in notice), *self.warnings)
+
+    @property
     def figures(self) -> list[str]:
         """The names of the figures that this run has."""
         further = {

@@ -11,7 +11,6 @@ from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
 from classifiers.io.options import OPTIONS
 from classifiers.parameters import as_text
-from classifiers.paths import expanded
 
 _SAFE_ON_WINDOWS = re.compile(r"[\w .,:/\\=@+-]*")
 
@@ -48,7 +47,7 @@ def as_command(job: Job, job_file: str | os.PathLike[str] | None = None) -> str 
 
 def portable(job: Job) -> Job:
     """It then runs from any folder."""
-    return replace(job, data=job.data.with_paths(lambda name: str(expanded(name).absolute())))
+    return replace(job, data=job.data.absolute())
 
 
 def _options(job: Job) -> list[str] | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from classifiers.errors import counted
 from classifiers.experiment.job import Job
 from classifiers.experiment.report import TextTable
 from classifiers.experiment.tables import percent
@@ -46,8 +47,8 @@ class Tuning:
     def headline(self) -> str:
         best, fold = self.best() or self.trials[0], " in the first fold" * (self.folds > 1)
         return (
-            f"After {len(self.trials):,} trials, the best validation {self.measure}{fold} is "
-            f"{percent(best.score)}, from {percent(self.trials[0].score)}."
+            f"After {counted(len(self.trials), 'trial')}, the best validation {self.measure}{fold} "
+            f"is {percent(best.score)}, from {percent(self.trials[0].score)}."
         )
 
     def table(self) -> TextTable:

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +17,7 @@ from classifiers.experiment.predictions import Predictions
 from classifiers.experiment.report import TextTable
 from classifiers.experiment.result import BY_CLASS, Result, Scores
 from classifiers.figures import markup
+from classifiers.io.inputs import input_files
 from classifiers.writing import replacing, require_not_an_input
 
 Sheet = list[tuple[str, Sequence[Any] | np.ndarray]]  # Each column's title and values.
@@ -50,11 +51,11 @@ def save_tables(subject: Any, path: str | os.PathLike[str], table: str | None = 
             _WRITERS[kind](found if kind != "csv" and not table else {name: found[name]}, file)
 
 
-def _inputs_of(subject: Any) -> Sequence[str]:
+def _inputs_of(subject: Any) -> Iterable[str]:
     if isinstance(subject, Predictions):
         return subject.files
     runs = subject.results if isinstance(subject, Comparison) else [subject]
-    return [path for run in runs if hasattr(run, "job") for path in run.job.data.paths()]
+    return input_files(*(run.job.data for run in runs if hasattr(run, "job")))
 
 
 def _texts(subject: Any) -> dict[str, TextTable]:

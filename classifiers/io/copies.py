@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from classifiers.data.dataset import Dataset, Precaution
-from classifiers.data.duplicates import copied_pictures, copied_rows, first_copies
+from classifiers.data.duplicates import copied_pictures, copied_rows, first_copies, first_with_same
 from classifiers.errors import counted, listing
 from classifiers.io.options import undoing
 from classifiers.io.request import Request
@@ -22,7 +22,10 @@ def with_copies(data: Dataset, request: Request) -> tuple[Dataset, list[str]]:
     equal = first_copies(*(part.X for part in parts))
     if data.image_shape is None:
         copy_of = numbers.copy()
-        copy_of[:n_train] = copied_rows(data.X, equal[:n_train])
+        if data.copy_of is None:
+            copy_of[:n_train] = copied_rows(data.X, equal[:n_train])
+        else:  # The table's reader has judged them by other columns than the inputs.
+            copy_of[:n_train] = first_with_same(data.copy_of)
         always_kept = numbers
     else:
         copy_of = _picture_copies(parts, data.image_shape, equal)
@@ -57,7 +60,7 @@ def _picture_copies(parts: list[Dataset], shape: tuple[int, ...], equal: np.ndar
 
 def _row_notices(equal: np.ndarray, n_train: int, n_copied: int, apart: bool) -> list[str]:
     notices = []
-    if n_equal := int((equal[:n_train] != np.arange(n_train)).sum()):
+    if n_equal := max(n_copied, int((equal[:n_train] != np.arange(n_train)).sum())):
         found = f"Found {counted(n_equal, 'row')} equal to an earlier one"
         if not n_copied:
             notices.append(f"{found}, which may be a coincidence, and kept all.")

@@ -11,12 +11,13 @@ from classifiers.data.schema import Schema
 from classifiers.io.options import NO_GROUPS, undoing
 from classifiers.io.request import Request
 
-_NUMBERED = r"[ _.#-]?(id|no\.?|nr\.?|number|num|code|name|#)"
+_NUMBERED = r"[ _.#-]?(id|identifier|key|index|idx|label|no\.?|nr\.?|number|num|code|name|#)"
 _PEOPLE = r"subject|subj|patient|participant|person|speaker|volunteer|donor|individual|writer"
 # Without an ID's ending these could be categories, as 'student' is in a credit table.
 _OTHERS = r"user|customer|client|student|animal|mouse|rat|specimen|household|pat|sub"
 GROUP_NAME = re.compile(
-    rf"(id[ _.-])?({_PEOPLE})({_NUMBERED})?|({_OTHERS}){_NUMBERED}|id|pid", re.IGNORECASE
+    rf"(id[ _.-])?({_PEOPLE})|(\w+[ _.-])?({_PEOPLE}|{_OTHERS}){_NUMBERED}|id|pid|ptid|mrn|usubjid",
+    re.IGNORECASE,
 )
 
 

@@ -97,13 +97,14 @@ def _with_pictures(data: Dataset, request: Request) -> Dataset:
         return replace(data, image_shape=request.schema.image_shape, read_by=request.schema)
     options = request.options
     data, image = infer_pictures(data, request)
+    schema = data.read_by or Schema(0, targets=data.targets)
     schema = replace(
-        data.read_by or Schema(0, targets=data.targets),
+        schema,
         n_features=data.X.shape[1],
         image=image,
         encoding=options.encoding,
         sheet=options.sheet,
-        samples_in=options.samples_in,
+        samples_in=options.samples_in or schema.samples_in,
         renamed=options.rename,
     )
     return replace(data, read_by=schema)

@@ -54,7 +54,7 @@ def read_frame(frame: Any, schema: Schema) -> Dataset:
     """Read a data frame's samples by a model's schema."""
     from classifiers.io.tables.table import Table  # It brings pandas.
 
-    table = Table.of_frame("the data frame", frame)
+    table = replace(Table.of_frame("the data frame", frame), gaps_were_words=True)
     return from_content(table, None, Path(), Request(DEFAULTS, schema, labelled=False))
 
 

@@ -9,6 +9,7 @@ from classifiers.data.dataset import Dataset
 from classifiers.errors import InputError
 from classifiers.io.options import OPTIONS, ReadOptions
 from classifiers.io.streams import EXAMPLE
+from classifiers.paths import expanded
 
 FILES = ("path", *(name for name, option in OPTIONS.items() if option.kind == "file"))
 
@@ -38,8 +39,8 @@ class DataSource(ReadOptions):
         if self.digest is not None and self.digest != data.digest:
             raise InputError(
                 f"The data in '{self.path}' is not the data that this was made for: it has "
-                "changed. Restore it, or use it as it is now (in a command or a script, remove "
-                "the digest)."
+                "changed. Restore it, or use it as it is now (--digest, or the digest in a script "
+                "or job file, must then go)."
             )
         return data
 
@@ -53,6 +54,10 @@ class DataSource(ReadOptions):
         """Return the files and folders that it names."""
         named = (getattr(self, name) for name in FILES)
         return [path for path in named if path and not path.startswith(EXAMPLE)]
+
+    def absolute(self) -> "DataSource":
+        """Return it with paths that hold from any folder."""
+        return self.with_paths(lambda name: str(expanded(name).absolute()))
 
     def with_paths(self, change: Callable[[str], str]) -> "DataSource":
         """Return it with `change` applied to each file and folder that it names."""

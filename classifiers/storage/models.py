@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from classifiers.errors import InputError
 from classifiers.experiment.model import Model
 from classifiers.experiment.runner import Fitted
+from classifiers.io.inputs import input_files
 from classifiers.storage import archive
 from classifiers.storage.paths import absolute_from, relative_to
 from classifiers.writing import require_not_an_input
@@ -20,7 +21,7 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     """A `Model`, what `fit` gave, one of our estimators, or a scikit-learn pipeline of ours."""
     model = Model.of(model) if isinstance(model, Fitted) else model
     if isinstance(model, Model) and model.origin:
-        require_not_an_input(path, model.origin.paths())
+        require_not_an_input(path, input_files(model.origin))
     model = _with_paths(model, relative_to(path))
     try:
         steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]

@@ -78,6 +78,15 @@ class Run:
 
 
 @dataclass(frozen=True)
+class SplitMemory:
+    """How one file was last read and split, and the side of each sample that it has had."""
+
+    source: DataSource
+    split: Split
+    ledger: Ledger | None
+
+
+@dataclass(frozen=True)
 class StudyState:
     source: DataSource | None
     split: Split
@@ -87,12 +96,14 @@ class StudyState:
     runs: tuple[Run, ...]
     reports: dict[str, Any]
     origin: str | None = None  # In a recovery file: the saved study that it goes on from.
-    ledger: Ledger | None = field(default=None, compare=False)  # It changes only with the rest.
+    # They change only along with the rest, so they need no comparing.
+    memories: tuple[SplitMemory, ...] = field(default=(), compare=False)
 
-    def data_paths(self) -> list[str]:
-        """Return the files and folders that its data and its runs' data are in."""
-        sources = [self.source, *(run.job.data for run in self.runs)]
-        return [path for source in sources if source for path in source.paths()]
+    def input_files(self) -> Iterator[str]:
+        """Yield the files of its data and of its runs' data."""
+        from classifiers.io.inputs import input_files  # The window starts without the readers.
+
+        yield from input_files(self.source, *(run.job.data for run in self.runs))
 
     def with_sources(self, change: Callable[[DataSource], DataSource]) -> "StudyState":
         def moved(owner: Any) -> Any:
@@ -103,6 +114,7 @@ class StudyState:
             self,
             source=self.source and change(self.source),
             runs=tuple(map(moved, self.runs)),
+            memories=tuple(replace(m, source=change(m.source)) for m in self.memories),
             reports={title: moved(report) for title, report in self.reports.items()},
         )
 

@@ -7,8 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from classifiers.storage.codec import Fetch
 
 Fields = dict[str, Any]
@@ -17,7 +15,7 @@ _ADDED: dict[str, Fields] = {
     "Job": {"positive": None, "threshold": None, "tuned": {"tuple": []}, "tuning_trials": 0},
     "Split": {"sides": None, "sealed_sides": None},
     "Scores": {"ids": None, "id_column": None, "unfamiliar": None},
-    "StudyState": {"ledger": None},
+    "StudyState": {"memories": {"tuple": []}},
     # Version 1 grouped only when told to, and kept no copies together but exact ones of pictures.
     "DataSource": {"copies": "apart", "keep": {"tuple": []}},
 }
@@ -72,22 +70,12 @@ def _keep_split(split: Fields | None, source: Fields | None) -> None:
 def _model(fields: Fields, fetch: Fetch) -> Fields:
     """Replace the empty data set and the reading options that a model had by a schema."""
     like, reading = fields.pop("like")["fields"], fields.pop("reading")["fields"]
-    encoder = fields["pipeline"]["fields"]["encoder"]["fields"]
     X, names = fetch(like["X"]["array"]), like["columns"]["tuple"] if like["columns"] else []
     levels = dict(like["categories"]["dict"])
     if levels and not names:
         names = [f"column {number + 1}" for number in range(X.shape[1])]
-    medians = np.abs(np.nan_to_num(fetch(encoder["medians_"]["array"]))).tolist()
-    sizes = dict(zip(fetch(encoder["numeric_"]["array"]).tolist(), medians, strict=False))
     columns = [
-        _object(
-            "Column",
-            name=name,
-            role="input",
-            levels=levels.get(number),
-            unit="",
-            magnitude=sizes.get(number) or None,
-        )
+        _object("Column", name=name, role="input", levels=levels.get(number), unit=None, sizes=None)
         for number, name in enumerate(names)
     ]
     image = like["image_shape"] and _object(
@@ -128,23 +116,35 @@ def _upgrade_study(study: Fields, read_run: ReadRun) -> None:
         _mark_if_tuned(run, [report for report in reports if "trials" in report])
 
     # More columns are left out by default now, so each run's own are named.
-    tables = {}
-    for run in (run for run in runs if run["has_model"]):
+    by_digest: dict[str, Fields] = {}
+    for run in sorted(runs, key=lambda run: run["has_model"]):
+        source = run["job"]["fields"]["data"]["fields"]
         with suppress(KeyError, OSError):
-            like = read_run(f"{run['identity']}.reml")["fields"]["like"]["fields"]
-            if like["columns"] and not like["image_shape"]:
-                tables[run["job"]["fields"]["data"]["fields"]["digest"]] = like
+            by_digest.setdefault(source["digest"], {}).update(_column_options(run, read_run))
     for source in filter(None, [study["source"], *(job["data"] for job in jobs)]):
         options = source["fields"]
-        like = tables.get(options["digest"])
-        if like and options["inputs"] is None and not options["path"].startswith("example:"):
-            options["inputs"] = like["columns"]
-            if options["labels_file"] is None:
-                options["targets"] = like["targets"]
+        if options["inputs"] is None and not options["path"].startswith("example:"):
+            options |= by_digest.get(options["digest"], {})
     if study["source"] and not jobs:  # Nothing rests on how it was read, so it takes the defaults.
         options = study["source"]["fields"]
         groups = None if options["groups"] == "none" else options["groups"]
         options |= {"digest": None, "copies": None, "groups": groups}
+
+
+def _column_options(run: Fields, read_run: ReadRun) -> Fields:
+    """Return the reading options that give a run's own columns, if its files say what they were."""
+    if not run["has_model"]:
+        result = read_run(f"{run['identity']}.result")["fields"]
+        if not result["columns"] or result["image_shape"]:
+            return {}
+        names = (name.partition(" = ")[0] for name in result["columns"]["tuple"])  # A level's.
+        return {"keep": {"tuple": list(dict.fromkeys(names))}}
+    like = read_run(f"{run['identity']}.reml")["fields"]["like"]["fields"]
+    if not like["columns"] or like["image_shape"]:
+        return {}
+    has_labels_file = run["job"]["fields"]["data"]["fields"]["labels_file"] is not None
+    options = {"inputs": like["columns"], "keep": {"tuple": []}}
+    return options if has_labels_file else options | {"targets": like["targets"]}
 
 
 def _mark_if_tuned(run: Fields, searches: list[Fields]) -> None:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from classifiers.io.examples import EXAMPLES
 from classifiers.io.options import DEFAULTS, OPTIONS, Offers
 from classifiers.io.source import DataSource
 from classifiers.io.streams import EXAMPLE
-from classifiers.paths import expanded, printable
+from classifiers.paths import printable
+from classifiers.storage.study import SplitMemory
 from reml_gui import data_tasks, tasks
 from reml_gui.client import Client
 from reml_gui.state.problems import Problems
@@ -51,7 +53,8 @@ class Data(QObject):
         self.dataset: Dataset | None = None
         self.split = Split()
         self.training: tasks.TrainingPart | None = None
-        self.ledger: Ledger | None = None
+        self.memories: dict[str, SplitMemory] = {}  # By path, of each file that was open.
+        self._seal = Split()  # The last split of the open data that had a sealed part.
         self.is_outdated = False  # Whether the user was told that its files have changed.
         self.files_read: set[str] = set()  # In this window. No output may replace one.
 
@@ -67,13 +70,15 @@ class Data(QObject):
         exists = os.path.exists(path)  # noqa: PTH110 (pathlib raises inside a closed folder)
         return self.is_lost and (path.startswith(EXAMPLE) or exists)
 
-    def restore(self, source: DataSource | None, split: Split, ledger: Ledger | None) -> None:
+    def restore(self, source: DataSource | None, split: Split) -> None:
         """A saved study's data, which stays its data even if it cannot be read."""
         for key in ("load", "split", "ledger"):
             self._client.cancel(key)
         self.source, self.split, self.asked, self.progress = source, split, None, None
         self.loaded = self.dataset = self.training = None
-        self.ledger, self.is_outdated = ledger, False
+        self.is_outdated = False
+        if source:
+            self._remember(source)
         self.offers = self._open_offers = {}
         self._problems.clear("data", "split", "outdated")
         self.changed.emit()
@@ -82,24 +87,26 @@ class Data(QObject):
             self.open(source)
 
     def open(self, source: DataSource) -> None:
-        source = source.with_paths(lambda name: str(expanded(name).absolute()))
+        source = source.absolute()
         self._client.cancel("load")
         if self.asked is None or source.path != self.asked.path:
             self.offers = {}
         self.asked, self.progress, self.stage, self._fresh = source, 0.0, "Reading", {}
         self._problems.clear("data")
-        earlier, split = None, self.split
-        if self.source and self.source.path == source.path:
-            shared = self.loaded.shared if self.loaded else None
-            earlier = data_tasks.Earlier(self.source, shared, self.ledger)
+        memory, current = self.memories.get(source.path), self.split
+        is_open = self.source is not None and self.source.path == source.path
+        shared = self.loaded.shared if self.loaded and is_open else None
+        # A file that had a sealed part comes back with it. Any other takes the present settings.
+        split = memory.split if memory and memory.split.sealed else current
         self._client.submit(
             "load",
             data_tasks.load,
             source,
             self._scratch / str(next(self._folders)),
             split,
-            earlier,
-            done=lambda loaded: self._take(source, split, loaded),
+            memory,
+            shared,
+            done=lambda loaded: self._take(source, current, loaded),
             failed=self._refuse,
             progress=self._advance,
             interim=self._fresh.update,
@@ -165,8 +172,13 @@ class Data(QObject):
             done=self._take_training,
             failed=self._refuse_split,
         )
-        so_far = self.loaded.shared, self.source, split, self.ledger
-        self._client.submit("ledger", data_tasks.updated_ledger, *so_far, done=self._take_ledger)
+        assert self.source
+        if split.sealed:
+            self._seal = split
+        memory = self._remember(self.source)
+        so_far = self.loaded.shared, self.source, split, memory.ledger
+        take = partial(self._take_ledger, self.source.path)
+        self._client.submit("ledger", data_tasks.updated_ledger, *so_far, done=take)
         self.changed.emit()
 
     def choose_split(self, settings: Split) -> None:
@@ -175,8 +187,8 @@ class Data(QObject):
             self.set_split(self._with_seal(settings))
 
     def _with_seal(self, settings: Split) -> Split:
-        same_share = settings.sealed == self.split.sealed
-        return replace(settings, sealed_sides=self.split.sealed_sides if same_share else None)
+        same_share = settings.sealed == self._seal.sealed
+        return replace(settings, sealed_sides=self._seal.sealed_sides if same_share else None)
 
     def remove_old_copies(self) -> None:
         """Call only while no training can still be about to read one."""
@@ -190,18 +202,20 @@ class Data(QObject):
             source.path,
             source.test,
         )
+        memory = self.memories.get(source.path)
+        was_sealed = memory is not None and memory.split.sealed is not None
         self.offers = self._open_offers = self._fresh
         remember(source)
         self.source = replace(source, digest=loaded.shared.digest)
         self.loaded, self.dataset, self.progress = loaded, loaded.shared.open(), None
-        self.ledger, self.is_outdated = loaded.ledger, False
+        self._seal, self.is_outdated = loaded.seal, False
+        self.memories[source.path] = SplitMemory(self.source, loaded.split, loaded.ledger)
         self.files_read.update(loaded.on_disk.files)
         self._problems.clear("outdated")
-        if other_file and self.dataset.test is not None:
+        if other_file and self.dataset.test is not None and not was_sealed:
             self.set_split(Split(seed=self.split.seed))
         elif self.split != split:
-            settings, self.split = self.split.unpinned(), loaded.split
-            self.set_split(self._with_seal(settings))
+            self.set_split(self._with_seal(self.split.unpinned()))
         else:
             self.set_split(loaded.split)
         self.reading.emit()
@@ -211,8 +225,15 @@ class Data(QObject):
         self.training = training
         self.changed.emit()
 
-    def _take_ledger(self, ledger: Ledger | None) -> None:
-        self.ledger = ledger
+    def _remember(self, source: DataSource) -> SplitMemory:
+        """Record the present split as that of this file, beside the ledger that it has."""
+        earlier = self.memories.get(source.path)
+        ledger = earlier.ledger if earlier else None
+        self.memories[source.path] = SplitMemory(source, self.split, ledger)
+        return self.memories[source.path]
+
+    def _take_ledger(self, path: str, ledger: Ledger | None) -> None:
+        self.memories[path] = replace(self.memories[path], ledger=ledger)
 
     def _refuse(self, error: Exception) -> None:
         self.progress, self.offers = None, self.offers | self._fresh

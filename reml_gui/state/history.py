@@ -33,9 +33,7 @@ class History(QObject):
         return self._results[run.identity]
 
     def add(self, result: Result, drawing: Drawing | None, note: str = "") -> None:
-        numbers = (re.match(r"(\d+)\. ", run.name) for run in self.runs)
-        number = 1 + max([len(self.runs), *(int(found[1]) for found in numbers if found)])
-        name = f"{number}. {MODELS[result.job.model].title}{note}"
+        name = f"{self._next_number()}. {MODELS[result.job.model].title}{note}"
         run = Run(result.identity, name, result.job, result.accuracy, result.regions, drawing)
         self.runs.append(run)
         self._results[run.identity] = result
@@ -64,7 +62,7 @@ class History(QObject):
     def adopt(self, runs: list[Run], reports: dict[str, Any]) -> None:
         """Add another window's runs, and those of its reports that are not here."""
         for run in runs:
-            name = run.name
+            name = re.sub(r"^\d+\. ", f"{self._next_number()}. ", run.name)
             while any(other.name == name for other in self.runs):
                 name += " (other window)"
             self.runs.append(replace(run, name=name))
@@ -83,6 +81,10 @@ class History(QObject):
         self.runs, self.reports, self.store = list(runs), dict(reports), store
         self._results, self.failures = {}, {}
         self.changed.emit()
+
+    def _next_number(self) -> int:
+        numbers = (re.match(r"(\d+)\. ", run.name) for run in self.runs)
+        return 1 + max([len(self.runs), *(int(found[1]) for found in numbers if found)])
 
     def _replace(self, changes: dict[str, Run]) -> None:
         self.runs = [changes.get(run.identity, run) for run in self.runs]

@@ -15,7 +15,7 @@ _PLACES = {
         option.place, f" (under {option.place})"
     )
     for name, option in OPTIONS.items()
-} | {"seal": "", "boxes": " (Find ▸ Import Boxes…)"}
+} | {"seal": "", "digest": "", "boxes": " (Find ▸ Import Boxes…)"}
 
 
 def for_window(text: str) -> str:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -141,13 +142,20 @@ class Study(QObject):
         if loaded and loaded.shared.digest == run.job.data.digest:
             return loaded.shared
         failed = failed or partial(self.problems.report, "results")
-        failed(InputError("This needs the run's data. Open that again."))
+        if loaded and self.data.source and self.data.source.path == run.job.data.path:
+            text = (
+                "This run is on the data as it was before. If only the options or classes have "
+                "changed, restore its settings. If the file has, train again."
+            )
+        else:
+            text = "This needs the run's data. Open that again."
+        failed(InputError(text))
         return None
 
     def require_not_an_input(self, path: str | Path, is_study: bool = False) -> None:
         """Raise InputError if an output would replace data that was read, or else the study."""
         study = [] if is_study or self.document.path is None else [self.document.path]
-        require_not_an_input(path, [*self.data.files_read, *self.state().data_paths(), *study])
+        require_not_an_input(path, chain(self.data.files_read, study, self.state().input_files()))
 
     def latest(self, model: str) -> Run | None:
         own = (run for run in reversed(self.history.runs) if run.job.model == model)
@@ -163,8 +171,7 @@ class Study(QObject):
         if job.regions:
             self.regions.adopt(job.data.path, run.drawing)
         if self.data.source != job.data or self.data.loaded is None:
-            same_file = self.data.source and self.data.source.path == job.data.path
-            self.data.restore(job.data, split, self.data.ledger if same_file else None)
+            self.data.restore(job.data, split)
         elif split != self.data.split:
             self.data.set_split(split)
         self.choose_model(job.model)
@@ -172,6 +179,7 @@ class Study(QObject):
     def state(self) -> StudyState:
         data, history = self.data, self.history
         drawing, runs = self.regions.settled, tuple(history.runs)
+        used = {source.path for source in (data.source, *(r.job.data for r in runs)) if source}
         return StudyState(
             data.source,
             data.split,
@@ -180,7 +188,7 @@ class Study(QObject):
             drawing,
             runs,
             dict(history.reports),
-            ledger=data.ledger,
+            memories=tuple(memory for path, memory in data.memories.items() if path in used),
         )
 
     def restore(self, state: StudyState, store: Store) -> None:
@@ -188,7 +196,8 @@ class Study(QObject):
         self.model, self.all_settings = state.model, _default_settings() | state.settings
         self.history.reset(state.runs, state.reports, store)
         self.regions.adopt(state.source.path if state.source else "", state.drawing)
-        self.data.restore(state.source, state.split, state.ledger)
+        self.data.memories = {memory.source.path: memory for memory in state.memories}
+        self.data.restore(state.source, state.split)
 
     def _set(self, **changes: Any) -> None:
         self.all_settings[self.model] = replace(self.settings, **changes)

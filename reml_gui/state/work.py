@@ -23,6 +23,8 @@ from reml_gui.state.questions import Questions
 if TYPE_CHECKING:
     from reml_gui.state.study import Study
 
+_OUTDATED = "Not trained: the data has changed. See Load Data."
+
 
 @dataclass
 class Training:
@@ -56,6 +58,7 @@ class Work(QObject):
         self.training: Training | None = None
         self.outcome = ""  # How the last one ended.
         self.budget = 60
+        study.data.changed.connect(self._forget_refusal)
 
     @property
     def busy(self) -> bool:
@@ -282,11 +285,15 @@ class Work(QObject):
     def _fail(self, error: Exception) -> None:
         if isinstance(error, data_tasks.DataChanged):
             self._study.data.report_outdated(error)
-            self._end("Not trained: the data has changed. See Load Data.")
+            self._end(_OUTDATED)
             return
         elsewhere = isinstance(error, InputError) and error.topic == "parameters"
         self._study.problems.report("parameters" if elsewhere else "train", error)
         self._end("" if elsewhere else "Not done.")
+
+    def _forget_refusal(self) -> None:
+        if self.outcome == _OUTDATED and not self._study.data.is_outdated:
+            self._end("")
 
     def _end(self, outcome: str) -> None:
         self.training, self.outcome = None, outcome

@@ -47,7 +47,7 @@ class Summary(QWidget):
             f"95 % interval {tables.interval(result.metrics.interval)}.{training}"
         )
         show_text(self.earlier, earlier)
-        show_text(self.warnings, "\n".join(result.warnings))
+        show_text(self.warnings, "\n".join(result.caveats))
         while self.facts.rowCount():
             self.facts.removeRow(0)
         for name, text in tables.facts(result).items():

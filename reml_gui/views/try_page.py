@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QPushButton, QVBoxLayout, QWidget
 
 from classifiers.evaluation.threshold import checked_threshold
 from classifiers.experiment.predictions import Predictions
@@ -18,6 +18,7 @@ from reml_gui.views.probabilities import Probabilities
 from reml_gui.views.sketch_pad import SketchPad
 from reml_gui.views.table import Table
 
+_TRANSPOSE = " (--transpose)"  # Where a notice names this option, the page shows its switch.
 _HINT = "Open new samples to classify them. The run's own are under Samples."
 
 
@@ -37,9 +38,13 @@ class TryPage(QWidget):
             Probabilities(),
             Table("Predictions", 84),
         )
+        self.transpose, self._path = QCheckBox("Transpose"), ""
+        self.transpose.clicked.connect(lambda on: self._classify(self._path, on))
+        self.transpose.hide()
         self.message = label(look="muted", wrap=True)
         left, middle, side = QVBoxLayout(), QVBoxLayout(), QWidget()
         left.addLayout(row(self.file, self.folder))
+        left.addWidget(self.transpose)
         left.addWidget(self.pad)
         left.addWidget(self.erase)
         left.addStretch()
@@ -82,16 +87,18 @@ class TryPage(QWidget):
             "try", tasks.describe_model, self.model, done=say, failed=self._show
         )
 
-    def _classify(self, path: str) -> None:
+    def _classify(self, path: str, transpose: bool = False) -> None:
+        self._path = path
+        self.transpose.setChecked(transpose)
         study, model = self._study, self.model
-        work: tuple[Any, ...] = (tasks.classify_by_file, model, path)
+        work: tuple[Any, ...] = (tasks.classify_by_file, model, path, transpose)
         message = "Classifying…"
         if isinstance(model, Run):
             lacking = study.history.store.lacks_final_model(model)
             shared = study.data_of(model, self._show) if lacking else None
             if lacking and shared is None:
                 return
-            work = (tasks.classify_by_run, model, study.history.store, shared, path)
+            work = (tasks.classify_by_run, model, study.history.store, shared, path, transpose)
             message = "Training once more, on all the folds…" if lacking else message
         self._show(message)
         study.work.questions.submit("try", *work, done=self._show, failed=self._show)
@@ -110,18 +117,24 @@ class TryPage(QWidget):
     def _erase(self) -> None:
         self._study.work.questions.forget("try")
         self.pad.clear()
+        self.transpose.setChecked(False)
         self._show(_HINT)
 
     def _show(self, answer: Predictions | Exception | str) -> None:
         found = self._at_threshold(answer) if isinstance(answer, Predictions) else None
         self.report = found
         self.save.setVisible(found is not None)
+        on_their_side = found is not None and any(_TRANSPOSE in text for text in found.notices)
+        self.transpose.setVisible(on_their_side or self.transpose.isChecked())
         if found is None:
-            self.message.setText(str(answer))
+            failed = isinstance(answer, Exception)
+            self.message.setText(f"Nothing was classified. {answer}" if failed else str(answer))
             self.table.show_rows((), [])
         else:
             self._study.data.files_read.update(found.files)
-            self.message.setText(" ".join([found.headline(), *found.notices]))
+            name = f"{Path(self.model).name}: " if isinstance(self.model, str) else ""
+            text = "\n".join([name + found.headline(), *found.notices])
+            self.message.setText(text.replace(_TRANSPOSE, ""))
             self.table.show_cells(found.titles(), len(found.origins), lambda n, c: found.row(n)[c])
         self._pick(0)
         self.chosen.emit()

@@ -86,6 +86,17 @@ def test_nor_through_a_link(files, reml, link):
         assert "is an input" in reml(f"predict m.reml {line}", status=2)
 
 
+def test_nor_the_table_that_labels_a_folder(files, reml):
+    for path in list(Path("set").glob("*/*")):
+        path.rename(f"set/{path.name}")
+    reml("train set --model fisher --save p.reml")
+    before = files()
+    assert "is an input" in reml("predict p.reml set --out set/list.csv", status=2)
+    with pytest.raises(InputError, match="is an input"):
+        c.save_tables(c.run(Job("set", "fisher")), "set/list.csv")
+    assert files() == before
+
+
 def test_nor_in_python_but_an_earlier_output_is_replaced(files, reml):
     fitted, before = c.fit(Job("d.csv", "fisher")), files()
     model = c.Model.of(fitted)

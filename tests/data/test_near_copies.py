@@ -68,6 +68,13 @@ def test_a_class_whose_pictures_all_look_alike_can_still_be_split():
     assert c.Dataset(X, y, (20, 20)).together is None
 
 
+def test_a_flaw_makes_another_picture():
+    rng = np.random.default_rng(0)
+    pictures = np.array([scene(rng).convert("L") for _ in range(5)] * 2)
+    pictures[5:, 60:70, 60:70] ^= 128
+    assert c.Dataset(pictures.reshape(10, -1), np.arange(10) // 5, (150, 200)).together is None
+
+
 def test_no_two_small_digits_are_copies():
     assert c.load("example:digits").together is None
 

@@ -88,6 +88,52 @@ def test_a_corrected_sample_is_known_by_its_id_or_its_line(tmp_path, with_ids):
     assert sides(c.keep_split(tmp_path / "kept", source, SPLITS[0]), source.load()) == before
 
 
+def survey(rng, count=300):
+    """Many of its rows are alike."""
+    frame = pd.DataFrame(rng.integers(1, 4, (count, 5))).add_prefix("q")
+    return frame.assign(id=[f"S{n}" for n in range(count)], label=rng.choice(list("ab"), count))
+
+
+def sealed_ids(source, path=None):
+    data = source.load()
+    split = c.keep_split(path, source, SPLITS[0], data) if path else SPLITS[0]
+    return set(data.ids[split.unsealed(data).test])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_that_are_alike_are_told_apart_by_their_ids(tmp_path, seed):
+    rng, source = np.random.default_rng(seed), DataSource(tmp_path / "a.csv", inputs="q0,q1,q2")
+    frame = survey(rng)
+    frame.to_csv(source.path, index=False)
+    before = sealed_ids(source, tmp_path / "kept")
+    assert sealed_ids(replace(source, inputs="q0,q3,q4"), tmp_path / "kept") == before
+    edited = rng.permutation(60)
+    frame.loc[edited[:25], "label"], frame.loc[edited[25:], "q1"] = "a", 2
+    (frame.sample(frac=1, random_state=seed) if seed % 2 else frame).to_csv(
+        source.path, index=False
+    )
+    assert sealed_ids(source, tmp_path / "kept") == before
+
+
+def test_choosing_other_inputs_moves_no_sample(tmp_path):
+    rng, source = np.random.default_rng(0), DataSource(tmp_path / "a.csv")
+    measured = pd.DataFrame(rng.normal(size=(100, 3)).round(1)[rng.integers(100, size=300)])
+    survey(rng)[["id", "label"]].join(measured.add_prefix("v")).assign(
+        w=measured[0] * measured[1]
+    ).to_csv(source.path, index=False)
+    assert source.load().together is not None
+    assert sealed_ids(replace(source, inputs="v0")) == sealed_ids(source)
+
+
+def test_a_run_without_the_seal_does_not_forget_it(tmp_path):
+    frame, source = survey(np.random.default_rng(0)), DataSource(tmp_path / "a.csv")
+    frame.to_csv(source.path, index=False)
+    before = sealed_ids(source, tmp_path / "kept")
+    frame[20:].to_csv(source.path, index=False)
+    c.keep_split(tmp_path / "kept", source, Split())
+    assert sealed_ids(source, tmp_path / "kept") == before - set(frame.id[:20])
+
+
 def test_a_picture_that_moves_to_another_class_stays_sealed(tmp_path):
     rng, source = np.random.default_rng(0), DataSource(tmp_path / "set")
     for number in range(40):

@@ -129,6 +129,14 @@ def test_changed_data_is_announced_and_reloading_keeps_the_sealed_samples(
     user.type(panel.seed, "5")
     user.settle()
     assert sealed_ids(user) == sealed & left
+    for _ in range(2):
+        user.click(panel.seal, QPoint(8, 8))
+        user.settle()
+    assert sealed_ids(user) == sealed & left
+    user.example("iris")
+    user.click(panel.seal, QPoint(8, 8))
+    user.open(tmp_path / "d.csv")
+    assert sealed_ids(user) == sealed & left
     user.until(lambda: not user.study.assistant.waiting_for("ledger"))
     save(user, tmp_path / "s.remlstudy")
 
@@ -154,6 +162,8 @@ def test_each_choice_against_a_leak_is_undone_in_one_step(new_user, table, tmp_p
         user.pick_menu(panel.undo.menu(), entry)
         if entry == "Split copies":
             assert data.dataset.together is None
+            user.train()
+            assert "flatters the score" in user.window.results.summary.warnings.text()
     assert data.dataset.columns == ("mass", "age", "clock", "ill")
 
 
@@ -170,6 +180,19 @@ def test_settings_from_a_tuned_run_do_not_pass_for_untuned(user):
     user.choose(user.window.load_data.kind, "Folds")
     user.settle()
     assert "tuned on samples that this split tests" in user.train().warnings[0]
+
+
+def test_try_can_transpose_pictures_that_lie_on_their_side(new_user, tmp_path):
+    user, digits = new_user(), c.load("example:digits")
+    user.example("digits")
+    user.pick_model("fisher")
+    user.train()
+    np.savez(tmp_path / "a.npz", X=digits.X[:99].reshape(-1, 8, 8).swapaxes(1, 2), y=digits.y[:99])
+    assert try_on(user, tmp_path / "a.npz").accuracy < 0.5
+    page = user.window.results.trying
+    user.click(page.transpose, QPoint(8, 8))
+    user.finish()
+    assert page.report.accuracy > 0.9 and "on their side" not in page.message.text()
 
 
 def test_no_export_replaces_an_input(user, table, tmp_path):
@@ -212,7 +235,7 @@ def test_saving_never_drops_another_windows_runs(user, new_user, tmp_path):
     user.until(lambda: not user.window.isWindowModified())
     state, store = c.open_study(path)
     names = [run.name for run in state.runs]
-    assert names == ["1. Fisher", "2. Fisher", "3. Fisher", "3. Fisher (other window)"]
+    assert names == ["1. Fisher", "2. Fisher", "3. Fisher", "4. Fisher"]
     assert store.result(state.runs[-1]).identity == theirs.identity
     assert all(store.model(run).n_features_in_ == 2 for run in state.runs)
     save(user)

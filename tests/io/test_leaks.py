@@ -39,6 +39,15 @@ NUMBERINGS = {
     "a jump between batches": lambda rng: np.arange(N) * 0.5 + 1000 * (np.arange(N) >= 120),
     "starting again": lambda rng: np.r_[np.arange(70), np.arange(170)],
     "shuffled": lambda rng: np.r_[rng.permutation(120), 120 + rng.permutation(120)] * 7,
+    "scaled and shuffled": lambda rng: np.r_[rng.permutation(120), 120 + rng.permutation(120)] / N,
+    "shuffled, one twice": lambda rng: np.r_[5, rng.permutation(119), 120 + rng.permutation(120)],
+    "two rows a trial": lambda rng: np.arange(N) // 2,
+    "Excel's days": lambda rng: 45_000 + np.sort(rng.integers(300, size=N)),
+    "MATLAB's days": lambda rng: 739_000 + np.sort(rng.uniform(0, 90, N)).round(5),
+    "a fortnight in Unix time": lambda rng: 1_700_000_000 + 86_400 * (np.arange(N) // 16),
+    "date and time as a number": lambda rng: (
+        20240101120000 + np.sort(rng.integers(28, size=N)) * 10**6
+    ),
     "serial numbers": lambda rng: np.r_[distinct(rng, 80000, 81000), distinct(rng, 90000, 91000)],
     "rising serial numbers": lambda rng: np.sort(distinct(rng, 800000, 900000, N)),
     "Unix seconds": lambda rng: 1_700_000_000 + np.cumsum(rng.exponential(500, N)).astype(int),
@@ -66,6 +75,9 @@ MEASUREMENTS = {
     "incomes": lambda rng, n: rng.lognormal(11, 0.6, n).round(),
     "prices": lambda rng, n: rng.integers(100_000, 300_000, n),
     "populations": lambda rng, n: rng.lognormal(14, 2.5, n).round(),
+    "revenues": lambda rng, n: rng.normal(1.4e9, 3e8, n).round(),
+    "two far classes": lambda rng, n: rng.normal(rng.choice([30_000, 80_000], n), 3000).round(),
+    "salaries": lambda rng, n: rng.normal(45_000, 900, n).round(2),
     "pressures": lambda rng, n: rng.normal(101_325, 900, n).round(),
 }
 
@@ -79,9 +91,23 @@ def test_a_measurement_survives_even_if_the_file_is_sorted_by_it(write, kind, or
         assert "w" in c.load(write({"w": values}, labels, place=0)).columns, count
 
 
-@pytest.mark.parametrize("name", ["NO", "index", "ID", "time", "persons", "subject", "row"])
+@pytest.mark.parametrize(
+    "name", ["NO", "index", "ID", "time", "persons", "subject", "row", "sales to date"]
+)
 def test_a_measurement_survives_under_the_name_of_an_id(write, name):
     assert name in c.load(write({name: np.random.default_rng(0).normal(size=N).round(2)})).columns
+
+
+def test_sorted_temperatures_doses_and_designs_survive(write):
+    rng = np.random.default_rng(0)
+    columns = {"T": np.sort(rng.normal(300, 9, N)), "dose": np.arange(N) // 24 * 2.5}
+    columns |= {name: rng.permutation(N) / N for name in ("p", "q")}
+    assert len(c.load(write(columns)).columns) == 6
+
+
+def test_dates_in_words_are_left_out(write):
+    days = [f"{('Jan', 'March')[n // 120]} {n // 10 % 12 + 1:02}, 2024" for n in range(N)]
+    assert c.load(write({"w": days})).columns == ("u", "v")
 
 
 def test_hours_and_months_are_no_counters(write):
@@ -100,6 +126,8 @@ def test_long_different_numbers_that_lead_a_file_with_no_header_are_ids(write):
         ("subject", "S{}".format),
         ("Patient", int),
         ("participant_id", int),
+        ("study_subject_id", int),
+        ("MRN", int),
         ("speaker name", lambda n: f"{'abcdefgh'[n // 8]}{'stuvwxyz'[n % 8]}"),
         ("who", "P{:03}".format),
     ],

@@ -121,6 +121,8 @@ def lines(header, cells):
         (lambda n: f"{n % 7 + 1}.68;{n % 5}.5", "a;b\n8,200;3", 8.2),
         (lambda n: f"{n % 7 + 1}688;{n % 5}", "a;b\n8,200;3", 8200),
         (lambda n: f"{n % 7 * 10 + 1},5;{n % 5},5", "a;b\n1.200;3", 1200),
+        (lambda n: f"{4 ** (n % 9)}.125;{n % 5}.5", "a;b\n3.936;4", 3.936),
+        (lambda n: f"{n % 7 + 1}688.5;{n % 5}.5", "a,b\n3.936,4.5", 3.936),
     ],
 )
 def test_a_number_that_shows_no_mark_follows_the_training_data(trained, old, new, value):
@@ -172,6 +174,28 @@ def test_what_cannot_be_made_the_same_is_refused(trained, tmp_path, new, message
 def test_a_name_that_the_training_file_repeated_too_is_no_obstacle(trained):
     text = lines("a,a,label", lambda n: f"{n % 7},{n % 3}")
     assert trained(text)[1](text).X[4].tolist() == [4, 1]
+
+
+def test_a_frame_whose_fractions_are_read_as_percentages_says_so(trained):
+    model, _ = trained(lines("a,b,label", lambda n: f"{n % 9 + 10}%,{n % 3}"))
+    with pytest.warns(Notice, match="fractions as percentages"):
+        found = model.predict_proba(pd.DataFrame({"a": [0.12], "b": [1]}))
+    np.testing.assert_allclose(found, model.predict_proba([[12, 1]]))
+
+
+def test_a_level_that_pandas_takes_for_a_gap_is_still_that_level(trained, tmp_path):
+    model, _ = trained(lines("a,b,label", lambda n: f"{n % 7},{('None', 'Some', 'Much')[n % 3]}"))
+    with pytest.warns(Notice, match="took the gaps for 'None'"):
+        found = model.predict_proba(pd.read_csv(tmp_path / "old.csv"))
+    assert np.array_equal(found, model.apply(model.read(tmp_path / "old.csv")).probabilities)
+
+
+def test_a_square_batch_lies_as_the_training_samples_did(tmp_path):
+    iris = c.load("example:iris")
+    savemat(tmp_path / "old.mat", {"X": iris.X.T, "y": np.arange(150) // 50})
+    savemat(tmp_path / "new.mat", {"X": iris.X[:4].T})
+    model = c.refit(Job(tmp_path / "old.mat", "fisher"))
+    assert np.array_equal(model.read(tmp_path / "new.mat").X, iris.X[:4])
 
 
 def test_a_header_of_wavelengths_is_no_sample(trained):

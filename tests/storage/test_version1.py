@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -75,6 +76,16 @@ def test_a_study_keeps_its_data_its_splits_and_its_sealed_samples(name):
         for result in (store.result(run), c.run(run.job)):
             assert result.scores.rows.tolist() == expected["rows"]
             assert result.accuracy == expected["accuracy"]
+
+
+def test_a_study_whose_models_were_dropped_still_finds_its_data(tmp_path):
+    # That version left the first column out, so the hash does not depend on it.
+    pd.read_csv(MORE / "visits.csv").iloc[:, 1:].to_csv(tmp_path / "visits.csv", index=False)
+    with ZipFile(MORE / "leaky.remlstudy") as old, ZipFile(tmp_path / "s.remlstudy", "w") as new:
+        for name in (name for name in old.namelist() if not name.endswith(".reml")):
+            new.writestr(name, old.read(name).replace(b'"has_model": true', b'"has_model": false'))
+    state, _ = c.open_study(tmp_path / "s.remlstudy")
+    assert not state.runs[0].has_model and "stamp" in state.source.load().columns
 
 
 def test_tuned_runs_are_known_as_such():

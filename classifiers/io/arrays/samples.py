@@ -119,6 +119,7 @@ def _samples(
             f"'{name}' is {shape_text(samples.shape)}, but '{targets}' has {len(y):,} labels. "
             "Give one label a sample."
         )
+    lay_in = "columns" if samples.ndim == 2 and not first else None
     samples = samples if first else np.moveaxis(samples, -1, 0)
     if samples.ndim == 4 and samples.shape[3] > MOST_CHANNELS >= samples.shape[1]:
         samples = samples.transpose(0, 2, 3, 1)
@@ -132,7 +133,7 @@ def _samples(
         notices=tuple(notices),
         inputs=name,
         targets=targets,
-        read_by=Schema(X.shape[1], inputs=name, targets=targets),
+        read_by=Schema(X.shape[1], inputs=name, targets=targets, samples_in=lay_in),
         layout=_LAYOUTS[file.matlab, samples.ndim > 2],
     )
     if len(rows := rows_with(np.isinf, X)):

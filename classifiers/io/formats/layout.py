@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -57,7 +57,9 @@ def find_layout(
     width = max(width, *map(len, head[:1]), 0)
     header = None if header_row is None else _fit_header(rows[header_row], head, width)
     names = unique_names(header or [""] * width)
-    decimal = decimal_mark(cell for c in numeric for cell in columns[c])
+    # Under a header, one row is too few to make any column count as numbers.
+    cells = (cell for c in numeric for cell in columns[c]) if len(head) > 1 else chain(*head)
+    decimal = decimal_mark(cells)
     titles = sum(map(any, rows[: skip - (header is not None)]))
     spaced = separator == " " or f"{separator} " in text
     return Layout(separator, decimal, names, header, skip, titles, spaced)

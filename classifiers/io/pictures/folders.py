@@ -43,13 +43,11 @@ def from_tree(tree: Tree, labels: "Content | None", request: Request) -> Dataset
             files = counted(len(others), "file")
             return data.noting(f"Skipped {files} (no picture): {_listed(others)}.")
         return data
-    paths = _unwrapped(tree)
-    classes = {path[0] for path in paths.values() if len(path) > 1}
-    nested = any(len(path) > 2 for path in paths.values())
-    if paths and len(tree.tables) == 1 and not nested and (len(classes) < 2 or _parts(classes)[0]):
-        table = open_member(tree, tree.tables[0], request)
+    if name := listing_table(tree):
+        table = open_member(tree, name, request)
         return from_listing(tree, table, _file_column(tree, table), request)
-    if not classes:
+    paths = _unwrapped(tree)
+    if not any(len(path) > 1 for path in paths.values()):
         raise InputError(
             f"'{tree.path.name}' has no pictures in folders of its own. Open the folder that holds "
             "one folder of pictures for each class, or give a table of file names and labels."
@@ -63,6 +61,15 @@ def from_tree(tree: Tree, labels: "Content | None", request: Request) -> Dataset
             f"{_listed(skipped)}."
         )
     return data
+
+
+def listing_table(tree: Tree) -> str | None:
+    """Return the table that labels a folder's pictures, if their own folders do not."""
+    paths = _unwrapped(tree)
+    if not paths or len(tree.tables) != 1 or any(len(path) > 2 for path in paths.values()):
+        return None
+    folders = {path[0] for path in paths.values() if len(path) > 1}
+    return tree.tables[0] if len(folders) < 2 or _parts(folders)[0] else None
 
 
 def own_test_folder(tree: Tree, training: Dataset) -> Tree | None:

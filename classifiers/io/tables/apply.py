@@ -1,7 +1,6 @@
 """Apply a schema to a table: the same for training data, a test set and new samples."""
 
 from dataclasses import replace
-from math import inf, log10
 
 import numpy as np
 
@@ -10,11 +9,12 @@ from classifiers.data.schema import Column, Schema
 from classifiers.errors import InputError, counted, listing
 from classifiers.io.request import Request
 from classifiers.io.spelling import matcher
-from classifiers.io.tables.columns import MISSING, Words, magnitudes
+from classifiers.io.tables.columns import MISSING, Words
 from classifiers.io.tables.identifiers import id_column, identifiers
 from classifiers.io.tables.labelled import Labelled
 from classifiers.io.tables.table import Table
 
+_PANDAS_GAPS = ("None", "NA", "N/A", "n/a", "null", "NULL", "NaN", "nan")
 _FEWEST_UNKNOWN_REFUSED = 5  # A new level in fewer rows is only flagged, even if those are all.
 
 
@@ -32,7 +32,7 @@ def apply_schema(labelled: Labelled, schema: Schema, request: Request) -> Datase
     categories, parsed = {}, {}
     for number, (name, column) in enumerate(features.items()):
         if column.levels is not None:
-            parsed[name], categories[number] = _codes(table, name, column.levels, notices)
+            parsed[name], categories[number] = _codes(table, name, column.levels, notices, request)
         elif request.schema is not None:
             values = _numbers(table, name, column, schema.decimal, notices)
             parsed |= {} if values is None else {name: values}
@@ -111,41 +111,59 @@ def _numbers(
     """Return a column's numbers in the schema's terms, or None if they are right as they stand."""
     is_text = name in table.text_columns
     in_doubt = table.decimal is None and (is_text or not table.typed)
-    if not (is_text or in_doubt or column.unit == "%"):
-        return None
-    if not is_text and _distance(table.numbers(name), column) < 1:
-        return None
+    if not is_text:
+        values = table.numbers(name) if in_doubt or column.unit == "%" else None
+        if values is None or (decimal != "," and not _strangeness(values, column)):
+            return None
+        if not in_doubt:
+            return _in_training_unit(values, "", column, table.typed, notices)
     words = table.words(name)
     if in_doubt and not words.shows_decimal_mark:
-        words = _with_likely_mark(words, column, decimal)
-    elif not is_text:
-        words = replace(words, decimal=table.decimal or ".")
-    return _in_training_unit(table.checked_numbers(name, words), words.unit, column, notices)
+        words = _with_likely_mark(words, column, decimal, notices)
+    values = table.checked_numbers(name, words)
+    return _in_training_unit(values, words.unit, column, table.typed, notices)
 
 
-def _with_likely_mark(words: Words, column: Column, decimal: str | None) -> Words:
-    """Read numbers like 8.200 by the training data's mark, unless that is a hundredfold off."""
-    if column.magnitude is None:
-        return replace(words, decimal=decimal)
-    costs = {}
-    for mark in ".,":
-        reading = replace(words, decimal=mark)
-        cost = _distance(reading.numbers[reading.codes], column) + (mark != decimal)
-        costs[mark] = inf if reading.unreadable.any() else cost
-    return replace(words, decimal=min(costs, key=costs.__getitem__))
+def _with_likely_mark(
+    words: Words, column: Column, decimal: str | None, notices: list[str]
+) -> Words:
+    """Read numbers like 8.200 by the training data's mark, unless only the other makes sense."""
+    readings = {mark: replace(words, decimal=mark) for mark in (".", ",")}
+    strangeness = {
+        mark: _strangeness(reading.numbers[reading.codes], column)
+        for mark, reading in readings.items()
+        if not reading.unreadable.any()
+    }
+    if len(strangeness) < 2:
+        return readings[decimal] if decimal in strangeness else words
+    likelier, other = sorted(strangeness, key=strangeness.__getitem__)
+    lead = strangeness[other] - strangeness[likelier]
+    # It takes more to overrule the training data's mark than to choose where it had none.
+    mark = likelier if lead > (2 if decimal else 1) else decimal
+    if mark is None:
+        return words
+    if mark != decimal or (mark != likelier and lead > 0.5):
+        notices.append(
+            f"In '{column.name}', no number shows the decimal mark, and '{mark}' was taken for it. "
+            "If that is wrong, say which it is (--decimal dot or comma)."
+        )
+    return readings[mark]
 
 
-def _distance(values: np.ndarray, column: Column) -> float:
-    """Return by how many powers of ten these values differ from the training column's."""
-    (size,) = magnitudes(values[:1000, None])
-    if size is None:
+def _strangeness(values: np.ndarray, column: Column) -> float:
+    """Return by how many powers of ten, on average, the values miss the training column's sizes."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if column.sizes is None or not len(sizes):
         return 0.0
-    return inf if column.magnitude is None else abs(log10(size / column.magnitude))
+    return float(np.abs(np.log10(sizes / sizes.clip(*column.sizes))).mean())
 
 
 def _in_training_unit(
-    values: np.ndarray, unit: str, column: Column, notices: list[str]
+    values: np.ndarray, unit: str, column: Column, typed: bool, notices: list[str]
 ) -> np.ndarray:
+    """Return numbers in `unit` as the training data had them. `typed` is as a `Table` has it."""
+    if column.unit is None:  # Other programs give a workbook's percentages as fractions.
+        return values / 100 if unit == "%" and typed else values
     if unit == column.unit:
         return values
     if unit and column.unit:
@@ -153,26 +171,36 @@ def _in_training_unit(
             f"'{column.name}' is in {unit} here, but the training data had it in {column.unit}. "
             f"Convert it to {column.unit}."
         )
-    if "%" in (unit, column.unit):
-        converted = values / 100 if unit else values * 100
-        if _distance(converted, column) < _distance(values, column):
-            form = "percentages as fractions" if unit else "fractions as percentages"
-            notices.append(f"In '{column.name}', read {form}, like the training data's.")
-            return converted
+    if unit == "%":
+        as_fractions, as_given = (_strangeness(v, column) for v in (values / 100, values))
+        no_more_than_one = column.sizes is not None and column.sizes[1] <= 1
+        if as_fractions < as_given or (as_fractions == as_given and no_more_than_one):
+            notices.append(f"In '{column.name}', read percentages as fractions, as in training.")
+            return values / 100
+    elif column.unit == "%":
+        as_percentages, as_given = (_strangeness(v, column) for v in (values * 100, values))
+        if as_percentages < 0.2 < as_given:
+            notices.append(f"In '{column.name}', read fractions as percentages, as in training.")
+            return values * 100
     if unit:
         notices.append(f"'{column.name}' is in {unit} here. The training data gave no unit.")
     return values
 
 
 def _codes(
-    table: Table, name: str, known: tuple[str, ...], notices: list[str]
+    table: Table, name: str, known: tuple[str, ...], notices: list[str], request: Request
 ) -> tuple[np.ndarray, tuple[str, ...]]:
     """Return each cell's place among the levels, and those levels: the known ones, then others."""
     words, match = table.words(name), matcher(known)
     counts = dict(zip(words.levels, words.counts.tolist(), strict=True))
     matched = {level: match(level) for level, count in counts.items() if count}
+    lost = [level for level in known if level in _PANDAS_GAPS and not counts.get(level)]
+    if table.gaps_were_words and counts[""] and len(lost) == 1:
+        matched[""] = lost[0]
+        notices.append(f"In '{name}', took the gaps for '{lost[0]}', which pandas reads as one.")
     unknown = sorted(level for level in matched if not matched[level] and level not in MISSING)
-    if respelled := [f"{old}' as '{new}" for old, new in matched.items() if new and new != old]:
+    respelled = [f"{old}' as '{new}" for old, new in matched.items() if new and new != old]
+    if respelled and request.schema is None:
         notices.append(f"In '{name}', read {listing(respelled)}.")
     n_unknown = sum(counts[level] for level in unknown)
     n_known = sum(counts[level] for level in matched if matched[level])

@@ -18,8 +18,10 @@ MOST_CATEGORIES = 200
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|\d{1,3}([\s'’]\d{3})+([.,]\d+)?|[.,]\d+)([eE][-+−]?\d+)?")
 _UNIT = re.compile(r"(?P<sign>[-+−]?)(?P<before>[$€£¥]?)\s?(?P<number>.*\d)\s?(?P<after>\D{0,5})")
 _PLAIN_UNIT = re.compile(r"\s(%|[^\W\d_]{1,5})$")
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DATE = re.compile(
-    r"(\d{4}-\d\d-\d\d|\d\d?([/.-])\d\d?\2(\d\d){1,2}|\d{4}/\d\d?/\d\d?|\d\d?[ -]\w{3}[ -]\d{2,4})"
+    r"(\d{4}-\d\d-\d\d|\d\d?([/.-])\d\d?\2(\d\d){1,2}|\d{4}/\d\d?/\d\d?|\d\d?[ -]\w{3}[ -]\d{2,4}"
+    rf"|(\w+,? )?({_MONTH} \d\d?,?|\d\d?\.? {_MONTH}) \d{{4}})"
     r"([ T]\d\d?:.*)?|\d\d?:\d\d(:\d\d)?"
 )
 # A mark is plainly the decimal one unless it could part thousands, as in 1,234.
@@ -47,13 +49,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 
 
-def magnitudes(X: np.ndarray) -> list[float | None]:
-    """Return each column's geometric mean size, without zeros and gaps. None if it has no other."""
-    usable = np.isfinite(X) & (X != 0)
-    counts = usable.sum(0)
-    logarithms = np.log(np.abs(np.where(usable, X, 1))).sum(0) / counts.clip(1)
-    sizes = zip(np.exp(logarithms).tolist(), counts.tolist(), strict=True)
-    return [size if count else None for size, count in sizes]
+def size_ranges(X: np.ndarray) -> list[tuple[float, float] | None]:
+    """Return each column's smallest and largest size. None if it has only zeros and gaps."""
+    sizes = np.where(np.isfinite(X) & (X != 0), np.abs(X), np.nan)
+    ends = (end.reduce(sizes, initial=np.nan).tolist() for end in (np.fmin, np.fmax))
+    return [(low, high) if low <= high else None for low, high in zip(*ends, strict=True)]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from classifiers.io.tables.table import Table
 
 IDS, COUNTER, TIMES = "row numbers or IDs", "a counter", "timestamps"
+_EVEN = "evenly spaced values"
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.].*|unnamed: \d+"
     r"|(row|sample|case|patient|subject|record|serial)[ _]?(no\.?|nr\.?|number|#))|.*[a-z]I[Dd]"
@@ -18,16 +19,19 @@ _NUMBERING_NAME = re.compile(
     re.IGNORECASE,
 )
 _DATE_NAME = re.compile(
-    r"(.*[ _.-])?(date|date[ _]?time|time[ _]?stamp)|(created|updated|recorded)([ _]?(at|on))?",
+    r"(?!.*[ _]to[ _])((.*[ _.-])?(date|date[ _]?time|time[ _]?stamp|ts)|unix.*|epoch[ _]?time"
+    r"|(created|updated|recorded)([ _]?(at|on))?)",
     re.IGNORECASE,
 )
 _SUSPECT_NAME = re.compile(
     f"{_ID_NAME.pattern}|(?i:{_NUMBERING_NAME.pattern}|{_DATE_NAME.pattern})"
 )
-_CLOCK_NAME = re.compile(r"(t|time|elapsed|seconds|clock|frame)([ _(\[]+m?s[)\]]?)?", re.IGNORECASE)
+_CLOCK_NAME = re.compile(r"(t|(?i:time|elapsed|seconds|clock|frame))([ _(\[]+m?s[)\]]?)?")
 _UNIX_SECONDS = (9e8, 2.3e9)  # From 1998 to 2042.
 _FEWEST_JUDGED = 20  # Fewer values show no pattern in their spacing.
+_FEWEST_TRIALS = 25  # Fewer steps, each repeated, are rather the levels of a dose.
 _LONG_NUMBER = 10_000
+_MOST_SORTED = 2_000_000  # Cells. In a larger table, only columns whose first rows stand out are.
 _LONGEST_TEXT_ID = 64
 
 
@@ -39,6 +43,9 @@ def identifiers(table: Table, columns: list[str]) -> dict[str, str]:
             verdicts[column] = _verdict(table, column)
         elif _ID_NAME.fullmatch(column):
             verdicts[column] = IDS
+    # Several columns of evenly spaced values in no order are a design, or ranks.
+    even = [column for column, verdict in verdicts.items() if verdict == _EVEN]
+    verdicts |= dict.fromkeys(even, COUNTER if len(even) == 1 else None)
     return {column: verdict for column, verdict in verdicts.items() if verdict}
 
 
@@ -84,7 +91,9 @@ def _suspects(table: Table, columns: list[str]) -> list[str]:
     whole = ~(head > np.floor(head)).any(0)
     distinct = ~(np.diff(np.sort(head, 0), axis=0) == 0).any(0)
     could_be_dates = (head > 1e7).any(0)
-    marked = {*names[one_way | (whole & distinct) | could_be_dates], *table.text_columns}
+    is_small = table.frame.size <= _MOST_SORTED and len(names) <= 200
+    marks = one_way | (whole & distinct) | could_be_dates | is_small
+    marked = {*names[marks], *table.text_columns}
     return [column for column in columns if column in marked or _SUSPECT_NAME.fullmatch(column)]
 
 
@@ -109,7 +118,11 @@ def _verdict(table: Table, column: str) -> str | None:
         leading = column == table.frame.columns[0] and not table.has_header
         if _NUMBERING_NAME.fullmatch(column) or _are_serial_numbers(values, gaps, leading):
             return IDS
-    return COUNTER if _is_counter(values, gaps, n_distinct) else None
+    if _is_counter(values, gaps, n_distinct):
+        return COUNTER
+    usual_gap = np.median(gaps)
+    even = usual_gap > 0 and np.mean(np.abs(gaps - usual_gap) < usual_gap / 4) > 0.9
+    return _EVEN if even and len(values) >= _FEWEST_JUDGED else None
 
 
 def _is_monotonic(values: np.ndarray) -> bool:
@@ -120,13 +133,21 @@ def _is_monotonic(values: np.ndarray) -> bool:
 def _are_times(column: str, values: np.ndarray, n_distinct: int) -> bool:
     if _DATE_NAME.fullmatch(column) or (_CLOCK_NAME.fullmatch(column) and _is_monotonic(values)):
         return True
-    low, high = values.min(), values.max()
-    if low > 19_000_000 and high < 21_000_000:  # Such as 20240131.
-        month, day = values // 100 % 100, values % 100
-        return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+    low, high, in_order = values.min(), values.max(), _is_monotonic(values)
+    for unit in (1, 1e4, 1e6):  # Such as 20240131, which hours, minutes and seconds may follow.
+        if 19_000_000 * unit < low and high < 21_000_000 * unit and not (values % 1).any():
+            month, day = values // (100 * unit) % 100, values // unit % 100
+            return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
     first, last = _UNIX_SECONDS
-    in_range = any(first * unit < low and high < last * unit for unit in (1, 1e3, 1e6, 1e9))
-    return in_range and n_distinct >= min(len(values) / 2, _FEWEST_JUDGED)
+    if any(first * unit < low and high < last * unit for unit in (1, 1e3, 1e6, 1e9)):
+        # Out of order, they are known by being whole and within some five years.
+        return in_order or (high - low < low / 10 and not (values % 1).any())
+    # Excel's and MATLAB's days rise through a narrow band, without a measurement's tails.
+    if in_order and low >= _LONG_NUMBER and high - low < low / 6 and n_distinct >= _FEWEST_JUDGED:
+        quartiles = np.quantile(values, [0.25, 0.75])
+        is_day = 25_000 < low < 60_000 or 700_000 < low < 760_000
+        return bool(is_day and np.ptp(quartiles) > 0.42 * (high - low))
+    return False
 
 
 def _are_serial_numbers(values: np.ndarray, gaps: np.ndarray, leading: bool) -> bool:
@@ -150,13 +171,17 @@ def _are_serial_numbers(values: np.ndarray, gaps: np.ndarray, leading: bool) -> 
 
 
 def _come_in_batches(values: np.ndarray, gaps: np.ndarray) -> bool:
-    """Return whether the numbers lie in a few dense runs, and share their length or first digit."""
-    lengths = np.floor(np.log10(values))
-    first_digits = np.bincount((values // 10**lengths).astype(int))
-    alike = not np.ptp(lengths) or np.sort(first_digits)[-2:].sum() >= 0.95 * len(values)
+    """Return whether the numbers lie in a few runs that are dense, or share their first digit."""
     n_edge = len(gaps) // 20 + 1
     inner = np.sort(gaps[n_edge:-n_edge])  # An outlier makes no batch.
-    return bool(alike and inner[-n_edge:].sum() > 0.7 * inner.sum())
+    within_runs = inner[:-n_edge].sum()
+    if within_runs > 0.3 * inner.sum():
+        return False
+    lengths = np.floor(np.log10(values))
+    if np.ptp(lengths) < 2:
+        return bool(within_runs < values.min() / 20)
+    first_digits = np.bincount((values // 10**lengths).astype(int))
+    return bool(np.sort(first_digits)[-2:].sum() >= 0.95 * len(values))
 
 
 def _is_counter(values: np.ndarray, gaps: np.ndarray, n_distinct: int) -> bool:
@@ -166,6 +191,12 @@ def _is_counter(values: np.ndarray, gaps: np.ndarray, n_distinct: int) -> bool:
     """
     if len(values) < _FEWEST_JUDGED:
         return False
+    if _is_monotonic(values) and _FEWEST_TRIALS <= n_distinct < 0.95 * len(values):
+        # It counts trials or days, each of which has as many rows as the others.
+        counts = np.unique(values, return_counts=True)[1]
+        steps = gaps[gaps > 0]
+        equal_steps = np.isclose(steps, np.median(steps), rtol=0.02).mean() > 0.9
+        return bool(equal_steps and (counts == np.median(counts)).mean() > 0.9)
     if _is_monotonic(values):
         steady = gaps.std() < (1 - 2.2 / np.sqrt(min(len(gaps), 400))) * gaps.mean()
         return bool(n_distinct >= 0.95 * len(values) and (steady or _evenness(gaps) > 3.5))

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from classifiers.data.dataset import Precaution
+from classifiers.data.duplicates import copied_rows, first_copies
 from classifiers.data.schema import Column, Role, Schema
 from classifiers.errors import InputError, listing
 from classifiers.io.options import undoing
 from classifiers.io.request import Request
 from classifiers.io.spelling import variants, whole_number
 from classifiers.io.tables import recodings
-from classifiers.io.tables.columns import magnitudes
+from classifiers.io.tables.columns import size_ranges
 from classifiers.io.tables.groups import likely_groups
 from classifiers.io.tables.identifiers import IDS, id_column, identifiers, sorted_by
 from classifiers.io.tables.labelled import Labelled, asked_inputs
@@ -24,7 +25,7 @@ _UNUSED_KINDS = {"dates": "dates", "text": "free text", "nothing": "nothing"}
 _LABELS_AGAIN = "the labels again"
 _CONSTANT = "one value only"
 _USELESS = {*_UNUSED_KINDS.values(), _CONSTANT}  # Nobody would want these back by one click.
-_SAMPLED_ROWS = 100
+_SAMPLED_CELLS = 200_000
 
 
 class Inferred(NamedTuple):
@@ -33,6 +34,7 @@ class Inferred(NamedTuple):
     schema: Schema
     notices: list[str]
     precautions: list[Precaution]
+    copy_of: np.ndarray | None = None  # If the inputs are not those by which copies are judged.
 
 
 def infer_schema(labelled: Labelled, request: Request) -> Inferred:
@@ -48,7 +50,9 @@ def infer_schema(labelled: Labelled, request: Request) -> Inferred:
     free = [column for column in table.frame.columns.tolist() if column not in taken]
     settled = {*(asked or ()), *kept, *map(table.find, options.categories)}
     undecided = [column for column in free if column not in settled]
-    reasons, perfect = _reasons_to_leave_out(labelled, undecided)
+    unfit, perfect = _reasons_to_leave_out(labelled, free)
+    reasons = {column: why for column, why in unfit.items() if column not in settled}
+    perfect = [column for column in perfect if column not in settled]
     notices, precautions = list[str](), list[Precaution]()
     if group is None:
         candidates = [column for column in undecided if reasons.get(column) != _LABELS_AGAIN]
@@ -93,7 +97,21 @@ def infer_schema(labelled: Labelled, request: Request) -> Inferred:
         groups=group,
         decimal=table.decimal or ("." if has_fractions else None),
     )
-    return Inferred(schema, notices, precautions)
+    left_out = {*unfit, *reasons, group}
+    usual = [column for column in free if column not in left_out]
+    copy_of = None if set(usual) == set(names) or not usual else _copies(table, usual)
+    return Inferred(schema, notices, precautions, copy_of)
+
+
+def _copies(table: Table, columns: list[str]) -> np.ndarray:
+    """Return the copied rows as judged by these columns, so that no choice of inputs moves one."""
+    text = [column for column in columns if column in table.text_columns]
+    cells = table.frame[columns]
+    for column in text:
+        is_numeric = table.kind(column) == "numbers"
+        cells[column] = table.numbers(column) if is_numeric else table.words(column).codes
+    X = cells.to_numpy(np.float64)
+    return copied_rows(X, first_copies(X))
 
 
 def _reasons_to_leave_out(
@@ -133,7 +151,8 @@ def _left_out_notices(table: Table, reasons: dict[str, str]) -> list[str]:
         n_values = table.frame[column].head(100_000).nunique()
         if 1 < n_values <= min(len(table.frame), 100_000) / 2:
             notices.append(
-                f"'{column}' repeats. To keep each on one side of the split, group by it."
+                f"'{column}' repeats, which flatters the score if it stands for one person or "
+                "object. To keep each on one side of the split, group by it."
             )
     return notices
 
@@ -155,17 +174,18 @@ def _doubts(table: Table, inputs: list[str], perfect: list[str]) -> list[str]:
 
 
 def _described(table: Table, names: list[str], notices: list[str]) -> dict[str, Column]:
-    """Return each input with its levels, or with its unit and its usual size."""
+    """Return each input with its levels, or with its unit and the sizes of its numbers."""
     numeric = [n for n in names if n not in table.text_columns and n not in table.categories]
-    sample = table.frame.iloc[:: max(1, len(table.frame) // _SAMPLED_ROWS)][numeric]
-    sizes = dict(zip(numeric, magnitudes(sample.to_numpy(np.float64)), strict=True))
+    n_sampled = max(100, _SAMPLED_CELLS // len(table.frame.columns))
+    sample = table.frame.iloc[:: max(1, len(table.frame) // n_sampled)][numeric]
+    sizes = dict(zip(numeric, size_ranges(sample.to_numpy(np.float64)), strict=True))
     columns = {}
     for name in names:
         if name in sizes:
-            columns[name] = Column(name, magnitude=sizes[name])
+            columns[name] = Column(name, unit="", sizes=sizes[name])
         elif table.kind(name) in ("numbers", "nothing"):
-            (size,) = magnitudes(table.checked_numbers(name)[:, None])
-            columns[name] = Column(name, unit=table.words(name).unit, magnitude=size)
+            (size_range,) = size_ranges(table.checked_numbers(name)[:, None])
+            columns[name] = Column(name, unit=table.words(name).unit, sizes=size_range)
         else:
             columns[name] = Column(name, levels=_levels(table, name))
     if units := [f"{column.unit}' in '{name}" for name, column in columns.items() if column.unit]:

@@ -24,12 +24,13 @@ def from_table(table: Table, labels: "Content | None", request: Request) -> Data
     request.offer("columns", table.described())
     labelled = with_labels(table, labels, request)
     given = request.schema and Inferred(request.schema, [], [])
-    schema, notices, precautions = given or infer_schema(labelled, request)
+    schema, notices, precautions, copy_of = given or infer_schema(labelled, request)
     data = apply_schema(labelled, schema, request)
     data = replace(
         data,
         notices=(*table.notices, *labelled.notices, *notices, *data.notices),
         precautions=tuple(precautions),
+        copy_of=copy_of,
     )
     groups = labelled.groups
     if groups is None and request.labelled and schema.groups in labelled.table.frame:

@@ -39,6 +39,7 @@ class Table:
     target: str | None = None  # The column that the format makes the labels.
     test: "Table | None" = None
     typed: bool = False  # Whether its numbers were stored as such, and so have no decimal mark.
+    gaps_were_words: bool = False  # Whether its gaps may have been words, as pandas reads "None".
     is_padded: Callable[[str], bool] = lambda column: False  # Whether it has numbers like 007.
     _words: dict[str, Words] = field(default_factory=dict, init=False)
 

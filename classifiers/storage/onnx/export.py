@@ -12,6 +12,7 @@ from classifiers.data.rows import Rows, sample_index
 from classifiers.errors import InputError, counted
 from classifiers.experiment.model import Model
 from classifiers.experiment.runner import Fitted
+from classifiers.io.inputs import input_files
 from classifiers.writing import require_not_an_input, write_whole
 
 _CHECKED, _TOLERANCE = 200, 2e-3
@@ -26,7 +27,7 @@ def export_onnx(model: Any, path: str | os.PathLike[str], X: np.ndarray | None =
     if isinstance(model, Fitted):
         model, X = Model.of(model), model.data.X if X is None else X
     model = model if isinstance(model, Model) else Model.around(model)
-    require_not_an_input(path, model.origin.paths() if model.origin else ())
+    require_not_an_input(path, input_files(model.origin))
     content = _built(model, "float32")  # What cannot be exported is refused before any reading.
     rows, kind = _samples(model, X)
     # The graph takes rows as they are, without the checks and rescaling that `Model` adds.
