@@ -80,7 +80,9 @@ def test_other_ways_through_the_solver(gpu, digits):
     job, folds = Job("", "elm", parameters={"hidden": 200}), Split(folds=3).apply(digits)
     with gpu(), using("cuda"):
         path = classifiers.ridge_path(job, digits, [1e-3, 1.0], folds)
-        grouped = classifiers.ELMClassifier(200).fit(digits.X, digits.y, np.arange(1797) % 20)
+        grouped = classifiers.ELMClassifier(200).fit(
+            digits.X, digits.y, groups=np.arange(1797) % 20
+        )
         for kind in (
             classifiers.MLPClassifier,
             classifiers.DBNClassifier,

@@ -31,7 +31,7 @@ _UNIX_SECONDS = (9e8, 2.3e9)  # From 1998 to 2042.
 _FEWEST_JUDGED = 20  # Fewer values show no pattern in their spacing.
 _FEWEST_TRIALS = 25  # Fewer steps, each repeated, are rather the levels of a dose.
 _LONG_NUMBER = 10_000
-_MOST_SORTED = 2_000_000  # Cells. In a larger table, only columns whose first rows stand out are.
+_MOST_SORTED = 2_000_000  # Cells. Of a larger table, only the first rows raise suspicion.
 _LONGEST_TEXT_ID = 64
 
 
@@ -91,8 +91,12 @@ def _suspects(table: Table, columns: list[str]) -> list[str]:
     whole = ~(head > np.floor(head)).any(0)
     distinct = ~(np.diff(np.sort(head, 0), axis=0) == 0).any(0)
     could_be_dates = (head > 1e7).any(0)
-    is_small = table.frame.size <= _MOST_SORTED and len(names) <= 200
-    marks = one_way | (whole & distinct) | could_be_dates | is_small
+    marks = one_way | (whole & distinct) | could_be_dates
+    if table.frame.size <= _MOST_SORTED and len(table.frame) >= _FEWEST_JUDGED:
+        # Even spacing in no order shows only among all the values. Some gaps stand for the rest.
+        ordered = np.sort(table.frame[names].to_numpy(np.float64).T, 1)
+        gaps = np.sort(np.diff(ordered[:, len(table.frame) // 4 :][:, :_FEWEST_JUDGED]), 1)
+        marks |= gaps[:, -3] < 1.7 * gaps[:, 2]
     marked = {*names[marks], *table.text_columns}
     return [column for column in columns if column in marked or _SUSPECT_NAME.fullmatch(column)]
 
