@@ -127,12 +127,10 @@ class Data(QObject):
             return
         for name in list(options):
             options = {old: getattr(DEFAULTS, old) for old in OPTIONS[name].outdates} | options
-        if isinstance(asked.inputs, tuple) and "inputs" not in options:
-            taken = options.get("targets"), options.get("groups")
-            options["inputs"] = tuple(name for name in asked.inputs if name not in taken)
-        if "keep" not in options:
-            taken = options.get("targets"), options.get("groups")
-            options["keep"] = tuple(name for name in asked.keep if name not in taken)
+        taken = options.get("targets"), options.get("groups")
+        for option in ("inputs", "keep"):  # A column that gets another role stops being an input.
+            if isinstance(columns := getattr(asked, option), tuple) and option not in options:
+                options[option] = tuple(name for name in columns if name not in taken)
         self.open(replace(asked, **options, digest=None))
 
     def undo(self, precaution: Precaution) -> None:
@@ -161,7 +159,7 @@ class Data(QObject):
         self.reading.emit()
 
     def set_split(self, split: Split) -> None:
-        assert self.loaded
+        assert self.loaded and self.source
         self.split, self.training = split, None
         self._problems.clear("split")
         self._client.submit(
@@ -172,7 +170,6 @@ class Data(QObject):
             done=self._take_training,
             failed=self._refuse_split,
         )
-        assert self.source
         if split.sealed:
             self._seal = split
         memory = self._remember(self.source)
