@@ -13,7 +13,7 @@ from classifiers.data.rows import slices
 
 SIDE = 32  # Of a thumbnail.
 # The most that copies differ, as a share of the difference between neighbouring pixels. The most
-# alike of MNIST's digits differ by 0.19, and of the ORL faces by 0.34.
+# alike of MNIST's digits differ by 0.21, and of the ORL faces by 0.34.
 _RESAVED, _RESIZED = 0.12, 0.28
 _ROUNDING = 0.003  # Of the range from black to white. It matters for pictures with little detail.
 _SPOT = 8  # Times the limit, by which copies may differ in a single pixel.
