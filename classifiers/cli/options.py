@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from classifiers.errors import InputError
-from classifiers.io.options import OPTIONS, Option
+from classifiers.io.options import OPTIONS, Option, flag
 from classifiers.models.registry import MODELS
 
 if TYPE_CHECKING:
@@ -74,13 +74,9 @@ def data_options(data: str | None, **given: Any) -> "DataSource | None":
 
     given = {name: value for name, value in given.items() if value}
     for name in (name for name in given if OPTIONS[name].kind == "pairs"):
-        pairs = (assignment(text, _flag(name), OPTIONS[name].form) for text in given[name])
+        pairs = (assignment(text, flag(name), OPTIONS[name].form) for text in given[name])
         given[name] = dict(pairs)
     return None if data is None else DataSource(data, **given)
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _parameter(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
@@ -90,7 +86,7 @@ def _parameter(name: str, annotation: Any, default: Any = None) -> inspect.Param
 
 def _reading_parameter(name: str, declared: Option) -> inspect.Parameter:
     if declared.kind == "switch":
-        return _parameter(name, Annotated[bool, option(declared.help, None, _flag(name))], False)
+        return _parameter(name, Annotated[bool, option(declared.help, None, flag(name))], False)
     takes = list[str] | None if declared.kind in ("names", "pairs") else str | None
     form = "|".join(declared.words) or declared.form
     return _parameter(name, Annotated[takes, option(declared.help, form)])

@@ -179,7 +179,7 @@ def compare(
             finished(outcome[0])
     if not results:
         raise InputError(f"No classifier could be trained. {next(iter(failures.values()))}")
-    by_standing = {Standing.of(*pair): pair[1] for pair in results.items()}
-    by_name = {standing.name: result for standing, result in by_standing.items()}
-    found = Comparison.of(list(by_standing), failures)
+    standings = [Standing.of(title, result) for title, result in results.items()]
+    by_name = dict(zip((standing.name for standing in standings), results.values(), strict=True))
+    found = Comparison.of(standings, failures)
     return replace(found, results=[by_name[standing.name] for standing in found.standings])

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from classifiers.data.dataset import Dataset, shape_text
 from classifiers.data.pixels import looks_transposed, on_training_scale
-from classifiers.data.rows import Rows, View
+from classifiers.data.rows import Rows
 from classifiers.data.schema import Column, ImageFormat, Schema
 from classifiers.data.validation import as_rows
 from classifiers.errors import InputError, Notice, listing
@@ -211,7 +211,7 @@ class Model(ClassifierMixin, BaseEstimator):
             )
         rows = as_rows(self.pipeline.encoder, X, reset=False)
         if image is None:
-            return replace(rows, layout=(View("table", (rows.width,)),)), []
+            return rows, []
         if any(np.isnan(rows.take(part)).any() for part in rows.blocks()):
             raise InputError("Pictures cannot have missing values. Fill them in.")
         pixels, _ = on_training_scale(rows.take(slice(None)), image)

@@ -9,7 +9,7 @@ from typing import Any
 
 from classifiers.evaluation.splits import Split
 from classifiers.experiment.job import Job
-from classifiers.io.options import OPTIONS
+from classifiers.io.options import OPTIONS, flag
 from classifiers.parameters import as_text
 
 _SAFE_ON_WINDOWS = re.compile(r"[\w .,:/\\=@+-]*")
@@ -89,8 +89,7 @@ def _options(job: Job) -> list[str] | None:
     for name, value in given.items():
         for each in value if isinstance(value, list | tuple) else [value]:
             if each:
-                option = "--" + name.replace("_", "-")
-                words += [option] if each is True else [option, str(each)]
+                words += [flag(name)] if each is True else [flag(name), str(each)]
     return words
 
 

@@ -175,9 +175,14 @@ class ReadOptions:
 OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in fields(ReadOptions)}
 DEFAULTS = ReadOptions()
 NO_GROUPS = "none"
-UNDOING = re.compile(r" ?To undo that, give --(\w+) \w+\.")  # It finds what `undoing` wrote.
+UNDOING = re.compile(r" ?To undo that, give (--\w+) \w+\.")  # It finds what `undoing` wrote.
+
+
+def flag(name: str) -> str:
+    """Return an option's name as the command spells it, such as --labels-file."""
+    return "--" + name.replace("_", "-")
 
 
 def undoing(option: str, value: str) -> str:
     """Return the sentence that names the option which undoes one of the reader's choices."""
-    return f"To undo that, give --{option} {value}."
+    return f"To undo that, give {flag(option)} {value}."

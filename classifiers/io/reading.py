@@ -45,7 +45,7 @@ def read_new(path: str, options: ReadOptions, schema: Schema, classes: list[str]
     request = Request(options, schema, labelled=False)
     data = read_part(path, request)
     y = as_model_labels(data, classes, schema.renamed | options.rename)
-    data = replace(data, y=y, label_names=None, thumbnails=None, files=tuple(request.files))
+    data = replace(data, y=y, label_names=None, files=tuple(request.files))
     data = data.noting(*data.filling_notices())
     return data if data.sizes is None else _with_originals(data, path, options, schema)
 

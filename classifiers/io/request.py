@@ -31,6 +31,11 @@ class Request:
         """The names of the schema's inputs, by which a table's header is known for certain."""
         return self.schema.feature_names if self.schema else ()
 
+    def fewest_columns(self, as_labels: bool) -> int:
+        """Return how many columns make a table: one if it is of labels, or of a sole input."""
+        sole_input = self.schema is not None and self.schema.n_features == 1
+        return 1 if as_labels or sole_input else 2
+
     def offer(self, option: str, values: Mapping[str, str] | None = None) -> None:
         """Publish an option's values as soon as they are known, so that they outlive a refusal."""
         if self.schema is None:

@@ -7,15 +7,15 @@ from PySide6.QtCore import QObject, Signal
 
 from classifiers.errors import InputError
 from classifiers.experiment.worker import WorkerFailure
-from classifiers.io.options import OPTIONS, UNDOING
+from classifiers.io.options import OPTIONS, UNDOING, flag
 
-_OPTION = re.compile(r" \(--([a-z-]+)[^)]*\)")
+_OPTION = re.compile(r" \((--[a-z-]+)[^)]*\)")
 _PLACES = {
-    name.replace("_", "-"): {"Load Data": "", "Options": " (under Options in Load Data)"}.get(
+    flag(name): {"Load Data": "", "Options": " (under Options in Load Data)"}.get(
         option.place, f" (under {option.place})"
     )
     for name, option in OPTIONS.items()
-} | {"seal": "", "digest": "", "boxes": " (Find ▸ Import Boxes…)"}
+} | {"--seal": "", "--digest": "", "--boxes": " (Find ▸ Import Boxes…)"}
 
 
 def for_window(text: str) -> str:

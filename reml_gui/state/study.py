@@ -67,9 +67,8 @@ class Study(QObject):
         self.trainer.close()
         self.assistant.close()
         self.document.close()
-        self.data.loaded = self.data.dataset = (
-            None  # Windows cannot remove a file that is still mapped.
-        )
+        # Windows cannot remove a file that is still mapped.
+        self.data.loaded = self.data.dataset = None
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def open(self, source: DataSource) -> None:

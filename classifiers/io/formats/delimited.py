@@ -42,8 +42,7 @@ def open_text(
         )
     if re.match(r"(\s*%.*\n)*+\s*@relation", head, re.IGNORECASE):
         return open_arff(name, _text(bytes(content)))
-    one_column = as_labels or (request.schema and request.schema.n_features == 1)
-    layout = find_layout(head, SEPARATORS, 1 if one_column else 2, request.known_columns)
+    layout = find_layout(head, SEPARATORS, request.fewest_columns(as_labels), request.known_columns)
     if layout is None:
         raise InputError(
             f"'{name}' holds no table. It needs a sample on each line, with cells separated by "

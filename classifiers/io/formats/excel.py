@@ -101,8 +101,9 @@ def _table(
     width, text = max(map(len, rows), default=0), io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerows(row + [""] * (width - len(row)) if row else row for row in rows)
-    one_column = as_labels or (request.schema and request.schema.n_features == 1)
-    layout = find_layout(text.getvalue(), "\t", 1 if one_column else 2, request.known_columns)
+    layout = find_layout(
+        text.getvalue(), "\t", request.fewest_columns(as_labels), request.known_columns
+    )
     if layout is None:
         raise InputError(
             f"The sheet '{title}' of '{name}' holds no table. Choose another (--sheet)."

@@ -19,7 +19,7 @@ class Decoded:
     pixels: np.ndarray  # (H, W) or (H, W, 3), as uint8, uint16 or float32.
     original: Size
     pages: int
-    thumbnail: np.ndarray  # The whole picture as a grey square, on a scale of 0 to 255.
+    thumbnail: np.ndarray | None  # The whole picture as a grey square, on a scale of 0 to 255.
 
 
 def upright_size(content: bytes) -> Size:
@@ -27,7 +27,7 @@ def upright_size(content: bytes) -> Size:
         return _upright_size(file)
 
 
-def decode(content: bytes, size: Size, fit: str, grey: bool = False) -> Decoded:
+def decode(content: bytes, size: Size, fit: str, grey: bool, with_thumbnail: bool) -> Decoded:
     """Transparent parts become white."""
     with Image.open(io.BytesIO(content), formats=_FORMATS) as file:
         original, pages = _upright_size(file), getattr(file, "n_frames", 1)
@@ -42,7 +42,8 @@ def decode(content: bytes, size: Size, fit: str, grey: bool = False) -> Decoded:
             floating = Image.fromarray(np.asarray(image, np.float32))
             pixels = fitted(floating, size, fit)
             pixels = pixels.round().astype(deep) if image.mode != "F" else np.nan_to_num(pixels)
-            thumbnail = _thumbnail(floating) / (257 if deep is np.uint16 else 1)
+            per_level = 257 if deep is np.uint16 else 1
+            thumbnail = _thumbnail(floating) / per_level if with_thumbnail else None
             return Decoded(pixels, original, pages, thumbnail)
         mode = "L" if grey or _is_grey(image) else "RGB"
         if image.has_transparency_data:
@@ -50,7 +51,8 @@ def decode(content: bytes, size: Size, fit: str, grey: bool = False) -> Decoded:
             image = Image.alpha_composite(white, image.convert("RGBA"))
         image = image if image.mode == mode else image.convert(mode)
         pages = 1 if file.format == "MPO" else pages
-        return Decoded(fitted(image, size, fit), original, pages, _thumbnail(image.convert("L")))
+        thumbnail = _thumbnail(image.convert("L")) if with_thumbnail else None
+        return Decoded(fitted(image, size, fit), original, pages, thumbnail)
 
 
 def placement(original: Size, size: Size, fit: str) -> Size:

@@ -29,7 +29,7 @@ class Stack(NamedTuple):
     read: np.ndarray  # Which of the files could be.
     sizes: np.ndarray | None  # Their own, if any was resized.
     fit: str
-    thumbnails: np.ndarray
+    thumbnails: np.ndarray | None  # New samples have none, since no copies are sought in them.
     notices: list[str]
 
 
@@ -47,7 +47,7 @@ def read_stack(tree: Tree, names: list[str], request: Request) -> Stack:
 
     def read(name: str) -> Decoded | str:
         try:
-            return decode(tree.read(name), size, fit, grey)
+            return decode(tree.read(name), size, fit, grey, with_thumbnail=request.labelled)
         except InputError:
             raise
         except _DAMAGE as error:
@@ -75,7 +75,7 @@ def read_stack(tree: Tree, names: list[str], request: Request) -> Stack:
         pictures = [p if p.ndim == 3 else np.dstack([p] * 3) for p in pictures]
         notices.append(f"Read {counted(greys, 'grey picture')} as colour, like the others.")
     sizes = np.array([picture.original for picture in good.values()]) if resized else None
-    thumbnails = np.stack([picture.thumbnail for picture in good.values()])
+    thumbnails = np.array([p.thumbnail for p in good.values()]) if request.labelled else None
     return Stack(np.stack(pictures), np.array(list(good)), sizes, fit, thumbnails, notices)
 
 

@@ -15,7 +15,7 @@ _FEWEST_CODES = 10
 
 def named_groups(table: Table, request: Request) -> str | None:
     """Return the column of groups that the user or the schema names, if this table has one."""
-    request.offer("groups", table.described())
+    request.offer("groups", table.descriptions)
     if request.schema is not None:
         return request.schema.groups if request.schema.groups in table.frame else None
     name = request.options.groups

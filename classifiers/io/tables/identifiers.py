@@ -135,9 +135,10 @@ def _is_monotonic(values: np.ndarray) -> bool:
 
 
 def _are_times(column: str, values: np.ndarray, n_distinct: int) -> bool:
-    if _DATE_NAME.fullmatch(column) or (_CLOCK_NAME.fullmatch(column) and _is_monotonic(values)):
+    in_order = _is_monotonic(values)
+    if _DATE_NAME.fullmatch(column) or (_CLOCK_NAME.fullmatch(column) and in_order):
         return True
-    low, high, in_order = values.min(), values.max(), _is_monotonic(values)
+    low, high = values.min(), values.max()
     for unit in (1, 1e4, 1e6):  # Such as 20240131, which hours, minutes and seconds may follow.
         if 19_000_000 * unit < low and high < 21_000_000 * unit and not (values % 1).any():
             month, day = values // (100 * unit) % 100, values // unit % 100
@@ -147,7 +148,7 @@ def _are_times(column: str, values: np.ndarray, n_distinct: int) -> bool:
         # Out of order, they are known by being whole and within some five years.
         return in_order or (high - low < low / 10 and not (values % 1).any())
     # Excel's and MATLAB's days rise through a narrow band, without a measurement's tails.
-    if in_order and low >= _LONG_NUMBER and high - low < low / 6 and n_distinct >= _FEWEST_JUDGED:
+    if in_order and high - low < low / 6 and n_distinct >= _FEWEST_JUDGED:
         quartiles = np.quantile(values, [0.25, 0.75])
         is_day = 25_000 < low < 60_000 or 700_000 < low < 760_000
         return bool(is_day and np.ptp(quartiles) > 0.42 * (high - low))
@@ -195,13 +196,14 @@ def _is_counter(values: np.ndarray, gaps: np.ndarray, n_distinct: int) -> bool:
     """
     if len(values) < _FEWEST_JUDGED:
         return False
-    if _is_monotonic(values) and _FEWEST_TRIALS <= n_distinct < 0.95 * len(values):
+    in_order = _is_monotonic(values)
+    if in_order and _FEWEST_TRIALS <= n_distinct < 0.95 * len(values):
         # It counts trials or days, each of which has as many rows as the others.
         counts = np.unique(values, return_counts=True)[1]
         steps = gaps[gaps > 0]
         equal_steps = np.isclose(steps, np.median(steps), rtol=0.02).mean() > 0.9
         return bool(equal_steps and (counts == np.median(counts)).mean() > 0.9)
-    if _is_monotonic(values):
+    if in_order:
         steady = gaps.std() < (1 - 2.2 / np.sqrt(min(len(gaps), 400))) * gaps.mean()
         return bool(n_distinct >= 0.95 * len(values) and (steady or _evenness(gaps) > 3.5))
     # One that starts again a few times, as when files were joined. An hour or a month does not.

@@ -131,9 +131,10 @@ def _reasons_to_leave_out(
     classes, labels = pd.factorize(labelled.y)
     names = labels if labelled.label_names is None else labelled.label_names[labels]
     rest = [column for column in columns if column not in reasons]
-    matching = recodings.matching_columns(table, rest, classes)
+    suspects = recodings.fixed_by_class(table, rest, classes)
+    matching = recodings.matching_columns(table, suspects, classes)
     again = [c for c in matching if recodings.is_recoding(table, c, list(map(str, names)))]
-    again += recodings.one_hot_columns(table, rest, classes)
+    again += recodings.one_hot_columns(table, suspects, classes)
     reasons |= dict.fromkeys(again, _LABELS_AGAIN)
     return reasons, [column for column in matching if column not in again]
 

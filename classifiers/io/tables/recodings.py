@@ -16,10 +16,28 @@ _HEAD = 200
 _FEWEST_ROWS = 12  # In fewer, a column can match the labels by chance.
 
 
+def fixed_by_class(table: Table, columns: list[str], classes: np.ndarray) -> list[str]:
+    """Return the columns that, in a sample of the rows, vary only from one class to another.
+
+    Only these can be the target again, so the others need no look at all their rows.
+    """
+    rows = np.arange(0, len(classes), max(1, len(classes) // _HEAD))
+    rows = rows[classes[rows].argsort(kind="stable")]
+    same_class = np.diff(classes[rows]) == 0
+    numeric = [column for column in columns if column not in table.text_columns]
+    steps = np.abs(np.diff(table.frame.iloc[rows][numeric].to_numpy(np.float64), axis=0))
+    varies = dict(zip(numeric, (steps[same_class] > 0).any(0), strict=True))
+    for column in table.text_columns.intersection(columns):
+        codes = table.words(column).codes[rows]
+        filled = (codes[1:] > 0) & (codes[:-1] > 0)
+        varies[column] = (same_class & filled & (codes[1:] != codes[:-1])).any()
+    return [column for column in columns if not varies[column]]
+
+
 def matching_columns(table: Table, columns: list[str], classes: np.ndarray) -> list[str]:
     """Return the columns whose values pair off, one to one, with these class numbers."""
     matching = []
-    for column in _fixed_by_class(table, columns, classes):
+    for column in columns:
         codes = _codes(table, column)
         filled = codes >= 0
         enough = filled.sum() >= max(_FEWEST_ROWS, len(codes) / 2) or LABEL_NAME.fullmatch(column)
@@ -51,7 +69,7 @@ def is_recoding(table: Table, column: str, labels: list[str]) -> bool:
 def one_hot_columns(table: Table, columns: list[str], classes: np.ndarray) -> list[str]:
     """Return the columns that each mark one class, if together they tell all the classes apart."""
     marked_class = {}
-    for column in _fixed_by_class(table, columns, classes):
+    for column in columns:
         codes = _codes(table, column)
         if codes.min() == 0 and codes.max() == 1:
             sides = [pd.unique(classes[codes == code]) for code in (0, 1)]
@@ -73,18 +91,3 @@ def _codes(table: Table, column: str) -> np.ndarray:
         return pd.factorize(table.frame[column].to_numpy())[0]
     codes = table.words(column).codes
     return pd.factorize(np.where(codes > 0, codes, np.nan))[0]
-
-
-def _fixed_by_class(table: Table, columns: list[str], classes: np.ndarray) -> list[str]:
-    """Return the columns that, in a sample of the rows, vary only from one class to another."""
-    rows = np.arange(0, len(classes), max(1, len(classes) // _HEAD))
-    rows = rows[classes[rows].argsort(kind="stable")]
-    same_class = np.diff(classes[rows]) == 0
-    numeric = [column for column in columns if column not in table.text_columns]
-    steps = np.abs(np.diff(table.frame.iloc[rows][numeric].to_numpy(np.float64), axis=0))
-    varies = dict(zip(numeric, (steps[same_class] > 0).any(0), strict=True))
-    for column in table.text_columns.intersection(columns):
-        codes = table.words(column).codes[rows]
-        filled = (codes[1:] > 0) & (codes[:-1] > 0)
-        varies[column] = (same_class & filled & (codes[1:] != codes[:-1])).any()
-    return [column for column in columns if not varies[column]]

@@ -21,7 +21,7 @@ def from_table(table: Table, labels: "Content | None", request: Request) -> Data
     if request.schema is None and request.options.categories:
         forced = map(table.find, request.options.categories)
         table = replace(table, categories=table.categories.union(forced))
-    request.offer("columns", table.described())
+    request.offer("columns", table.descriptions)
     labelled = with_labels(table, labels, request)
     given = request.schema and Inferred(request.schema, [], [])
     schema, notices, precautions, copy_of = given or infer_schema(labelled, request)

@@ -134,7 +134,9 @@ class Table:
             return "categories"
         return self.words(column).kind if column in self.text_columns else "numbers"
 
-    def described(self) -> dict[str, str]:
+    @cached_property
+    def descriptions(self) -> dict[str, str]:
+        """What each column holds, for the options that offer a choice of columns."""
         kinds = {name: self.kind(name) for name in self.frame.columns.tolist()}
         # "150 categories" would read as the number of different ones.
         rows = {"numbers": f"{len(self.frame):,} numbers", "dates": f"{len(self.frame):,} dates"}

@@ -24,7 +24,7 @@ _MOST_CODES = 20
 
 def choose_target(table: Table, request: Request, taken: list[str]) -> str:
     """The column asked for, or else the one that plainly holds the labels."""
-    request.offer("targets", table.described())
+    request.offer("targets", table.descriptions)
     name = request.options.targets
     if table.frame.empty:
         raise InputError(f"'{table.file}' has no samples. Give it a {table.place} for each.")
