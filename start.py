@@ -40,7 +40,7 @@ def install_packages(extras: str) -> None:
 
 def install_system_libraries(testing: bool) -> None:
     """As root, or where sudo needs no password. Otherwise stop with the line to run."""
-    from reml_gui import system_libraries
+    from reml_gui.app import system_libraries
 
     if sys.platform != "linux":
         return

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import psutil
 
 import classifiers
-from classifiers.threads import share_cores
+from classifiers.utils.threads import share_cores
 
 _PATIENCE = 300
 
@@ -29,7 +29,7 @@ class Ways(NamedTuple):
     command: float
     fit: float  # As the window's run reports it.
     window: float  # From Train to the summary.
-    figure: float  # From the Confusion tab to its picture.
+    figure: float  # From the Confusion tab to its image.
     stall: float  # The longest, while loading, training, drawing and saving.
     stop: float
 
@@ -53,9 +53,9 @@ def through_window(path: str, model: str) -> tuple[float, ...]:
     from PySide6.QtCore import QEventLoop, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from reml_gui import theme
+    from reml_gui.app import theme
+    from reml_gui.app.window import MainWindow
     from reml_gui.state.study import Study
-    from reml_gui.window import MainWindow
 
     ticks: list[float] = []
 

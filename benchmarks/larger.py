@@ -1,6 +1,6 @@
-"""From 60,000 to 600,000 pictures on the disk: python -m benchmarks.larger MNIST_FOLDER
+"""From 60,000 to 600,000 images on the disk: python -m benchmarks.larger MNIST_FOLDER
 
-The larger set holds each picture ten times, moved by up to two pixels.
+The larger set holds each image ten times, moved by up to two pixels.
 """
 
 import sys
@@ -16,7 +16,7 @@ from benchmarks.measuring import alone
 from benchmarks.wide import entrant
 from classifiers import Dataset, load
 from classifiers.models.registry import MODELS
-from classifiers.threads import share_cores
+from classifiers.utils.threads import share_cores
 
 MOVES = [(0, 0), *(m for m in product((-1, 0, 1), repeat=2) if any(m)), (0, 2)]
 # The same sizes for both sets.
@@ -31,9 +31,9 @@ CASES = {
 
 
 def write(data: Dataset, copies: int, path: Path) -> None:
-    pictures = data.X.reshape(-1, 28, 28)
+    images = data.X.reshape(-1, 28, 28)
     with h5py.File(path, "w") as file:
-        file["x_train"] = np.concatenate([np.roll(pictures, m, (1, 2)) for m in MOVES[:copies]])
+        file["x_train"] = np.concatenate([np.roll(images, m, (1, 2)) for m in MOVES[:copies]])
         file["y_train"] = np.tile(data.y, copies)
         file["x_test"], file["y_test"] = data.test.X.reshape(-1, 28, 28), data.test.y
 

@@ -17,7 +17,7 @@ import psutil
 from classifiers import Dataset
 
 _SHORT = 0.7  # A fit of fewer seconds is repeated, and the best of three counts.
-_IMPORTED = ["classifiers.experiment.runner", "sklearn.neural_network", "torch._dynamo", "hpelm"]
+_IMPORTED = ["classifiers.core.runner", "sklearn.neural_network", "torch._dynamo", "hpelm"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Entrant:
 
 class Run(NamedTuple):
     fit: float
-    predict: float  # The test part.
+    predict: float  # The test set.
     one_row: float
     accuracy: float | None
     growth: float  # Of the process's memory during the fit, in MiB.

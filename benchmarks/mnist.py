@@ -26,7 +26,7 @@ def ours(name: str, preset: str, seed: int, **parameters: Any) -> Any:
     estimator = MODELS[name].estimator()
     chosen = estimator.presets[preset]
     model = estimator(**chosen.parameters | parameters, random_state=seed)
-    if MODELS[name].needs_pictures:
+    if MODELS[name].needs_images:
         model.set_params(image_shape=(28, 28))
     return model.set_params(regions=chosen.regions) if chosen.regions else model
 
@@ -35,14 +35,14 @@ class OurRbm:
     """The DBN's pre-training of one layer, alone."""
 
     def __init__(self, seed: int) -> None:
-        from classifiers.linalg.kernels import bfloat16_is_fast
+        from classifiers.linalg.products import bfloat16_is_fast
 
         self.arithmetic_ = "bfloat16" if bfloat16_is_fast() else "float32"
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> None:
         import torch
 
-        from classifiers.models.dbn import fit_rbm
+        from classifiers.models.neural.dbn import fit_rbm
 
         fit_rbm(torch.tensor(X).to(getattr(torch, self.arithmetic_)) / 255, 800, True, 3, 1)
 

@@ -1,7 +1,7 @@
 """Look for an RE-ML-ELM that reaches the paper's 99.12 %: python -m benchmarks.paper_search MNIST
 
-Each setting is fitted on the first 50,000 training pictures and judged on the last 10,000. One
-thing changes at a time, and a change is kept if it helps. Only the winner meets the test part.
+Each setting is fitted on the first 50,000 training images and judged on the last 10,000. One
+thing changes at a time, and a change is kept if it helps. Only the winner meets the test set.
 """
 
 import sys

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.plain import PlainMLELM
-from classifiers.models.dbn import MOST_PRETRAINED
+from classifiers.models.neural.dbn import MOST_PRETRAINED
 
 
 class Prepared:
@@ -114,7 +114,7 @@ class LibraryDBN(Prepared):
 class PlainLeNet(Prepared):
     """The loop of a tutorial: float32, Adam at a constant rate, batches of 64.
 
-    Eight epochs is the fewest after which it reached 99.1 % on MNIST's validation pictures.
+    Eight epochs is the fewest after which it reached 99.1 % on MNIST's validation images.
     """
 
     EPOCHS = 8
@@ -135,16 +135,16 @@ class PlainLeNet(Prepared):
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         import torch
 
-        pictures, labels = _pictures(X, self.shape), torch.tensor(y).long()
+        images, labels = _images(X, self.shape), torch.tensor(y).long()
         for _ in range(self.EPOCHS):
             for index in torch.randperm(len(X)).split(64):
-                outputs = self.network(pictures[index])
+                outputs = self.network(images[index])
                 self.optimiser.zero_grad()
                 torch.nn.functional.cross_entropy(outputs, labels[index]).backward()
                 self.optimiser.step()
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
-        parts = _pictures(X, self.shape).split(500)
+        parts = _images(X, self.shape).split(500)
         return np.concatenate([self.network(part).argmax(1).numpy() for part in parts])
 
 
@@ -162,7 +162,7 @@ class PlainLRF(Prepared):
     def _features(self, X: np.ndarray) -> np.ndarray:
         from torch.nn.functional import avg_pool2d, conv2d
 
-        parts = _pictures(X, self.shape).split(50)
+        parts = _images(X, self.shape).split(50)
         squares = (conv2d(part, self.filters).square_() for part in parts)
         pooled = (avg_pool2d(part, 7, self.stride, 3).sqrt_().flatten(1) for part in squares)
         return np.concatenate([part.numpy() for part in pooled])
@@ -174,7 +174,7 @@ class PlainLRF(Prepared):
         return self.model.predict(self._features(X))
 
 
-def _pictures(X: np.ndarray, shape: tuple[int, ...]) -> Any:
+def _images(X: np.ndarray, shape: tuple[int, ...]) -> Any:
     import torch
 
     return (torch.from_numpy(X).view(-1, *shape).permute(0, 3, 1, 2).contiguous() - 0.13) / 0.31

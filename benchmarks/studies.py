@@ -9,8 +9,8 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
 from classifiers import DataSource
+from reml_gui.app.window import MainWindow
 from reml_gui.state.study import Study
-from reml_gui.window import MainWindow
 
 
 def main() -> None:

@@ -39,7 +39,7 @@ class Contest:
 
 
 def ours(name: str, shape: tuple[int, ...] | None, seed: int, **parameters: Any) -> Any:
-    given = {"image_shape": shape} if MODELS[name].needs_pictures else {}
+    given = {"image_shape": shape} if MODELS[name].needs_images else {}
     return MODELS[name].estimator()(random_state=seed, **given, **parameters)
 
 
@@ -90,7 +90,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             write(data := make(options.folder), path := Path(folder) / "data.npz")
             for name in names:
-                if data.image_shape or not MODELS[name].needs_pictures:
+                if data.image_shape or not MODELS[name].needs_images:
                     contests.append(contest(title, name, data, path))
                     print(wide_report.line(contests[-1]), flush=True)
             if not options.only:
@@ -99,7 +99,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    from classifiers.threads import share_cores
+    from classifiers.utils.threads import share_cores
 
     share_cores()
     main()

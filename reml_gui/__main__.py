@@ -5,8 +5,8 @@ import gc
 import sys
 from importlib import import_module
 
-from classifiers.threads import share_cores
-from reml_gui import system_libraries
+from classifiers.utils.threads import share_cores
+from reml_gui.app import system_libraries
 
 
 def main() -> None:
@@ -24,8 +24,8 @@ def main() -> None:
     share_cores()
     gc.disable()  # Until the window is up.
     # Before PySide6, which reads the source of every module that is imported after it.
-    import_module("reml_gui.tasks")
-    from reml_gui.application import launch
+    import_module("reml_gui.workers.tasks")
+    from reml_gui.app.application import launch
 
     sys.exit(launch(path))
 

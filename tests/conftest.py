@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from classifiers.threads import share_cores
+from classifiers.utils.threads import share_cores
 
 share_cores()
 if "PYTEST_XDIST_WORKER" in os.environ:  # The test processes already fill the cores.

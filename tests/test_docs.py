@@ -3,7 +3,7 @@ import re
 import pytest
 
 from classifiers.io.options import OPTIONS
-from reml_gui import manual_window
+from reml_gui.app import manual_window
 from tools.renew import ROOT, parameters_page
 
 PAGES = "\n".join(

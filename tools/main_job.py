@@ -26,9 +26,9 @@ def window() -> None:
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from reml_gui import theme
+    from reml_gui.app import theme
+    from reml_gui.app.window import MainWindow
     from reml_gui.state.study import Study
-    from reml_gui.window import MainWindow
 
     def wait(condition: Callable[[], object]) -> None:
         end = monotonic() + 120

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from classifiers.models.registry import MODELS
-from classifiers.parameters import Param, as_text
+from classifiers.utils.parameters import Param, as_text
 
 ROOT = Path(__file__).parent.parent
 
@@ -44,9 +44,9 @@ def take_screenshots() -> None:
 
     from classifiers import Split
     from classifiers.regions.spec import Box
-    from reml_gui import theme
+    from reml_gui.app import theme
+    from reml_gui.app.window import MainWindow
     from reml_gui.state.study import Study
-    from reml_gui.window import MainWindow
 
     def wait(condition: Callable[[], object]) -> None:
         while not condition():

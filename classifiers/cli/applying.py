@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from classifiers import progress
 from classifiers.cli.options import (
     AsJson,
     Boxes,
@@ -16,9 +15,10 @@ from classifiers.cli.options import (
     option,
     sharing,
 )
-from classifiers.cli.outputs import require_place
-from classifiers.errors import InputError
-from classifiers.writing import require_not_an_input
+from classifiers.cli.output_files import require_place
+from classifiers.utils import progress
+from classifiers.utils.errors import InputError
+from classifiers.utils.writing import require_not_an_input
 
 if TYPE_CHECKING:
     from classifiers.io.options import Offers
@@ -30,12 +30,12 @@ ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.reml", help="A saved m
 @sharing(source=data_options)
 def inspect(source: "DataSource | None", as_json: AsJson = False) -> None:
     """Show the variables, samples and classes that DATA holds."""
-    from classifiers.cli import output
+    from classifiers.cli import printing
 
     offers: Offers = {}
-    with output.progress_bar(), progress.watch(offers.update), progress.stage("Reading"):
+    with printing.progress_bar(), progress.watch(offers.update), progress.stage("Reading"):
         dataset = _given(source).load()
-    output.show_data(dataset, offers, as_json)
+    printing.show_data(dataset, offers, as_json)
 
 
 @sharing(source=data_options)
@@ -49,20 +49,20 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Classify DATA, labelled or not, with a saved model."""
-    from classifiers.cli import output
+    from classifiers.cli import printing
     from classifiers.storage.models import open_model
 
     require_place(out)
-    with output.progress_bar(), progress.stage("Classifying"):
+    with printing.progress_bar(), progress.stage("Classifying"):
         opened = open_model(model).at_threshold(positive, threshold)
         predictions = opened.apply(opened.read(**_given(source).given()), boxes)
     if out is not None:
-        from classifiers.figures.sheets import save_tables
         from classifiers.io.inputs import input_files
+        from classifiers.reporting.table_export import save_tables
 
         require_not_an_input(out, chain([model], input_files(opened.origin)))
         save_tables(predictions, out)
-    output.show_report(predictions, as_json)
+    printing.show_report(predictions, as_json)
 
 
 def export(
@@ -85,13 +85,13 @@ def report(
     out: Annotated[Path, option("The report, as .html or .pdf.", "FILE")],
 ) -> None:
     """Write a saved study's report. It needs no data, and trains nothing."""
-    from classifiers.cli import output
-    from classifiers.figures.report import save_report
+    from classifiers.cli import printing
+    from classifiers.reporting.report import save_report
     from classifiers.storage.study import open_study
 
     state, store = open_study(study)
     require_not_an_input(out, chain([study], state.input_files()))
-    with output.progress_bar():
+    with printing.progress_bar():
         save_report({run.name: store.result(run) for run in state.runs}, out, state.reports)
 
 

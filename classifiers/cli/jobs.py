@@ -5,19 +5,19 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from classifiers import progress
 from classifiers.cli.options import Recipe, assignment, data_options, model_options, split_options
-from classifiers.cli.outputs import Outputs
+from classifiers.cli.output_files import Outputs
+from classifiers.core.job import Job
 from classifiers.data.dataset import Dataset
-from classifiers.errors import InputError
 from classifiers.evaluation.splits import Split
-from classifiers.experiment.job import Job
 from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS, find_model
-from classifiers.parameters import find
-from classifiers.paths import expanded
+from classifiers.regions.annotations import OWN_BOX, read_boxes
 from classifiers.regions.spec import parse
-from classifiers.regions.supplied import OWN_BOX, read_boxes
+from classifiers.utils import progress
+from classifiers.utils.errors import InputError
+from classifiers.utils.parameters import find
+from classifiers.utils.paths import expanded
 
 
 def make_job(source: DataSource | None, split: Split, recipe: Recipe) -> Job:
@@ -60,12 +60,12 @@ def with_data(
         job = replace(job, split=keep_split(split_file, job.data, job.split, data))
         outputs.spare([split_file], save)
     if boxes is not None:
-        supplied = read_boxes(boxes, data)
+        annotations = read_boxes(boxes, data)
         regions = job.regions or ()
         kinds = {region.kind for region in parse(regions, data.image_shape or ())}
-        if OWN_BOX in supplied and "boxes" not in kinds:
+        if OWN_BOX in annotations and "boxes" not in kinds:
             regions += ("boxes",)
-        job = replace(job, regions=regions or None, boxes=supplied)
+        job = replace(job, regions=regions or None, boxes=annotations)
     return job, data
 
 

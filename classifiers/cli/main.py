@@ -8,11 +8,11 @@ import warnings
 import typer
 
 from classifiers.cli import applying, training
-from classifiers.errors import InputError, Notice
-from classifiers.threads import collect_rarely, share_cores
+from classifiers.utils.errors import InputError, Notice
+from classifiers.utils.threads import collect_rarely, share_cores
 
 app = typer.Typer(
-    help="Train classifiers on tables and pictures, as the REML Toolbox's window does.",
+    help="Train classifiers on tables and images, as the REML Toolbox's window does.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from classifiers.errors import InputError
 from classifiers.io.options import OPTIONS, Option, flag
 from classifiers.models.registry import MODELS
+from classifiers.utils.errors import InputError
 
 if TYPE_CHECKING:
     from classifiers.evaluation.splits import Split
     from classifiers.io.source import DataSource
 
 Command = Callable[..., None]
-Venue = AbstractContextManager[None]
+ExecutionContext = AbstractContextManager[None]
 
 
 def option(help: str, metavar: str | None, *names: str) -> Any:
@@ -56,7 +56,7 @@ Regions = Annotated[
     list[str] | None,
     option("rect:X,Y,W,H, centre, face, saliency, auto or none; @2 is a rate.", "SPEC"),
 ]
-Boxes = Annotated[Path | None, option("A table with a box for each picture.", "FILE")]
+Boxes = Annotated[Path | None, option("A table with a box for each image.", "FILE")]
 Positive = Annotated[str | None, option("Of two classes, the positive one.", "CLASS")]
 Threshold = Annotated[float | None, option("The probability that it must exceed (0.5).", "P")]
 KeepSplit = Annotated[
@@ -64,7 +64,7 @@ KeepSplit = Annotated[
 ]
 Pca = Annotated[int | None, option("Keep N principal components first.", "N")]
 _DATA = typer.Argument(
-    metavar="DATA", help="A table, a file of arrays, a folder or zip of pictures, or example:NAME."
+    metavar="DATA", help="A table, a file of arrays, a folder or zip of images, or example:NAME."
 )
 
 
@@ -130,18 +130,18 @@ def split_options(
     folds: Annotated[int | None, option("Cross-validate in K folds.", "K")] = None,
     seed: Annotated[int | None, option("For the split and the weights (0).", "N")] = None,
     seal: Annotated[float | None, option("Set this share aside, unseen.", "FRACTION")] = None,
-    final: Annotated[bool, option("Test on the sealed part.", None, "--final")] = False,
+    final: Annotated[bool, option("Test on the sealed set.", None, "--final")] = False,
 ) -> "Split":
     from classifiers.evaluation.splits import Split
 
     return Split(holdout, folds, seed or 0, seal, final)
 
 
-def venue_options(
+def execution_options(
     device: Annotated[str, option("What to train on (auto).", "auto|cpu|cuda")] = "auto",
     scheduler: Annotated[str | None, option("Spread the work over Dask.", "ADDRESS")] = None,
-) -> Venue:
-    from classifiers.venue import using
+) -> ExecutionContext:
+    from classifiers.execution.context import using
 
     return using(device, scheduler)
 

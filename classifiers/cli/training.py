@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from classifiers.cli.after_training import Questions, question_options
 from classifiers.cli.options import (
     AsJson,
     Boxes,
+    ExecutionContext,
     KeepSplit,
     Pca,
     Preset,
     Recipe,
     Regions,
-    Venue,
     data_options,
+    execution_options,
     model_options,
     option,
     sharing,
     split_options,
-    venue_options,
 )
-from classifiers.cli.outputs import Outputs, output_options
-from classifiers.cli.questions import Questions, question_options
+from classifiers.cli.output_files import Outputs, output_options
 
 if TYPE_CHECKING:
     from classifiers.evaluation.splits import Split
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _SHARED: dict[str, Any] = {
     "source": data_options,
     "split": split_options,
-    "venue": venue_options,
+    "venue": execution_options,
     "outputs": output_options,
 }
 
@@ -46,14 +46,14 @@ def train(
     job_file: Annotated[Path | None, option("Run a job file instead.", "JOB.json", "--job")] = None,
     digest: Annotated[str | None, option("Refuse data that has another hash.", "HASH")] = None,
     asked: Questions,
-    venue: Venue,
+    execution: ExecutionContext,
     outputs: Outputs,
     as_json: AsJson = False,
     source: "DataSource | None",
     context: typer.Context,
 ) -> None:
     """Train one classifier on DATA and score it on samples that it has not seen."""
-    from classifiers.cli import jobs, output
+    from classifiers.cli import jobs, printing
 
     asked.check(outputs)
     if job_file is not None:
@@ -62,10 +62,10 @@ def train(
     job = asked.with_threshold(
         replace(job, data=replace(job.data, digest=digest or job.data.digest))
     )
-    from classifiers.experiment.runner import fit
+    from classifiers.core.runner import fit
 
-    with venue:
-        with output.progress_bar():
+    with execution:
+        with printing.progress_bar():
             job, data = jobs.with_data(job, recipe.boxes, keep_split, outputs, asked.save, job_file)
             fitted = fit(job, data)
         asked.answer(fitted, outputs, as_json)
@@ -83,20 +83,20 @@ def compare(
     pca: Pca = None,
     split: "Split",
     keep_split: KeepSplit = None,
-    venue: Venue,
+    execution: ExecutionContext,
     outputs: Outputs,
     as_json: AsJson = False,
     source: "DataSource | None",
 ) -> None:
     """Train every classifier that suits DATA on the same split, quickest first, and rank them."""
-    from classifiers.cli import jobs, output
-    from classifiers.experiment.comparison import compare
+    from classifiers.cli import jobs, printing
+    from classifiers.model_selection.comparison import compare
 
     job = jobs.make_job(source, split, Recipe("fisher", preset, None, region, boxes, pca))
-    with venue, output.progress_bar() as console:
+    with execution, printing.progress_bar() as console:
         job, data = jobs.with_data(job, boxes, keep_split, outputs)
-        found = compare(job, data, model or (), output.announcer(console))
-    output.show_report(found, as_json)
+        found = compare(job, data, model or (), printing.announcer(console))
+    printing.show_report(found, as_json)
     outputs.write(found, found.results)
 
 
@@ -109,25 +109,25 @@ def tune(
     split: "Split",
     keep_split: KeepSplit = None,
     asked: Questions,
-    venue: Venue,
+    execution: ExecutionContext,
     outputs: Outputs,
     as_json: AsJson = False,
     source: "DataSource | None",
 ) -> None:
-    """Search for better settings on the training part, then score the test part once."""
-    from classifiers.cli import jobs, output
+    """Search for better settings on the training set, then score the test set once."""
+    from classifiers.cli import jobs, printing
 
     asked.check(outputs)
     job = jobs.make_job(source, split, recipe)
-    from classifiers.experiment.runner import fit
-    from classifiers.experiment.search import search
+    from classifiers.core.runner import fit
+    from classifiers.model_selection.search import search
 
-    with venue:
-        with output.progress_bar():
+    with execution:
+        with printing.progress_bar():
             job, data = jobs.with_data(job, recipe.boxes, keep_split, outputs, asked.save)
             job = asked.with_threshold(job)
             tuning = search(job, data, budget, trials)
-        with output.progress_bar():
+        with printing.progress_bar():
             fitted = fit(tuning.best_job(), data)
         asked.answer(fitted, outputs, as_json, Tuning=tuning)
 
@@ -139,38 +139,38 @@ def regions(
     split: "Split",
     keep_split: KeepSplit = None,
     seeds: Annotated[int, option("Each is three runs (5).", "N")] = 5,
-    venue: Venue,
+    execution: ExecutionContext,
     outputs: Outputs,
     as_json: AsJson = False,
     source: "DataSource | None",
 ) -> None:
     """Did it help? Train without the region, with it, and with the same size elsewhere."""
-    from classifiers.cli import jobs, output
-    from classifiers.experiment.region_test import region_test
+    from classifiers.cli import jobs, printing
+    from classifiers.model_selection.region_test import region_test
 
     job = jobs.make_job(source, split, recipe)
-    with venue, output.progress_bar():
+    with execution, printing.progress_bar():
         test = region_test(*jobs.with_data(job, recipe.boxes, keep_split, outputs), seeds)
-    output.show_report(test, as_json)
+    printing.show_report(test, as_json)
     outputs.write(test, [], {"Did it help?": test})
 
 
-@sharing(venue=venue_options)
+@sharing(execution=execution_options)
 def reproduce(
     *,
     data: Annotated[Path, option("The folder that holds mnist, orl or small-norb.", "DIR")],
     out: Annotated[Path, option("For the table and figures.", "DIR")] = Path("reproduction"),
     seeds: Annotated[int, option("Runs of each classifier (3).", "N")] = 3,
-    venue: Venue,
+    execution: ExecutionContext,
     as_json: AsJson = False,
 ) -> None:
     """Run the paper's comparison. After an interruption, it goes on where it stopped."""
-    from classifiers.cli import output
-    from classifiers.figures.paper import reproduce_into
+    from classifiers.cli import printing
+    from classifiers.reporting.paper_reproduction import reproduce_into
 
-    with venue, output.progress_bar():
+    with execution, printing.progress_bar():
         found = reproduce_into(data, out, seeds)
-    output.show_report(found, as_json)
+    printing.show_report(found, as_json)
 
 
 COMMANDS = (train, compare, tune, regions, reproduce)

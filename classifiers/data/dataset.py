@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 
 from classifiers.data.duplicates import (
-    copied_pictures,
+    copied_images,
     copied_rows,
     first_copies,
     first_with_same,
     linked,
 )
-from classifiers.data.mapping import blocks, rows_with, stacked, taken
+from classifiers.data.memmap import blocks, rows_with, stacked, taken
 from classifiers.data.pixels import image_format
 from classifiers.data.rows import Provenance, Rows
 from classifiers.data.schema import Column, Layout, Schema
-from classifiers.errors import InputError, counted, listing
+from classifiers.utils.errors import InputError, counted, listing
 
 PER_SAMPLE = ("X", "y", "groups", "origins", "ids", "sizes", "copy_of", "thumbnails")
 
@@ -46,7 +46,7 @@ class Unedited:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`X` has a sample a row: a table's values, or a picture of `image_shape` in C order.
+    """`X` has a sample a row: a table's values, or an image of `image_shape` in C order.
 
     A missing value is NaN. A category is its place in `categories[column number]`.
     """
@@ -54,7 +54,7 @@ class Dataset:
     X: np.ndarray
     y: np.ndarray
     image_shape: tuple[int, ...] | None = None
-    test: "Dataset | None" = None  # The data's own test part.
+    test: "Dataset | None" = None  # The data's own test set.
     notices: tuple[str, ...] = ()
     columns: tuple[str, ...] | None = None
     inputs: str | None = None  # The array and the array or column that were read, where the
@@ -67,9 +67,11 @@ class Dataset:
     place: str = "sample"
     ids: np.ndarray | None = None  # Each sample's value in the user's column of IDs,
     id_column: str | None = None  # and that column's name.
-    sizes: np.ndarray | None = None  # Each picture's own height and width, if any was resized,
+    sizes: np.ndarray | None = None  # Each image's own height and width, if any was resized,
     fit: str = "pad"  # and how.
-    sharper: Callable[[int], np.ndarray] | None = None  # X at a multiple of its size, if it shrank.
+    read_original: Callable[[int], np.ndarray] | None = (
+        None  # X at a multiple of its size, if it shrank.
+    )
     copy_of: np.ndarray | None = None  # A number that copies share, if they were looked for.
     read_by: Schema | None = None  # See `schema`.
     precautions: tuple[Precaution, ...] = ()
@@ -78,7 +80,7 @@ class Dataset:
     # These three serve only while it is being read.
     label_names: np.ndarray | None = None  # What the numbers in `y` stand for.
     layout: Layout = "rows"
-    thumbnails: np.ndarray | None = None  # Of picture files, to find copies by.
+    thumbnails: np.ndarray | None = None  # Of image files, to find copies by.
 
     @cached_property
     def schema(self) -> Schema:
@@ -138,10 +140,10 @@ class Dataset:
         firsts = first_copies(self.X)
         if self.image_shape is None:
             return copied_rows(self.X, firsts)
-        return copied_pictures([self.X], self.image_shape, self.y, firsts)
+        return copied_images([self.X], self.image_shape, self.y, firsts)
 
     def _has_inexact_copies(self) -> bool:
-        """Return whether any samples are kept together that are not pictures equal to the pixel."""
+        """Return whether any samples are kept together that are not images equal to the pixel."""
         firsts = self._first_copies
         copies = np.flatnonzero(firsts != np.arange(len(firsts)))
         if self.image_shape is None:
@@ -149,7 +151,7 @@ class Dataset:
         return any(not np.array_equal(self.X[copy], self.X[firsts[copy]]) for copy in copies)
 
     def rows(self, test: bool = False) -> Rows:
-        """Its samples, or those of its test part."""
+        """Its samples, or those of its test set."""
         part = self.test if test else self
         assert part is not None
         return replace(Rows.of(part.X, self.image_shape), provenance=self.provenance(test))
@@ -161,7 +163,7 @@ class Dataset:
         return self.label_names, self.y
 
     def joined(self) -> "Dataset":
-        """With the samples of its test part among the others."""
+        """With the samples of its test set among the others."""
         if (test := self.test) is None:
             return self
         names = [name for own in (False, True) for name in self.provenance(own).names()]
@@ -185,14 +187,15 @@ class Dataset:
             copy_of=copy_of,
             unedited=None,
             complete=False,
-            sharper=self.sharper and partial(_both, self.sharper, test.sharper),
+            read_original=self.read_original
+            and partial(_both, self.read_original, test.read_original),
         )
 
     def provenance(self, test: bool = False) -> Provenance:
         part = self.test if test else self
         assert part is not None
         return Provenance(
-            np.arange(len(part.X)), part.origins, part.sharper, "test: " if test else ""
+            np.arange(len(part.X)), part.origins, part.read_original, "test: " if test else ""
         )
 
     def noting(self, *notices: str) -> "Dataset":
@@ -215,14 +218,14 @@ class Dataset:
 
     def filling_notices(self) -> list[str]:
         notices = []
-        for part, prefix in ((self, ""), (self.test, "Test part: ")):
+        for part, prefix in ((self, ""), (self.test, "Test set: ")):
             if part and not part.complete and part.X.dtype.kind == "f" and np.isnan(part.X.sum()):
                 counts = np.sum([np.isnan(block).sum(0) for block in blocks(part.X)], 0)
                 names = [self.column_name(column) for column in np.flatnonzero(counts).tolist()]
                 notices.append(
                     f"{prefix}Found {counted(counts.sum(), 'missing cell')}, in "
                     f"{listing(names, 5)} ({part.places(rows_with(np.isnan, part.X))}). A missing "
-                    "number gets the training part's median."
+                    "number gets the training set's median."
                 )
         return notices
 
@@ -240,7 +243,7 @@ class Dataset:
     def describe(self) -> str:
         count = f"{len(self.X):,}" + (f" + {len(self.test.X):,} test" if self.test else "")
         if self.image_shape:
-            samples = f"{count} pictures of {shape_text(self.image_shape)}"
+            samples = f"{count} images of {shape_text(self.image_shape)}"
         else:
             samples = f"{count} samples of {counted(self.X.shape[1], 'value')}"
         classes = len(self.class_counts)
@@ -253,7 +256,7 @@ class Dataset:
         return np.array([place[str(label)] for label in labels])[inverse]
 
     def all_classes(self) -> list[str]:
-        """The class names here and in the test part."""
+        """The class names here and in the test set."""
         names = {*self.class_counts, *(self.test.class_counts if self.test else ())}
         return sorted(names, key=natural_order)
 
@@ -282,7 +285,7 @@ def parsed_shape(image_shape: Any) -> tuple[int, ...]:
         shape = ()
     if len(shape) not in (2, 3) or min(shape) < 1:
         raise InputError(
-            f"'{image_shape}' is not a picture size. Give height and width, such as 28x28, "
+            f"'{image_shape}' is not an image size. Give height and width, such as 28x28, "
             "or height, width and channels, such as 32x32x3."
         )
     return shape
@@ -295,7 +298,7 @@ def checked_shape(image_shape: Any, width: int) -> tuple[int, ...] | None:
     shape = parsed_shape(image_shape)
     if prod(shape) != width:
         raise InputError(
-            f"Pictures of {shape_text(shape)} have {prod(shape):,} values, but each sample has "
+            f"Images of {shape_text(shape)} have {prod(shape):,} values, but each sample has "
             f"{width:,}. Give a size whose sides multiply to {width:,}."
         )
     return shape

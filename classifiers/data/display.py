@@ -9,11 +9,11 @@ def value_range(values: np.ndarray) -> tuple[float, float]:
     return low, high if high > low else low + 1
 
 
-def displayable(picture: np.ndarray, low: float, high: float) -> np.ndarray:
+def displayable(image: np.ndarray, low: float, high: float) -> np.ndarray:
     """(H, W) or (H, W, 3). Of a stereo pair, or other channels, the first is shown."""
-    if picture.ndim == 3:
-        picture = picture[..., :3] if picture.shape[2] in (3, 4) else picture[..., 0]
-    shades = (picture.astype(np.float64) - low) * (255 / (high - low))
+    if image.ndim == 3:
+        image = image[..., :3] if image.shape[2] in (3, 4) else image[..., 0]
+    shades = (image.astype(np.float64) - low) * (255 / (high - low))
     return np.ascontiguousarray(shades.round().clip(0, 255), np.uint8)
 
 

@@ -5,10 +5,10 @@ from hashlib import sha256
 
 import numpy as np
 
-from classifiers.data import near_copies
+from classifiers.data import near_duplicates
 from classifiers.data.rows import BLOCK_VALUES, slices
 
-# In larger arrays, a search for re-saved pictures would take longer than many a fit.
+# In larger arrays, a search for re-saved images would take longer than many a fit.
 MOST_SEARCHED = 10_000
 _CHANCE = 0.01  # Equal rows are no coincidence if fewer such pairs than this are to be expected.
 _MOST_COUNTED_ROWS, _MOST_COUNTED_COLUMNS = 5000, 500
@@ -45,7 +45,7 @@ def _frequencies(values: np.ndarray, sample: np.ndarray, is_counted: np.ndarray)
     return np.where(others > 0, others / (len(sample) - 1), min(agreement, 1 / len(levels)))
 
 
-def copied_pictures(
+def copied_images(
     parts: Sequence[np.ndarray],
     shape: tuple[int, ...],
     y: np.ndarray,
@@ -59,18 +59,20 @@ def copied_pictures(
     """
     searched = np.flatnonzero(firsts == np.arange(len(firsts)))
     if thumbnails is None and len(searched) > MOST_SEARCHED:
-        sums = np.concatenate([near_copies.symmetric_checksums(part, shape) for part in parts])
+        sums = np.concatenate([near_duplicates.symmetric_checksums(part, shape) for part in parts])
         searched = searched[_repeated(sums[searched])]
     if len(searched) < 2:
         return firsts
     if thumbnails is None:
         batches = (searched[part] for part in slices(len(searched), 256))
-        squares = np.concatenate([near_copies.thumbnails(_rows(parts, b), shape) for b in batches])
+        squares = np.concatenate(
+            [near_duplicates.thumbnails(_rows(parts, b), shape) for b in batches]
+        )
     else:
         squares = thumbnails[searched]
     if not np.isfinite(squares).all():
         return firsts
-    pairs = near_copies.pairs_of_copies(squares, None if sizes is None else sizes[searched])
+    pairs = near_duplicates.pairs_of_copies(squares, None if sizes is None else sizes[searched])
     if not len(pairs):
         return firsts
     families = _components(len(firsts), *searched[pairs].T)[firsts]
@@ -153,9 +155,9 @@ def _components(n_nodes: int, starts: np.ndarray, ends: np.ndarray) -> np.ndarra
     return sparse.csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
 
 
-def strata(truth: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def strata(y_true: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Each group's class number. Groups of several classes share one further number."""
     classes = np.zeros(groups.max() + 1, int)
-    classes[groups] = truth
-    classes[groups[classes[groups] != truth]] = truth.max() + 1
+    classes[groups] = y_true
+    classes[groups[classes[groups] != y_true]] = y_true.max() + 1
     return classes

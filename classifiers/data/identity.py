@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.data.dataset import Dataset
-from classifiers.data.mapping import blocks
+from classifiers.data.memmap import blocks
 
 _NEIGHBOURS = 20  # Each way. So many show whether the rows around one have stayed in place.
 
@@ -20,7 +20,7 @@ class Identities(NamedTuple):
 
 
 def identities(data: Dataset) -> Identities:
-    """Return the hashes of the data's samples, without those of its own test part."""
+    """Return the hashes of the data's samples, without those of its own test set."""
     names = data.origins if data.ids is None else data.ids
     if names is None:
         names = np.arange(1, len(data.y) + 1)
@@ -42,7 +42,7 @@ def matched(new: Identities, old: Identities, true_ids: bool) -> tuple[np.ndarra
     """Return each new sample's place among the old, or −1, and whether its inputs are the same.
 
     A name alone is not trusted, since lines shift when a row is deleted, row numbers are written
-    anew, and a picture's path changes when it is moved to another class. Inputs alone are not
+    anew, and an image's path changes when it is moved to another class. Inputs alone are not
     trusted either, since in a table of a few codes many rows are alike.
     """
     places = np.full(len(new.names), -1)

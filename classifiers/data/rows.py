@@ -13,13 +13,13 @@ BLOCK_VALUES = 2**21  # A block of this many values stays in the processor's cac
 
 @dataclass(frozen=True)
 class View:
-    """A named run of columns: a picture of shape (H, W) or (H, W, C), or a table of (d,)."""
+    """A named run of columns: an image of shape (H, W) or (H, W, C), or a table of (d,)."""
 
     name: str
     shape: tuple[int, ...]
 
     @property
-    def is_picture(self) -> bool:
+    def is_image(self) -> bool:
         return len(self.shape) > 1
 
 
@@ -29,8 +29,8 @@ class Provenance:
 
     index: np.ndarray
     origins: np.ndarray | None  # These two are as the `Dataset` has them.
-    sharper: Callable[[int], np.ndarray] | None
-    prefix: str = ""  # Sets the names of a test part's samples apart.
+    read_original: Callable[[int], np.ndarray] | None
+    prefix: str = ""  # Sets the names of a test set's samples apart.
 
     def names(self) -> list[str]:
         origins = self.index + 1 if self.origins is None else self.origins[self.index]
@@ -49,7 +49,7 @@ class Rows:
 
     @classmethod
     def of(cls, array: Any, image_shape: tuple[int, ...] | None = None) -> "Rows":
-        view = View("picture", image_shape) if image_shape else View("table", (array.shape[1],))
+        view = View("image", image_shape) if image_shape else View("table", (array.shape[1],))
         if hasattr(array, "toarray"):  # Sparse, and made dense a block at a time.
             return cls(array.shape[0], (view,), lambda part: array[part].toarray())
         return cls(len(array), (view,), array.__getitem__)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 Role = Literal["input", "target", "groups", "id", "unused"]
-# How a file holds its pictures. MATLAB flattens a picture by column, and all others by row.
+# How a file holds its images. MATLAB flattens an image by column, and all others by row.
 Layout = Literal["rows", "stack", "matlab rows", "matlab stack", "files"]
 
 
@@ -33,17 +33,17 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class ImageFormat:
-    """The pictures that a model takes, and how the training data held them.
+    """The images that a model takes, and how the training data held them.
 
     Attributes:
         shape: Height and width, and the channels if there are several.
         stored_shape: The shape in the training file, if its arrays were resized to `shape`.
-        fit: How a picture of other proportions is resized.
+        fit: How an image of other proportions is resized.
         dtype: The name of the pixels' type.
         value_range: The darkest and the brightest training pixel, if they are known.
         layout: How the training file held them, if that is known.
         transposed: Whether they lay on their side in that file.
-        mean: The mean picture as one row, if it is known.
+        mean: The mean image as one row, if it is known.
     """
 
     shape: tuple[int, ...]
@@ -67,7 +67,7 @@ class Schema:
         inputs: The variable that holds the samples, in a file of arrays.
         targets: The variable or column that holds the labels.
         groups: The variable or column that holds the groups.
-        image: The format of the pictures, or None for a table.
+        image: The format of the images, or None for a table.
         decimal: The decimal mark, if any number had one.
         encoding: The text's encoding, if the user named one.
         sheet: The workbook's sheet, if the user named one.
@@ -110,5 +110,5 @@ class Schema:
 
     @property
     def image_shape(self) -> tuple[int, ...] | None:
-        """The shape of a picture, or None for a table."""
+        """The shape of an image, or None for a table."""
         return self.image.shape if self.image else None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from classifiers.data.dataset import PER_SAMPLE, Dataset
-from classifiers.errors import InputError
+from classifiers.utils.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

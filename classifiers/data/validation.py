@@ -7,10 +7,10 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import validate_data
 
 from classifiers.data.dataset import checked_shape
-from classifiers.data.mapping import is_mapped
+from classifiers.data.memmap import is_mapped
 from classifiers.data.rows import Rows
 
-# Types that are kept as they are, so that 8-bit pictures stay 8-bit. Others become the first.
+# Types that are kept as they are, so that 8-bit images stay 8-bit. Others become the first.
 _KEPT = [np.float64, np.float32, np.uint8, np.int8, np.uint16, np.int16]
 
 

@@ -1,6 +1,6 @@
 """Deal samples, or groups, to the sides of a split, class by class.
 
-A side is a fold's number or, for a holdout, 1 for the test part and 0 for the training part.
+A side is a fold's number or, for a holdout, 1 for the test set and 0 for the training set.
 """
 
 import base64
@@ -9,7 +9,7 @@ import zlib
 
 import numpy as np
 
-from classifiers.errors import InputError
+from classifiers.utils.errors import InputError
 
 UNKNOWN = -1  # The side of a sample that has not been dealt yet.
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from classifiers.data.dataset import Dataset
 from classifiers.data.identity import Identities, has_true_ids, identities, matched
-from classifiers.errors import InputError
 from classifiers.evaluation.dealing import UNKNOWN, packed
 from classifiers.evaluation.splits import Split
 from classifiers.io.options import ReadOptions
+from classifiers.utils.errors import InputError
 
 _MOST_FORMER = 4  # Samples that have left are remembered, up to so many for each that is present.
 
@@ -99,7 +99,7 @@ class Ledger:
         return plain if all(np.array_equal(*pair) for pair in outcomes) else pinned
 
     def loses_seal(self, split: Split, options: ReadOptions) -> bool:
-        """Return whether these settings deal anew a sealed part that it knows."""
+        """Return whether these settings deal anew a sealed set that it knows."""
         was_sealed = split.sealed is not None and self.sealed_share is not None
         return bool(was_sealed and _settings(split, options)[0] != self.sealed_under)
 

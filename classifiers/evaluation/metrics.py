@@ -15,7 +15,7 @@ class Metrics:
     confusion: np.ndarray
     auc: np.ndarray  # One class against the rest.
     mean_roc: np.ndarray  # At `FALSE_RATES`, the classes' mean; of two classes, the second's.
-    crowding: float = 1.0  # How many samples are worth one independent sample.
+    design_effect: float = 1.0  # How many samples are worth one independent sample.
 
     @property
     def support(self) -> np.ndarray:
@@ -28,7 +28,7 @@ class Metrics:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95 % interval of the accuracy."""
-        n, p = self.confusion.sum() / self.crowding, self.accuracy
+        n, p = self.confusion.sum() / self.design_effect, self.accuracy
         middle, reach = p + _Z**2 / (2 * n), _Z * np.sqrt(p * (1 - p) / n + _Z**2 / (4 * n * n))
         low, high = np.clip((middle + np.array([-reach, reach])) / (1 + _Z**2 / n), 0, 1)
         return float(low), float(high)
@@ -62,7 +62,7 @@ class Metrics:
 
 
 def measure(
-    truth: np.ndarray,
+    y_true: np.ndarray,
     probabilities: np.ndarray,
     predicted: np.ndarray | None = None,
     groups: np.ndarray | None = None,
@@ -70,21 +70,21 @@ def measure(
     """`truth` and `predicted` hold column numbers of `probabilities`."""
     n_classes = probabilities.shape[1]
     predicted = probabilities.argmax(1) if predicted is None else predicted
-    confusion = np.bincount(truth * n_classes + predicted, minlength=n_classes**2)
+    confusion = np.bincount(y_true * n_classes + predicted, minlength=n_classes**2)
     auc, curves = np.full(n_classes, np.nan), []
-    for c in np.flatnonzero(np.bincount(truth) % len(truth)):
-        own, others = (np.sort(probabilities[:, c][side]) for side in (truth == c, truth != c))
+    for c in np.flatnonzero(np.bincount(y_true) % len(y_true)):
+        own, others = (np.sort(probabilities[:, c][side]) for side in (y_true == c, y_true != c))
         below = others.searchsorted(own, "left") + others.searchsorted(own, "right")
         auc[c] = below.mean() / 2 / len(others)
         passing = len(others) - 1 - (FALSE_RATES * len(others) + 1e-9).astype(int)
         thresholds = np.where(passing < 0, -np.inf, others[passing])
         curves.append(1 - own.searchsorted(thresholds, "right") / len(own))
     mean_roc = np.mean(curves[n_classes == 2 :] or [FALSE_RATES * np.nan], 0)
-    crowding = 1.0 if groups is None else _crowding(truth == predicted, groups)
-    return Metrics(confusion.reshape(n_classes, -1), auc, mean_roc, crowding)
+    design_effect = 1.0 if groups is None else _design_effect(y_true == predicted, groups)
+    return Metrics(confusion.reshape(n_classes, -1), auc, mean_roc, design_effect)
 
 
-def _crowding(hits: np.ndarray, groups: np.ndarray) -> float:
+def _design_effect(hits: np.ndarray, groups: np.ndarray) -> float:
     """The design effect: one person's samples tend to be right or wrong together."""
     units = np.unique(groups, return_inverse=True)[1]
     if hits.all() or not hits.any() or not units.any():

@@ -8,8 +8,8 @@ import numpy as np
 from classifiers.data.dataset import Dataset
 from classifiers.data.duplicates import strata
 from classifiers.data.rows import Rows
-from classifiers.errors import InputError, counted, listing
 from classifiers.evaluation.dealing import UNKNOWN, completed, dealt, unpacked
+from classifiers.utils.errors import InputError, counted, listing
 
 DEFAULT_HOLDOUT, DEFAULT_SEALED = 0.3, 0.2
 _FEW_COPIES = 0.02  # So few sway no automatic choice, and are not worth a second fit.
@@ -18,32 +18,32 @@ _FEW_COPIES = 0.02  # So few sway no automatic choice, and are not worth a secon
 @dataclass(frozen=True)
 class Fold:
     train: np.ndarray
-    test: np.ndarray | None  # None for the data's own test part.
+    test: np.ndarray | None  # None for the data's own test set.
 
     def parts(self, data: Dataset, classes: list[str]) -> list[tuple[Rows, np.ndarray]]:
-        """The rows and class numbers of the training part, then of the test part."""
-        rows, truth, together = data.rows(), data.class_numbers(classes), data.together
+        """The rows and class numbers of the training set, then of the test set."""
+        rows, y_true, together = data.rows(), data.class_numbers(classes), data.together
         if together is not None and (
             data.groups is not None or together.max() < (1 - _FEW_COPIES) * len(together)
         ):
             rows = replace(rows, groups=together)
         train = (
-            (rows, truth)
+            (rows, y_true)
             if len(self.train) == len(rows)
-            else (rows.subset(self.train), truth[self.train])
+            else (rows.subset(self.train), y_true[self.train])
         )
         if self.test is not None:
-            return [train, (rows.subset(self.test), truth[self.test])]
+            return [train, (rows.subset(self.test), y_true[self.test])]
         assert data.test is not None
         return [train, (data.rows(test=True), data.test.class_numbers(classes))]
 
 
 @dataclass(frozen=True)
 class Split:
-    """With neither `holdout` (the share tested) nor `folds`, the data's own test part is used
-    if it has one, and otherwise 30 % is held out. With either, that test part stays unused.
+    """With neither `holdout` (the share tested) nor `folds`, the data's own test set is used
+    if it has one, and otherwise 30 % is held out. With either, that test set stays unused.
 
-    `sealed` first sets the data's own test part aside or, if it has none, that share of it. Only
+    `sealed` first sets the data's own test set aside or, if it has none, that share of it. Only
     a `final` split touches those samples: it trains on all others, and tests on them.
 
     Renaming or leaving out classes moves no sample. So that none moves when the file itself
@@ -61,7 +61,7 @@ class Split:
     def __post_init__(self) -> None:
         if self.holdout is not None and self.folds is not None:
             raise InputError("Give a holdout share or a number of folds, not both.")
-        for name, share in (("holdout", self.holdout), ("sealed part", self.sealed)):
+        for name, share in (("holdout", self.holdout), ("sealed set", self.sealed)):
             if share is not None and not 0 < share < 1:
                 raise InputError(
                     f"The {name} is {share:g}, but it is the share of samples tested. "
@@ -72,25 +72,25 @@ class Split:
         if not 0 <= self.seed < 2**32:
             raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
         if self.final and self.sealed is None:
-            raise InputError("A final test needs a sealed part. Seal one first (--seal 0.2).")
+            raise InputError("A final test needs a sealed set. Seal one first (--seal 0.2).")
 
     @property
     def has_folds(self) -> bool:
         """Whether a run under it trains several models, and tests each on one fold."""
         return bool(self.folds) and not self.final
 
-    def uses_test_part(self, data: Dataset) -> bool:
+    def uses_test_set(self, data: Dataset) -> bool:
         unsplit = self.holdout is None and self.folds is None and self.sealed is None
         return data.test is not None and (unsplit or self.final)
 
     def describe(self, data: Dataset) -> str:
         if self.final:
-            return "the sealed part"
-        if self.uses_test_part(data):
-            return "the data's own test part"
+            return "the sealed set"
+        if self.uses_test_set(data):
+            return "the data's own test set"
         share = self.holdout or DEFAULT_HOLDOUT
         kind = f"{self.folds} folds" if self.folds else f"{100 * share:g} % held out"
-        sealed = ", beside a sealed part" * (self.sealed is not None)
+        sealed = ", beside a sealed set" * (self.sealed is not None)
         return f"{kind}{' by group' * (data.groups is not None)}, seed {self.seed}{sealed}"
 
     def apply(self, data: Dataset) -> list[Fold]:
@@ -100,12 +100,12 @@ class Split:
                 "classifier needs at least two: add another class, or choose other targets."
             )
         whole = self.unsealed(data)
-        if self.final or self.uses_test_part(data):
+        if self.final or self.uses_test_set(data):
             return [whole]
         return self._folds(whole.train, self._open_sides(data, whole.train))
 
     def unsealed(self, data: Dataset) -> Fold:
-        """What may be trained on, and the sealed part. No other seed can open it."""
+        """What may be trained on, and the sealed set. No other seed can open it."""
         everything = np.arange(len(data.y))
         if self.sealed is None or data.test is not None:
             return Fold(everything, None)
@@ -125,14 +125,14 @@ class Split:
     def dealt_sides(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
         """Return 1 for each sample that is sealed and 0 for others, and each open one's side.
 
-        Where nothing is dealt, as with the data's own test part, a sample is `UNKNOWN`.
+        Where nothing is dealt, as with the data's own test set, a sample is `UNKNOWN`.
         """
         sealed, sides = np.full((2, len(data.y)), UNKNOWN)
         split = replace(self, final=False)
         whole = split.unsealed(data)
         if whole.test is not None:
             sealed[whole.train], sealed[whole.test] = 0, 1
-        if not split.uses_test_part(data):
+        if not split.uses_test_set(data):
             sides[whole.train] = split._open_sides(data, whole.train)
         return sealed, sides
 
@@ -171,18 +171,18 @@ class Split:
     def _sides_where_possible(self, data: Dataset, rows: np.ndarray) -> np.ndarray:
         """Return every sample's side, as unknown outside `rows` and in too small a class."""
         sides = np.full(len(data.y), UNKNOWN)
-        _, truth, together = _units(data, rows)
-        rows = rows[(_class_sizes(truth, together) >= (self.folds or 2))[truth]]
+        _, y_true, together = _units(data, rows)
+        rows = rows[(_class_sizes(y_true, together) >= (self.folds or 2))[y_true]]
         with suppress(InputError):  # The edits may be the very remedy.
             sides[rows] = self._sides(data, rows, sides) if len(rows) else UNKNOWN
         return sides
 
     def _sides(self, data: Dataset, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Return the side of each of `rows`. Those that are `known`, by sample, keep theirs."""
-        names, truth, together = _units(data, rows)
+        names, y_true, together = _units(data, rows)
         self._check_sizes(data, rows)
         units = np.arange(len(rows)) if together is None else together
-        how = strata(truth, units), self.holdout or DEFAULT_HOLDOUT, self.folds, self.seed
+        how = strata(y_true, units), self.holdout or DEFAULT_HOLDOUT, self.folds, self.seed
         is_known = known[rows] != UNKNOWN
         if is_known.any():
             # A group with samples on both sides has been seen, so it trains.
@@ -195,14 +195,14 @@ class Split:
 
             sides = np.empty(len(rows), int)
             folds = StratifiedKFold(self.folds, shuffle=True, random_state=self.seed)
-            for number, (_, test) in enumerate(folds.split(truth, truth)):
+            for number, (_, test) in enumerate(folds.split(y_true, y_true)):
                 sides[test] = number
             return sides
         sides = dealt(*how)[units]
         for tested in self._tested(sides):
-            if len(lost := np.setdiff1d(truth[tested], truth[~tested])):
+            if len(lost := np.setdiff1d(y_true[tested], y_true[~tested])):
                 raise InputError(
-                    f"Every group of class {listing(names[lost])} falls in the test part. Use "
+                    f"Every group of class {listing(names[lost])} falls in the test set. Use "
                     "another seed, a smaller share, or more folds."
                 )
         return sides
@@ -223,7 +223,7 @@ class Split:
         if data.groups is not None:
             unit, undo = "group", " Or group by nothing (--groups none)."
         elif data.together is not None:
-            unit = "different picture" if data.image_shape else "different row"
+            unit = "different image" if data.image_shape else "different row"
         left = " left" if len(rows) < len(data.y) else ""
         if fewest < 2:
             raise InputError(
@@ -239,29 +239,29 @@ class Split:
 
 
 def inner_folds(data: Dataset, rows: np.ndarray, most: int, seed: int) -> list[Fold]:
-    """Folds inside a training part: `most`, or as many as its rarest class allows."""
+    """Folds inside a training set: `most`, or as many as its rarest class allows."""
     return Split(folds=max(2, min(most, rarest(data, rows)[0])), seed=seed).within(data, rows)
 
 
 def rarest(data: Dataset, rows: np.ndarray) -> tuple[int, np.ndarray]:
     """The fewest samples, or groups, that a class has among `rows`, and those classes."""
-    names, truth, together = _units(data, rows)
-    sizes = _class_sizes(truth, together)
+    names, y_true, together = _units(data, rows)
+    sizes = _class_sizes(y_true, together)
     return int(sizes.min()), names[sizes == sizes.min()]
 
 
-def _class_sizes(truth: np.ndarray, together: np.ndarray | None) -> np.ndarray:
+def _class_sizes(y_true: np.ndarray, together: np.ndarray | None) -> np.ndarray:
     """Return the number of samples, or of groups, that each class has."""
-    n_classes = truth.max() + 1
+    n_classes = y_true.max() + 1
     if together is None:
-        return np.bincount(truth)
-    return np.bincount(np.unique(together * n_classes + truth) % n_classes)
+        return np.bincount(y_true)
+    return np.bincount(np.unique(together * n_classes + y_true) % n_classes)
 
 
 def _units(data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """The classes among `rows`, and each row's class and group, all numbered from 0."""
     names = list(data.class_counts)
-    present, truth = np.unique(data.class_numbers(names)[rows], return_inverse=True)
+    present, y_true = np.unique(data.class_numbers(names)[rows], return_inverse=True)
     together = data.together
     together = None if together is None else np.unique(together[rows], return_inverse=True)[1]
-    return np.array(names)[present], truth, together
+    return np.array(names)[present], y_true, together

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classifiers.errors import InputError, listing
+from classifiers.utils.errors import InputError, listing
 
 Threshold = tuple[int, float]  # The positive class's number, and the probability that it must pass.
 DEFAULT_THRESHOLD = 0.5

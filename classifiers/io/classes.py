@@ -1,4 +1,4 @@
-"""Labels as they were read, to classes: the same in the training part and the test part."""
+"""Labels as they were read, to classes: the same in the training set and the test set."""
 
 import re
 from collections import Counter
@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from classifiers.data.dataset import Dataset, Unedited, natural_order
-from classifiers.errors import InputError, counted, listing
 from classifiers.io.request import Request
 from classifiers.io.spelling import cleaned, matcher, variants, whole_number
+from classifiers.utils.errors import InputError, counted, listing
 
 MOST_CLASSES = 5000
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|-?inf")
@@ -48,12 +48,12 @@ def settle_classes(data: Dataset, request: Request) -> Dataset:
         "classes", {name: f"{total[name]:,}" for name in sorted(total, key=natural_order)}
     )
     if not counts(0) or (data.test and not counts(1)):
-        raise _nothing_labelled("test part" if counts(0) else "data")
+        raise _nothing_labelled("test set" if counts(0) else "data")
 
     for number, (part, (labels, codes)) in enumerate(zip(parts, coded, strict=True)):
         unlabelled = np.array([not names[label] for label in labels.tolist()])[codes]
         if unlabelled.any():
-            prefix, places = "Test part: " if number else "", part.places(unlabelled.nonzero()[0])
+            prefix, places = "Test set: " if number else "", part.places(unlabelled.nonzero()[0])
             samples = counted(unlabelled.sum(), "sample")
             notices.append(f"{prefix}Left out {samples} with no label: {places}.")
         parts[number] = _relabelled(part, labels, codes, names)
@@ -73,7 +73,7 @@ def edit_classes(data: Dataset, request: Request) -> Dataset:
         remains = np.array([bool(names[label]) for label in coded[0][0].tolist()])[coded[0][1]]
         unedited = Unedited(data.y, data.together, np.flatnonzero(remains))
         parts = [_relabelled(part, *pair, names) for part, pair in zip(parts, coded, strict=True)]
-        for part, title in zip(parts, ("data", "test part"), strict=False):
+        for part, title in zip(parts, ("data", "test set"), strict=False):
             if not len(part.y):
                 raise _nothing_labelled(title)
         data = replace(parts[0], test=parts[1] if data.test else None, unedited=unedited)
@@ -131,7 +131,7 @@ def _refuse_other_targets(counts: Counter[str], targets: str | None) -> None:
 def _merges(
     train: Counter[str], test: Counter[str], request: Request, notices: list[str]
 ) -> dict[str, str]:
-    # A spelling that only the test part has counts as rare, however often it is used there.
+    # A spelling that only the test set has counts as rare, however often it is used there.
     counts = {name: train[name] for name in train + test}
     found, choice = list(variants(counts)), request.options.letter_case
     if found:
@@ -174,8 +174,8 @@ def _match_parts(train: Mapping[str, int], test: Mapping[str, int], notices: lis
     unseen = sorted(test.keys() - train.keys())
     if unseen and len(unseen) == len(test):
         raise InputError(
-            f"The test part's classes ({listing(unseen)}) are none of the training part's "
+            f"The test set's classes ({listing(unseen)}) are none of the training set's "
             f"({listing(train)}). Give both the same labels."
         )
     if unseen:
-        notices.append(f"No training sample has the test part's class {listing(unseen)}.")
+        notices.append(f"No training sample has the test set's class {listing(unseen)}.")

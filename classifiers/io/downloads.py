@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import time
 
-from classifiers import progress
-from classifiers.cache import cache_folder
-from classifiers.errors import InputError
+from classifiers.utils import progress
+from classifiers.utils.cache import cache_folder
+from classifiers.utils.errors import InputError
 
 _NORB = "smallnorb-5x{}x9x18x6x2x96x96-{}-{}.mat.gz"
 _IDX = [f"{p}-{r}-ubyte.gz" for p in ("train", "t10k") for r in ("images-idx3", "labels-idx1")]

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from classifiers.data.dataset import Dataset
-from classifiers.errors import InputError, listing
 from classifiers.io import downloads
+from classifiers.utils.errors import InputError, listing
 
 Cloud = tuple[str, int, tuple[float, float], float]  # Class, count, centre and spread.
 
@@ -36,8 +36,8 @@ def _clutter() -> Dataset:
     count = len(digits.X)
     grid = np.random.default_rng(0).integers(count, size=(count, 3, 3))
     grid[:, 1, 1] = np.arange(count)
-    pictures = digits.X.reshape(-1, 8, 8)[grid].transpose(0, 1, 3, 2, 4)
-    return Dataset(pictures.reshape(count, -1), digits.y, (24, 24))
+    images = digits.X.reshape(-1, 8, 8)[grid].transpose(0, 1, 3, 2, 4)
+    return Dataset(images.reshape(count, -1), digits.y, (24, 24))
 
 
 def _clouds(*clouds: Cloud) -> Dataset:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from classifiers.errors import InputError
-from classifiers.io.pictures.folders import listing_table
-from classifiers.io.pictures.tree import Tree
+from classifiers.io.images.folders import listing_table
+from classifiers.io.images.tree import Tree
 from classifiers.io.source import DataSource
-from classifiers.paths import expanded
+from classifiers.utils.errors import InputError
+from classifiers.utils.paths import expanded
 
 _ARRAY_FILES = (".npy", ".gz", ".mat", "-ubyte")
 
@@ -19,7 +19,5 @@ def input_files(*sources: DataSource | None) -> Iterator[str]:
         with suppress(OSError, InputError):
             if (folder := expanded(name)).is_dir():
                 tree = Tree(folder)
-                arrays = [n for n in tree.names if n.endswith(_ARRAY_FILES) and not tree.pictures]
-                yield from tree.paths(
-                    [*tree.pictures, *arrays, *filter(None, [listing_table(tree)])]
-                )
+                arrays = [n for n in tree.names if n.endswith(_ARRAY_FILES) and not tree.images]
+                yield from tree.paths([*tree.images, *arrays, *filter(None, [listing_table(tree)])])

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from classifiers.errors import InputError
 from classifiers.io.arrays.infer import choose_groups, choose_targets, groups_in
 from classifiers.io.arrays.variables import Variable, Variables
 from classifiers.io.labels import Labels, as_labels
 from classifiers.io.request import Request
+from classifiers.utils.errors import InputError
 
 if TYPE_CHECKING:
     from classifiers.io.content import Content

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.errors import InputError
+from classifiers.utils.errors import InputError
 
 
 class Labels(NamedTuple):

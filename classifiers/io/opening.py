@@ -6,12 +6,12 @@ import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from classifiers.errors import InputError
 from classifiers.io.formats import idx, numpy_files
-from classifiers.io.pictures.tree import Tree
+from classifiers.io.images.tree import Tree
 from classifiers.io.request import Request
-from classifiers.io.streams import PICTURE_SUFFIXES, damaged, open_bytes, reading
-from classifiers.memory import require_memory
+from classifiers.io.streams import IMAGE_SUFFIXES, damaged, open_bytes, reading
+from classifiers.utils.errors import InputError
+from classifiers.utils.memory import require_memory
 
 if TYPE_CHECKING:
     from classifiers.io.content import Content
@@ -48,7 +48,7 @@ def open_file(path: Path, request: Request, as_labels: bool = False) -> "Content
         return open_hdf5(path)
     if start.startswith(b"\x93NUMPY"):
         return numpy_files.open_npy(path.name, [path])
-    if path.suffix.lower() in PICTURE_SUFFIXES and not request.labelled:
+    if path.suffix.lower() in IMAGE_SUFFIXES and not request.labelled:
         return Tree(path.parent).only([path.name])
     _refuse_other_kinds(path, start)
     from classifiers.io.formats.delimited import open_text
@@ -87,7 +87,7 @@ def _open_folder(folder: Path, request: Request) -> "Content":
     if named := list(filter(idx.is_named_as_one, files)):
         return idx.open_idx(named[0], False, request)
     tree, arrays = Tree(folder), [path for path in files if path.suffix.lower() == ".npy"]
-    if tree.pictures or not arrays:
+    if tree.images or not arrays:
         return tree
     request.reads(*arrays)
     return numpy_files.open_npy(folder.name, arrays)
@@ -107,7 +107,7 @@ def _open_archive(path: Path, request: Request, as_labels: bool) -> "Content":
     if path.suffix.lower() == ".npz" or (sizes and all(name.endswith(".npy") for name in sizes)):
         return numpy_files.open_npz(path)
     tree = Tree(path)
-    if len(tree.tables) == 1 and not tree.pictures:
+    if len(tree.tables) == 1 and not tree.images:
         return open_member(tree, tree.tables[0], request, as_labels)
     return tree
 
@@ -117,9 +117,9 @@ def _refuse_other_kinds(path: Path, start: bytes) -> None:
     for mark, advice in _UNREADABLE.items():
         if start.startswith(mark):
             raise InputError(f"'{path.name}' is {advice}.")
-    if suffix in PICTURE_SUFFIXES:
+    if suffix in IMAGE_SUFFIXES:
         raise InputError(
-            f"'{path.name}' is one picture. Open the folder that holds one folder of pictures "
+            f"'{path.name}' is one image. Open the folder that holds one folder of images "
             "for each class."
         )
     if suffix in (".npy", ".npz", ".h5", ".hdf5", ".zip"):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from classifiers.errors import InputError, listing
+from classifiers.utils.errors import InputError, listing
 
 Kind = Literal["choice", "text", "file", "switch", "names", "pairs"]
 Offers = dict[str, Mapping[str, str]]  # For each option that applies: its values, described.
@@ -118,31 +118,31 @@ class ReadOptions:
     )
     copies: str | None = _option(
         "Copies",
-        "Whether repeated rows, and resized, re-saved or turned pictures, stay on one side of the "
+        "Whether repeated rows, and resized, re-saved or turned images, stay on one side of the "
         "split.",
         words={"together": "on one side", "apart": "split like other samples"},
     )
     image_shape: tuple[int, ...] | str | None = _option(
-        "Picture size",
-        "If each row is a picture: height x width, such as 28x28; or none.",
+        "Image size",
+        "If each row is an image: height x width, such as 28x28; or none.",
         "text",
         form="HxW",
         joined_by="x",
     )
-    transpose: bool = _option("Transpose", "Turn pictures that lie on their side.", "switch")
+    transpose: bool = _option("Transpose", "Turn images that lie on their side.", "switch")
     size: tuple[int, ...] | str | None = _option(
         "Resize to",
-        "Resize the pictures to height x width, such as 64x64; or original.",
+        "Resize the images to height x width, such as 64x64; or original.",
         "text",
         form="HxW",
         joined_by="x",
     )
     fit: str | None = _option(
         "Resize by",
-        "What is done with a picture of other proportions.",
+        "What is done with an image of other proportions.",
         words={"pad": "keeps all", "crop": "keeps the middle", "stretch": "changes proportions"},
     )
-    grey: bool = _option("Grey", "Read colour picture files as grey.", "switch")
+    grey: bool = _option("Grey", "Read colour image files as grey.", "switch")
     decimal: str | None = _option(
         "Decimal mark",
         "Needed only if every number is like 1,234.",

@@ -6,29 +6,29 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from classifiers import progress
 from classifiers.data.dataset import Dataset, shape_text
 from classifiers.data.schema import Schema
-from classifiers.errors import InputError
 from classifiers.io import downloads
 from classifiers.io.arrays.samples import from_variables, own_test_variables
 from classifiers.io.arrays.variables import Variables
 from classifiers.io.examples import find_example
+from classifiers.io.images.flat import apply_images, infer_images
+from classifiers.io.images.folders import from_listing, from_tree, own_test_folder
+from classifiers.io.images.tree import Tree
 from classifiers.io.opening import open_file
 from classifiers.io.options import DEFAULTS
-from classifiers.io.pictures.flat import apply_pictures, infer_pictures
-from classifiers.io.pictures.folders import from_listing, from_tree, own_test_folder
-from classifiers.io.pictures.tree import Tree
 from classifiers.io.request import Request
 from classifiers.io.streams import EXAMPLE
-from classifiers.paths import expanded
+from classifiers.utils import progress
+from classifiers.utils.errors import InputError
+from classifiers.utils.paths import expanded
 
 if TYPE_CHECKING:
     from classifiers.io.content import Content
 
 
 def read_part(path: str, request: Request) -> Dataset:
-    """Read a file, a folder or an example. Training data comes with its own test part."""
+    """Read a file, a folder or an example. Training data comes with its own test set."""
     with _explained(path):
         if path.startswith(EXAMPLE):
             return _read_example(path.removeprefix(EXAMPLE), request)
@@ -38,7 +38,7 @@ def read_part(path: str, request: Request) -> Dataset:
 def from_content(
     content: "Content", labels: "Content | None", folder: Path, request: Request
 ) -> Dataset:
-    """Return the samples of what was opened. A table's picture files are sought in `folder`."""
+    """Return the samples of what was opened. A table's image files are sought in `folder`."""
     if isinstance(content, Variables):
         data = from_variables(content, labels, request)
     elif isinstance(content, Tree):
@@ -47,12 +47,12 @@ def from_content(
         from classifiers.io.tables.samples import from_table  # It brings pandas.
 
         schema = request.schema
-        may_list_pictures = not (labels or request.options.inputs or (schema and schema.columns))
-        if may_list_pictures and (column := content.picture_column()):
+        may_list_images = not (labels or request.options.inputs or (schema and schema.columns))
+        if may_list_images and (column := content.image_column()):
             data = from_listing(Tree(folder), content, column, request)
         else:
             data = from_table(content, labels, request)
-    return _with_pictures(data, request)
+    return _with_images(data, request)
 
 
 def _read_path(path: Path, request: Request) -> Dataset:
@@ -79,7 +79,7 @@ def _read_example(name: str, request: Request) -> Dataset:
         with progress.stage("Reading", progress.remaining()):
             data = _read_path(path, replace(request, options=options))
     elif (made := example.origin()).columns is None:
-        data = _with_pictures(replace(made, layout="stack"), request)
+        data = _with_images(replace(made, layout="stack"), request)
     else:
         from classifiers.io.tables.table import Table  # It brings pandas.
 
@@ -88,15 +88,15 @@ def _read_example(name: str, request: Request) -> Dataset:
     return replace(data, notices=(example.about, *data.notices))
 
 
-def _with_pictures(data: Dataset, request: Request) -> Dataset:
-    """Finish the schema with the pictures' format, or bring the samples to the given one."""
+def _with_images(data: Dataset, request: Request) -> Dataset:
+    """Finish the schema with the images' format, or bring the samples to the given one."""
     if request.schema is not None:
         if request.schema.image is not None:
-            data = apply_pictures(data, request.schema.image, request)
+            data = apply_images(data, request.schema.image, request)
         _require_same_kind(data, request.schema, request.labelled)
         return replace(data, image_shape=request.schema.image_shape, read_by=request.schema)
     options = request.options
-    data, image = infer_pictures(data, request)
+    data, image = infer_images(data, request)
     schema = data.read_by or Schema(0, targets=data.targets)
     schema = replace(
         schema,
@@ -111,8 +111,8 @@ def _with_pictures(data: Dataset, request: Request) -> Dataset:
 
 
 def _require_same_kind(data: Dataset, schema: Schema, is_test_set: bool) -> None:
-    both_pictures = data.image_shape and schema.image_shape
-    other_shape = both_pictures and data.image_shape != schema.image_shape
+    both_images = data.image_shape and schema.image_shape
+    other_shape = both_images and data.image_shape != schema.image_shape
     if data.X.shape[1] == schema.n_features and not other_shape:
         return
     wanted = shape_text(schema.image_shape or (schema.n_features,))
@@ -122,7 +122,7 @@ def _require_same_kind(data: Dataset, schema: Schema, is_test_set: bool) -> None
             f"Training samples have {wanted} values, but test samples have {given}. Give a test "
             "set of the same kind."
         )
-    resizing = ", or resize them (--size)" if both_pictures else ""
+    resizing = ", or resize them (--size)" if both_images else ""
     raise InputError(
         f"The model takes samples of {wanted} values, but these have {given}. Give samples of the "
         f"same kind{resizing}."

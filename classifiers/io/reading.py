@@ -1,4 +1,4 @@
-"""Training data with its test part, and new samples for a model."""
+"""Training data with its test set, and new samples for a model."""
 
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from classifiers import progress
 from classifiers.data.dataset import Dataset
 from classifiers.data.schema import Schema
-from classifiers.errors import InputError
 from classifiers.io.classes import as_model_labels, edit_classes, settle_classes
-from classifiers.io.copies import with_copies
+from classifiers.io.duplicates import with_copies
 from classifiers.io.options import DEFAULTS, OPTIONS, ReadOptions
 from classifiers.io.parts import from_content, read_part
 from classifiers.io.request import Request
 from classifiers.io.streams import EXAMPLE
-from classifiers.paths import expanded
+from classifiers.utils import progress
+from classifiers.utils.errors import InputError
+from classifiers.utils.paths import expanded
 
-_WORTH_READING_AGAIN = 1.5  # How much larger than the pictures their originals must be.
+_WORTH_READING_AGAIN = 1.5  # How much larger than the images their originals must be.
 
 
 def read_training(path: str, options: ReadOptions) -> Dataset:
-    """Read labelled data and its test part, and infer their schema."""
+    """Read labelled data and its test set, and infer their schema."""
     request = Request(options)
     data, copy_notices = with_copies(_labelled_parts(path, request), request)
     data = edit_classes(data, request)
@@ -65,14 +65,14 @@ def _labelled_parts(path: str, request: Request) -> Dataset:
     test = data.test
     if options.test is not None:
         if test is not None:
-            data = data.noting("Its own test part is not used, since another is given.")
+            data = data.noting("Its own test set is not used, since another is given.")
         # All else that was said of the training file reaches the test set through the schema.
         test_options = ReadOptions(labels_file=options.test_labels_file)
         with progress.stage(share=0.3):
             test = read_part(options.test, Request(test_options, data.schema, files=request.files))
     if test is not None:
-        data = data.noting(*(f"Test part: {n}" for n in test.notices if n not in data.notices))
-        # The test part's list of categories starts with the training part's.
+        data = data.noting(*(f"Test set: {n}" for n in test.notices if n not in data.notices))
+        # The test set's list of categories starts with the training set's.
         categories = test.categories or data.categories
         data = replace(data, test=replace(test, notices=()), categories=categories)
     return settle_classes(data, request)
@@ -81,7 +81,7 @@ def _labelled_parts(path: str, request: Request) -> Dataset:
 def _with_originals(
     data: Dataset, path: str, options: ReadOptions, schema: Schema | None, is_test: bool = False
 ) -> Dataset:
-    """Return reduced pictures with the means to read them again at a multiple of their size."""
+    """Return reduced images with the means to read them again at a multiple of their size."""
     assert data.image_shape is not None
     settings = {name: getattr(options, name) for name in OPTIONS}
     for name, option in OPTIONS.items():
@@ -89,7 +89,9 @@ def _with_originals(
             settings[name] = _absolute(settings[name])
     brightness = data.X.mean(1).astype(np.float32).tobytes()
     how = _absolute(path), ReadOptions(**settings), schema, is_test
-    return replace(data, sharper=partial(_sharper, *how, data.image_shape[:2], brightness))
+    return replace(
+        data, read_original=partial(_read_original, *how, data.image_shape[:2], brightness)
+    )
 
 
 def _absolute(path: str) -> str:
@@ -97,7 +99,7 @@ def _absolute(path: str) -> str:
 
 
 @lru_cache(4)
-def _sharper(
+def _read_original(
     path: str,
     options: ReadOptions,
     schema: Schema | None,
@@ -106,7 +108,7 @@ def _sharper(
     brightness: bytes,
     rate: int,
 ) -> np.ndarray:
-    """Return the pictures at `rate` times their size. `brightness` tells if they have changed."""
+    """Return the images at `rate` times their size. `brightness` tells if they have changed."""
     larger = (size[0] * rate, size[1] * rate)
     options = replace(options, size=larger)
     with progress.stage("Reading the originals", 0.0), progress.watch(lambda offers: None):
@@ -120,7 +122,7 @@ def _sharper(
     known = np.frombuffer(brightness, np.float32)
     if len(X) != len(known) or np.abs(X.mean(1) - known).max() > 0.1 * float(X.max() - X.min()):
         raise InputError(
-            f"The pictures in '{Path(path).name}' have changed since they were opened, and "
+            f"The images in '{Path(path).name}' have changed since they were opened, and "
             "regions are cut from the originals. Open them again."
         )
     return X

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike, fspath
 
-from classifiers import progress
 from classifiers.data.schema import Schema
 from classifiers.io.options import OPTIONS, ReadOptions
+from classifiers.utils import progress
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from classifiers.data.dataset import Dataset
-from classifiers.errors import InputError
 from classifiers.io.options import OPTIONS, ReadOptions
 from classifiers.io.streams import EXAMPLE
-from classifiers.paths import expanded
+from classifiers.utils.errors import InputError
+from classifiers.utils.paths import expanded
 
 FILES = ("path", *(name for name, option in OPTIONS.items() if option.kind == "file"))
 
@@ -32,7 +32,7 @@ class DataSource(ReadOptions):
         vars(self)["path"] = os.fspath(self.path)
 
     def load(self) -> Dataset:
-        """Read the data, with its test part."""
+        """Read the data, with its test set."""
         from classifiers.io.reading import read_training  # The window does without the readers.
 
         data = read_training(self.path, self)

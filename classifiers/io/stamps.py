@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from classifiers.errors import InputError
-from classifiers.io.pictures.tree import Tree
+from classifiers.io.images.tree import Tree
+from classifiers.utils.errors import InputError
 
 
 def stamp(files: Iterable[str | Path], places: Iterable[str] = ()) -> str:
     """Return a hash that changes when one of the `files` is written, replaced or removed.
 
-    It also changes when a picture is added to a folder that is among the `places`.
+    It also changes when an image is added to a folder that is among the `places`.
     """
     marks: list[object] = []
     for name in files:
@@ -25,5 +25,5 @@ def stamp(files: Iterable[str | Path], places: Iterable[str] = ()) -> str:
     for place in places:
         with suppress(OSError, InputError):
             if Path(place).is_dir():
-                marks.append(sorted(Tree(Path(place)).unsorted_pictures()))
+                marks.append(sorted(Tree(Path(place)).unsorted_images()))
     return hashlib.sha256(ascii(marks).encode()).hexdigest()

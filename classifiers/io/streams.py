@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from classifiers.errors import InputError
+from classifiers.utils.errors import InputError
 
 EXAMPLE = "example:"  # A path that starts so names an example.
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".arff")
 SUFFIXES = (*TABLE_SUFFIXES, ".mat", ".npy", ".npz", ".h5", ".hdf5", ".zip", ".gz")
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from classifiers.data.rows import Index, slices
-from classifiers.linalg.device import on_gpu, tensor
+from classifiers.execution.device import on_gpu, tensor
 
 Units = Callable[[Tensor, slice], Tensor]
 

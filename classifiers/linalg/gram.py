@@ -8,12 +8,12 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from classifiers import progress
 from classifiers.data.rows import slices
-from classifiers.linalg.device import tensor
+from classifiers.execution.device import tensor
 from classifiers.linalg.features import TILE_ROWS, Features, Units, same_columns, tiles
-from classifiers.linalg.frame import INT8_LIMIT, Frame
-from classifiers.linalg.kernels import int8_is_exact, int8_product, is_large, product, zeros
+from classifiers.linalg.products import int8_is_exact, int8_product, is_large, product, zeros
+from classifiers.linalg.quantizer import INT8_LIMIT, Quantizer
+from classifiers.utils import progress
 
 PANEL = 512
 FLOAT_ROWS = 4096  # Rows a float product, so that float32 sums stay short.
@@ -75,14 +75,14 @@ class Gram:
     Under int8 the result is the Gram matrix of a rounded H, so it factors as any other does.
     """
 
-    def __init__(self, frame: Frame, n_targets: int, centred: bool = True) -> None:
+    def __init__(self, quantizer: Quantizer, n_targets: int, centred: bool = True) -> None:
         """With `centred`, the result is that of H and T with their means removed."""
-        self.frame, self._centred = frame, centred
-        self._width, n_scores = frame.loadings.shape
+        self.quantizer, self._centred = quantizer, centred
+        self._width, n_scores = quantizer.loadings.shape
         self._lead = 1 + n_scores
         # With R the residuals, and "side" the narrow matrix [1, scores, T]:
-        narrow = frame.well_conditioned and centred
-        self._apart = frame.kernel == "int8" and not narrow
+        narrow = quantizer.well_conditioned and centred
+        self._apart = quantizer.precision == "int8" and not narrow
         sums = torch.float32 if narrow or self._apart else torch.float64
         self._upper = zeros(self._width, self._width, sums)  # RᵀR
         self._cross = zeros(self._lead + n_targets, self._width, torch.float64)  # sideᵀR
@@ -101,8 +101,8 @@ class Gram:
 
         Rows that `exact` marks are never rounded to int8.
         """
-        inputs = self.frame.prepare(inputs)
-        scores = torch.cat([self.frame.scores(part, units) for part in inputs.split(TILE_ROWS)])
+        inputs = self.quantizer.prepare(inputs)
+        scores = torch.cat([self.quantizer.scores(part, units) for part in inputs.split(TILE_ROWS)])
         ones = torch.ones(len(inputs), 1, dtype=torch.float64)
         lead = torch.cat([ones, scores.double()], 1)
         # An auto-encoder's targets are its wide inputs, whose rounding its ridge hides.
@@ -111,7 +111,9 @@ class Gram:
         side = torch.cat([lead.to(targets.dtype), targets], 1)
         self._small[:, : self._lead] += product(lead.T, lead)
         self._small[:, self._lead :] += product(side[:, : self._lead].T, targets)
-        if self.frame.kernel == "int8" and int8_is_exact():  # Another machine may have chosen it.
+        if (
+            self.quantizer.precision == "int8" and int8_is_exact()
+        ):  # Another machine may have chosen it.
             exact = torch.zeros(len(inputs), dtype=torch.bool) if exact is None else exact
             wild = self._add_int8(inputs, units, scores, side, exact)
             inputs, scores, side = inputs[wild], scores[wild], side[wild]
@@ -126,7 +128,7 @@ class Gram:
         self._flush()
 
     def __iadd__(self, other: "Gram") -> "Gram":
-        mine, theirs = vars(self.frame), vars(other.frame)
+        mine, theirs = vars(self.quantizer), vars(other.quantizer)
         if not all(map(_same, mine.values(), theirs.values())):
             raise ValueError("Only Gram matrices with the same frame can be added.")
         other._flush()
@@ -138,18 +140,18 @@ class Gram:
     def finish(self) -> Moments:
         """Undo the frame, in place."""
         self._flush()
-        frame, lead, upper = self.frame, self._lead, self._upper
+        quantizer, lead, upper = self.quantizer, self._lead, self._upper
         del self._upper, self._bytes
-        step, count = frame.step.double(), float(self._small[0, 0])
+        step, count = quantizer.step.double(), float(self._small[0, 0])
         cross = self._cross.mul_(step)
         # H = [1, scores] @ basis + R. Centring is the same with another first row.
-        basis = torch.cat([frame.shift[None], frame.loadings.T]).double()
+        basis = torch.cat([quantizer.shift[None], quantizer.loadings.T]).double()
         offset = (self._small[0, 1:lead] @ basis[1:] + cross[0]) / count
         feature_mean = basis[0] + offset
         if self._centred:
             basis[0] = -offset
         half = cross[:lead] + self._small[:, :lead] @ basis / 2
-        if frame.kernel == "int8":
+        if quantizer.precision == "int8":
             step = step.to(upper.dtype)
             for rows in slices(self._width, PANEL):
                 upper[rows, rows.start :].mul_(step[rows, None]).mul_(step[rows.start :])
@@ -165,7 +167,9 @@ class Gram:
     def _add_float(self, inputs: Tensor, units: Units, scores: Tensor, side: Tensor) -> None:
         block = zeros(len(inputs), self._width, scores.dtype)
         for rows, columns in tiles(*block.shape):
-            block[rows, columns] = self.frame.residual(inputs[rows], units, scores[rows], columns)
+            block[rows, columns] = self.quantizer.residual(
+                inputs[rows], units, scores[rows], columns
+            )
         self._waiting.append((block, side))
         if sum(len(side) for _, side in self._waiting) >= FLOAT_ROWS // 2:
             self._flush()
@@ -186,15 +190,17 @@ class Gram:
         """Add the rows that fit in int8, and mark the others: nothing is clipped."""
         if len(self._bytes) < len(inputs):
             self._bytes = zeros(len(inputs), self._width, torch.int8)
-        frame, block = self.frame, self._bytes[: len(inputs)]
+        quantizer, block = self.quantizer, self._bytes[: len(inputs)]
         wild = torch.zeros(len(inputs), dtype=torch.bool)
         for rows, columns in tiles(*block.shape):
-            tile = frame.residual(inputs[rows], units, scores[rows], columns)
-            tile = frame.mixed(tile.index_fill_(0, exact[rows].nonzero()[:, 0], 0))
-            wild[rows] |= frame.out_of_range(tile)
+            tile = quantizer.residual(inputs[rows], units, scores[rows], columns)
+            tile = quantizer.mixed(tile.index_fill_(0, exact[rows].nonzero()[:, 0], 0))
+            wild[rows] |= quantizer.out_of_range(tile)
             block[rows, columns] = tile.round_().to(torch.int8)
         block[wild] = 0
-        side = torch.cat([frame.mixed(part) for part in (side * ~exact[:, None]).split(TILE_ROWS)])
+        side = torch.cat(
+            [quantizer.mixed(part) for part in (side * ~exact[:, None]).split(TILE_ROWS)]
+        )
         worth = side.abs().amax(0).clamp(min=1e-300) / INT8_LIMIT
         rest, digit = (side / worth).float(), torch.empty(side.shape)
         for _ in range(_DIGITS):

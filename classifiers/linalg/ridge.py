@@ -5,16 +5,23 @@ from math import inf
 
 import numpy as np
 
-from classifiers import progress
 from classifiers.data.rows import sample_index
-from classifiers.errors import InputError
-from classifiers.linalg.device import array
+from classifiers.execution.device import array
 from classifiers.linalg.features import Features
-from classifiers.linalg.forms import EIGEN_SIZE, LADDER, Primal, Problem, form_of, tries_every_ridge
-from classifiers.linalg.path import across_folds
+from classifiers.linalg.primal_dual import (
+    EIGEN_SIZE,
+    LADDER,
+    Primal,
+    Problem,
+    form_of,
+    tries_every_ridge,
+)
+from classifiers.linalg.ridge_path import across_folds
 from classifiers.linalg.systems import SINGULAR, CholeskySystem, EigenSystem, Solution
+from classifiers.utils import progress
+from classifiers.utils.errors import InputError
 
-PROBES = 1000
+LOO_ROWS = 1000
 _AMPLE_ROWS = 3  # With this many rows a unit, the error is flat around the best λ.
 
 
@@ -23,10 +30,10 @@ class RidgeFit:
     weights: np.ndarray
     intercept: np.ndarray
     ridge: float  # Relative to the mean diagonal of HᵀH.
-    kernel: str
-    probe_rows: np.ndarray
-    probe_scores: np.ndarray  # Each probe row's scores from the fit that leaves it out.
-    probe_error: float
+    precision: str
+    loo_rows: np.ndarray
+    loo_scores: np.ndarray  # Each probe row's scores from the fit that leaves it out.
+    loo_error: float
     explained: np.ndarray  # TᵀHβ, for the centred T and H.
 
 
@@ -37,9 +44,9 @@ def fit_ridge(
     ridge: float | None = None,
     C: float | None = None,
     least: float = 0.0,
-    kernel: str = "float64",
+    precision: str = "float64",
     rng: np.random.Generator,
-    probe_rows: np.ndarray | None = None,
+    loo_rows: np.ndarray | None = None,
     folds: np.ndarray | None = None,
 ) -> RidgeFit:
     """Fit with an intercept at a relative `ridge`, or else one chosen, of at least `least`.
@@ -51,7 +58,9 @@ def fit_ridge(
     if folds is not None:
         with progress.stage("Leaving groups out", 0.6):
             given = None if ridge is None else [ridge]
-            tried, by_ridge = across_folds(features, targets, folds, given, C, least, kernel, rng)
+            tried, by_ridge = across_folds(
+                features, targets, folds, given, C, least, precision, rng
+            )
         held = np.flatnonzero(folds >= 0)
         errors = np.square(by_ridge - targets[held, None]).mean((0, 2))
         if np.isnan(errors).all():
@@ -63,20 +72,18 @@ def fit_ridge(
                 targets,
                 ridge=tried[place],
                 C=C,
-                kernel=kernel,
+                precision=precision,
                 rng=rng,
-                probe_rows=held[:1],
+                loo_rows=held[:1],
             )
-        return replace(
-            fit, probe_rows=held, probe_scores=by_ridge[:, place], probe_error=errors[place]
-        )
-    small = tries_every_ridge(min(features.count, features.width), kernel)
-    if probe_rows is None:
-        probe_rows = sample_index(features.count, EIGEN_SIZE if small else PROBES, rng)
+        return replace(fit, loo_rows=held, loo_scores=by_ridge[:, place], loo_error=errors[place])
+    small = tries_every_ridge(min(features.count, features.width), precision)
+    if loo_rows is None:
+        loo_rows = sample_index(features.count, EIGEN_SIZE if small else LOO_ROWS, rng)
     with progress.stage("Summing the Gram matrix", 0.65):
-        features = features.kept() if kernel != "int8" else features
-        problem = form_of(features)(features, targets, C is None, probe_rows)
-        problem.sum_up(kernel, ridge or least, rng)
+        features = features.kept() if precision != "int8" else features
+        problem = form_of(features)(features, targets, C is None, loo_rows)
+        problem.sum_up(precision, ridge or least, rng)
     if C is not None:
         ridge = 1 / C / problem.unit
     with progress.stage("Solving for the output weights", 0.35):
@@ -86,18 +93,18 @@ def fit_ridge(
             else _try(problem, problem.cholesky(), ridge)
         )
     if best.solution is None:
-        if kernel != "float64" and isinstance(problem, Primal):
-            return fit_ridge(features, targets, ridge=ridge, C=C, rng=rng, probe_rows=probe_rows)
+        if precision != "float64" and isinstance(problem, Primal):
+            return fit_ridge(features, targets, ridge=ridge, C=C, rng=rng, loo_rows=loo_rows)
         raise _unstable(best.ridge)
     weights, feature_mean = problem.weights(best.solution.x)
     intercept = (problem.target_mean - feature_mean @ weights) * (C is None)
-    scores = problem.probe_targets - problem.left_out_residuals(best.solution)
+    scores = problem.loo_targets - problem.left_out_residuals(best.solution)
     return RidgeFit(
         array(weights.contiguous()),
         array(intercept),
         best.ridge,
-        problem.kernel,
-        problem.probe_rows,
+        problem.precision,
+        problem.loo_rows,
         array(scores),
         best.error,
         array(problem.explained(best.solution.x, best.ridge * problem.unit)),

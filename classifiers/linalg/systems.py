@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from classifiers import progress
 from classifiers.data.rows import slices
-from classifiers.linalg.device import on_gpu
+from classifiers.execution.device import on_gpu
 from classifiers.linalg.gram import Strong
+from classifiers.utils import progress
 
 _PANEL = 256
 SINGULAR = np.linalg.LinAlgError, torch.linalg.LinAlgError
@@ -19,18 +19,18 @@ SINGULAR = np.linalg.LinAlgError, torch.linalg.LinAlgError
 @dataclass(frozen=True)
 class Solution:
     x: Tensor
-    probe_fit: Tensor  # Z @ x, for the probe rows Z.
-    probe_form: Tensor  # The diagonal of Z (A + λI)⁻¹ Zᵀ.
+    loo_fit: Tensor  # Z @ x, for the probe rows Z.
+    loo_form: Tensor  # The diagonal of Z (A + λI)⁻¹ Zᵀ.
 
 
 class EigenSystem:
     """One eigendecomposition, after which every λ is nearly free."""
 
-    def __init__(self, matrix: Tensor, right: Tensor, probes: Tensor) -> None:
+    def __init__(self, matrix: Tensor, right: Tensor, loo_rows: Tensor) -> None:
         values, self._vectors = torch.linalg.eigh(matrix)
         self.values = values.clamp(min=0)
         self.right = self._vectors.T @ right
-        self._probes = probes @ self._vectors
+        self._probes = loo_rows @ self._vectors
         self._squares = self._probes.square()
 
     def solve(self, ridge: float) -> Solution:
@@ -46,18 +46,18 @@ class CholeskySystem:
     processor it stays in NumPy, whose threads would otherwise fight torch's at each panel.
     """
 
-    def __init__(self, upper: Tensor, right: Tensor, probes: Tensor) -> None:
+    def __init__(self, upper: Tensor, right: Tensor, loo_rows: Tensor) -> None:
         self._library: Any = torch if on_gpu() else np
-        parts: list[Any] = [part if on_gpu() else part.numpy() for part in (upper, right, probes)]
+        parts: list[Any] = [part if on_gpu() else part.numpy() for part in (upper, right, loo_rows)]
         self._matrix, self._right, self._probes = parts
         self._panels = slices(len(upper), _PANEL)
 
     def solve(self, ridge: float) -> Solution:
         """Raises one of `SINGULAR` where A + λI is singular at its precision."""
         carried = self._factor(ridge, self._right.T, self._probes)
-        x, probes = carried[: self._right.shape[1]], carried[self._right.shape[1] :]
-        probe_fit, probe_form = probes @ x.T, self._library.einsum("ij,ij->i", probes, probes)
-        return _solution(self._back(x).T, probe_fit, probe_form)
+        x, loo_rows = carried[: self._right.shape[1]], carried[self._right.shape[1] :]
+        loo_fit, loo_form = loo_rows @ x.T, self._library.einsum("ij,ij->i", loo_rows, loo_rows)
+        return _solution(self._back(x).T, loo_fit, loo_form)
 
     def _factor(self, ridge: float, *vectors: np.ndarray) -> np.ndarray:
         """Find LLᵀ = A + λI. Carried along as further rows, `vectors` become L⁻¹ times each."""
@@ -91,8 +91,8 @@ class SplitSystem(CholeskySystem):
     Only S is factored, in float32. Woodbury's identity brings in the strong terms, in float64.
     """
 
-    def __init__(self, upper: Tensor, strong: Strong, right: Tensor, probes: Tensor) -> None:
-        super().__init__(upper, right, probes)
+    def __init__(self, upper: Tensor, strong: Strong, right: Tensor, loo_rows: Tensor) -> None:
+        super().__init__(upper, right, loo_rows)
         self._sizes = strong.basis.norm(dim=1).clamp(min=1e-150).numpy()[:, None]
         self._basis = strong.basis.numpy() / self._sizes
         self._overlap = np.linalg.pinv(self._basis @ self._basis.T, 1e-12, hermitian=True)
@@ -111,12 +111,12 @@ class SplitSystem(CholeskySystem):
         inner, seen = Y @ Y.T + np.roll(np.eye(2 * rank), rank, 0), vectors @ Y.T
         scale = 1 / np.sqrt(inner.diagonal().clip(1e-30))
         taken = np.linalg.solve(inner * np.outer(scale, scale), (seen * scale).T).T * scale
-        w, probes = vectors[:targets] - taken[:targets] @ Y, vectors[targets:]
-        form = np.einsum("ij,ij->i", probes, probes) - (seen * taken)[targets:].sum(1)
+        w, loo_rows = vectors[:targets] - taken[:targets] @ Y, vectors[targets:]
+        form = np.einsum("ij,ij->i", loo_rows, loo_rows) - (seen * taken)[targets:].sum(1)
         x = self._back(w).astype(np.float64)
         # Rounding in x would be magnified along the basis, where its true values are known.
         x += (w @ Y[:rank].T - x @ self._basis.T) @ self._overlap @ self._basis
-        return _solution(x.T, probes @ w.T, form)
+        return _solution(x.T, loo_rows @ w.T, form)
 
 
 def _solution(*parts: np.ndarray) -> Solution:

@@ -13,14 +13,14 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from classifiers.data.rows import Rows, slices
 from classifiers.data.validation import as_rows
-from classifiers.errors import InputError
+from classifiers.execution.device import gpu_for, on_gpu, run_on
 from classifiers.linalg.costs import EACH_VALUE
-from classifiers.linalg.device import gpu_for, on_gpu, run_on
-from classifiers.memory import require_memory
 from classifiers.models.calibration import fit_temperature
 from classifiers.models.learned import Learned
 from classifiers.models.registry import Preset
-from classifiers.parameters import Param, declarations
+from classifiers.utils.errors import InputError
+from classifiers.utils.memory import require_memory
+from classifiers.utils.parameters import Param, declarations
 
 MOST_UNITS = 1_000_000
 # Starting CUDA takes a second or two, so shorter work stays on the processor.
@@ -71,7 +71,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         ),
     ] = 0
 
-    def _fit(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+    def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         """Learn from class numbers."""
         raise NotImplementedError
 
@@ -125,7 +125,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         check_consistent_length(range(len(rows)), y, groups)
         rows = rows if groups is None else replace(rows, groups=column_or_1d(groups))
         check_classification_targets(y)
-        self.classes_, truth = np.unique(y, return_inverse=True)
+        self.classes_, y_true = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(
                 f"The training data has only one class, '{self.classes_[0]}'. "
@@ -137,7 +137,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         def learn() -> OutOfFold:
             self.parameters_, self.arithmetic_ = self.checked_parameters(), "float64"
-            scores = self._fit(rows, truth, np.random.default_rng(self.parameters_["random_state"]))
+            scores = self._fit(
+                rows, y_true, np.random.default_rng(self.parameters_["random_state"])
+            )
             self.arithmetic_ += f" on {gpu}" * on_gpu()
             return scores
 
@@ -178,6 +180,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
 
-def signed_targets(truth: np.ndarray) -> np.ndarray:
+def signed_targets(y_true: np.ndarray) -> np.ndarray:
     """A column a class: +1 for a sample's own, −1 for the others."""
-    return (2 * np.eye(truth.max() + 1, dtype=np.int8) - 1)[truth]
+    return (2 * np.eye(y_true.max() + 1, dtype=np.int8) - 1)[y_true]

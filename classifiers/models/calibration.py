@@ -4,21 +4,21 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 
-def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
+def fit_temperature(scores: np.ndarray, y_true: np.ndarray) -> float:
     """The T at which softmax(scores / T) has the least log loss."""
-    return _minimise(scores, truth)[0]
+    return _minimise(scores, y_true)[0]
 
 
-def calibrated_loss(scores: np.ndarray, truth: np.ndarray) -> float:
+def calibrated_loss(scores: np.ndarray, y_true: np.ndarray) -> float:
     """The log loss at that temperature."""
-    return _minimise(scores, truth)[1]
+    return _minimise(scores, y_true)[1]
 
 
-def _minimise(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    count = len(truth)
+def _minimise(scores: np.ndarray, y_true: np.ndarray) -> tuple[float, float]:
+    count = len(y_true)
     scores = scores - scores.max(1, keepdims=True)
     # One imagined coin toss among the rows keeps T above zero when none of them is wrong.
-    doubt, own = 1 / (count + 1), scores[np.arange(count), truth]
+    doubt, own = 1 / (count + 1), scores[np.arange(count), y_true]
     # A few wild scores, as a Gaussian gives far from its mean, must not set T for all the rest.
     size = float(np.median(-scores.mean(1))) or 1.0
     aim = (1 - doubt) * own.clip(-10 * size).mean() - doubt * size

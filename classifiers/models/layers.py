@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from classifiers.data.rows import Index, Rows
-from classifiers.linalg.device import array, tensor
+from classifiers.execution.device import array, tensor
 from classifiers.linalg.features import TILE_ROWS, Features
-from classifiers.linalg.kernels import affine
+from classifiers.linalg.products import affine
 
 _BIAS_SPREAD = 2.0
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {

@@ -9,7 +9,7 @@ MOST_TILES = 40
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """One picture a unit, filter or class; for a table, one row of weights each."""
+    """One image a unit, filter or class; for a table, one row of weights each."""
 
     title: str
     values: np.ndarray
@@ -20,7 +20,7 @@ class Weights:
     def of(
         cls, title: str, rows: np.ndarray, shape: tuple[int, ...], by_class: bool = False
     ) -> "Weights":
-        """`rows` may go on past the picture of `shape`, into its regions."""
+        """`rows` may go on past the image of `shape`, into its regions."""
         values = rows[:MOST_TILES, : np.prod(shape)].reshape(-1, *shape)
         return cls(title, values.astype(np.float32), by_class)
 

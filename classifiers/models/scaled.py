@@ -6,16 +6,16 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from classifiers import progress
 from classifiers.data.rows import Rows, sample_index
-from classifiers.errors import InputError
 from classifiers.linalg.costs import EACH_VALUE
 from classifiers.linalg.ridge import fit_ridge
 from classifiers.models.base import Classifier, signed_targets
 from classifiers.models.inner_splits import group_folds
 from classifiers.models.layers import as_features, random_layer
-from classifiers.parameters import Param
 from classifiers.preprocessing.scaling import SCALINGS, Scaler
+from classifiers.utils import progress
+from classifiers.utils.errors import InputError
+from classifiers.utils.parameters import Param
 
 _PILOT_ROWS, _PILOT_UNITS, _PILOT_TARGETS = 1000, 300, 48
 _PILOT_VALUES = 3_000_000
@@ -28,7 +28,7 @@ Scaling = Annotated[
         "Scaling",
         "How values are scaled first: by one 'overall' spread, each 'column' by its own, each "
         "'picture' over its own pixels (which erases brightness), all to the 'range' 0 to 1, or "
-        "left 'raw'. 'auto' chooses on the training part.",
+        "left 'raw'. 'auto' chooses on the training set.",
         words=("auto", *SCALINGS),
         search=("overall", "column", "picture"),
     ),
@@ -44,16 +44,16 @@ class Scaled(Classifier):
     scaling: Scaling = "auto"
 
     def _fit_scaler(
-        self, rows: Rows, truth: np.ndarray, kernel: str, rng: np.random.Generator
+        self, rows: Rows, y_true: np.ndarray, precision: str, rng: np.random.Generator
     ) -> Rows:
         """Returns the scaled rows. Takes the first two streams of `rng`."""
-        chosen, self.dtype_ = self.parameters_, "float64" if kernel == "float64" else "float32"
-        self.arithmetic_ = kernel
+        chosen, self.dtype_ = self.parameters_, "float64" if precision == "float64" else "float32"
+        self.arithmetic_ = precision
         # A stream each, so that typing in a value that was chosen gives the same model.
         pilot_rng, scaler_rng = rng.spawn(2)
         with progress.stage("Scaling the inputs", 0.04):
             if chosen["scaling"] == "auto":
-                chosen["scaling"] = self._best_scaling(rows, truth, pilot_rng)
+                chosen["scaling"] = self._best_scaling(rows, y_true, pilot_rng)
             self.scaler_ = fit_scaler(chosen["scaling"], rows, scaler_rng)
         _require_variety(self._scaled(rows), chosen["scaling"])
         return self._scaled(rows)
@@ -67,16 +67,16 @@ class Scaled(Classifier):
     def _scaled(self, rows: Rows) -> Rows:
         return rows.map(partial(self.scaler_.transform, dtype=self.dtype_))
 
-    def _best_scaling(self, rows: Rows, truth: np.ndarray, rng: np.random.Generator) -> str:
+    def _best_scaling(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> str:
         """The scaling under which a small ELM has the least error on rows left out."""
         index = sample_index(len(rows), _PILOT_ROWS, rng)
-        sample, targets, seed = rows.take(index), signed_targets(truth[index]), rng.integers(2**63)
+        sample, targets, seed = rows.take(index), signed_targets(y_true[index]), rng.integers(2**63)
 
         if sample.size > _PILOT_VALUES:
             sample = sample.take(sample_index(rows.width, _PILOT_VALUES // len(sample), rng), 1)
         if targets.shape[1] > _PILOT_TARGETS:  # Random mixes of them have the same squared error.
             targets = targets @ rng.normal(size=(targets.shape[1], _PILOT_TARGETS))
-        folds = group_folds(truth[index], rows.subset(index).groups, rng)
+        folds = group_folds(y_true[index], rows.subset(index).groups, rng)
 
         # With no ridge the pilot reads a column in millimetres beside one in grams, as an SVM or a
         # network cannot. Few columns are the likeliest to come in mixed units.
@@ -87,9 +87,7 @@ class Scaled(Classifier):
             scaled = Scaler.fit(kind, Rows.of(sample)).transform(sample, np.float32)
             layer = random_layer(scaled, _PILOT_UNITS, "sigmoid", 1.0, same_draws)
             features = as_features(Rows.of(scaled), [layer])
-            return fit_ridge(
-                features, targets, least=least, rng=same_draws, folds=folds
-            ).probe_error
+            return fit_ridge(features, targets, least=least, rng=same_draws, folds=folds).loo_error
 
         with progress.listen(None):
             return min(self._scalings(rows), key=error)

@@ -1,4 +1,4 @@
-"""Fill a table's missing cells and spell out its categories, from the training part alone."""
+"""Fill a table's missing cells and spell out its categories, from the training set alone."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from classifiers.data.rows import Rows, View
 from classifiers.data.validation import as_rows
-from classifiers.errors import InputError
+from classifiers.utils.errors import InputError
 
 _MEDIAN_ROWS = 20_000
 
@@ -34,7 +34,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         coded = sorted(self.categories or ())
         self.numeric_ = np.setdiff1d(np.arange(rows.width), coded)
         self.medians_, seen = np.zeros(0), set()
-        if not rows.layout[0].is_picture:
+        if not rows.layout[0].is_image:
             ordered = np.sort(rows.take(slice(0, None, 1 + len(rows) // _MEDIAN_ROWS)).T, 1)
             filled, columns = (ordered == ordered).sum(1), np.arange(rows.width)
             middle = ordered[columns, (filled - 1) // 2] / 2 + ordered[columns, filled // 2] / 2
@@ -43,14 +43,14 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             seen |= {(c, int(code)) for c in coded for code in np.unique(block[:, c]) if code >= 0}
         self.seen_ = np.array(sorted(seen), int).reshape(-1, 2)  # Column, and category's place.
         if not len(self.numeric_) + len(self.seen_):
-            raise InputError("Every input is missing in the training part. Choose other inputs.")
+            raise InputError("Every input is missing in the training set. Choose other inputs.")
         return self
 
     def transform(self, X: Any) -> Any:
         """An array for an array, and lazy `Rows` for `Rows`."""
         check_is_fitted(self)
         rows = as_rows(self, X, reset=False)
-        if not rows.layout[0].is_picture:
+        if not rows.layout[0].is_image:
             rows = rows.map(self._encode, (View("table", (len(self.numeric_) + len(self.seen_),)),))
         return rows if isinstance(X, Rows) else rows.take(slice(None))
 

@@ -10,25 +10,25 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from classifiers import progress
 from classifiers.data.rows import Rows, View
 from classifiers.data.validation import as_rows
-from classifiers.errors import InputError
+from classifiers.execution.device import array, tensor
 from classifiers.linalg.costs import EACH_VALUE, RATES, eigen_seconds
-from classifiers.linalg.device import array, tensor
 from classifiers.linalg.features import Features, same_columns
-from classifiers.linalg.frame import Frame
 from classifiers.linalg.gram import Gram
-from classifiers.linalg.kernels import product
-from classifiers.memory import require_memory
+from classifiers.linalg.products import product
+from classifiers.linalg.quantizer import Quantizer
 from classifiers.preprocessing.scaling import Scaler
+from classifiers.utils import progress
+from classifiers.utils.errors import InputError
+from classifiers.utils.memory import require_memory
 
 _ROUGH_FROM = 1200
 
 
 class PCAStep(TransformerMixin, BaseEstimator):
     """Keeps the `n_components` strongest directions. A table's columns are standardised first,
-    since they come in any units; the pixels of pictures are not."""
+    since they come in any units; the pixels of images are not."""
 
     fitted_state: ClassVar[tuple[str, ...]] = (
         "scaler_",
@@ -56,7 +56,7 @@ class PCAStep(TransformerMixin, BaseEstimator):
             )
         size = 8 * (5 * most**2 + 3 * min(len(rows), max(most + 1, 4096)) * rows.width)
         subject = f"PCA of {len(rows):,} samples of {rows.width:,} values"
-        require_memory(size, subject, "Use smaller pictures, or no PCA.", "parameters")
+        require_memory(size, subject, "Use smaller images, or no PCA.", "parameters")
         return size
 
     def expected_seconds(self, rows: Rows) -> float:
@@ -69,7 +69,7 @@ class PCAStep(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         rows = as_rows(self, X, reset=True)
         self.check_memory(rows)
-        self.scaler_ = Scaler.fit("overall" if rows.layout[0].is_picture else "column", rows)
+        self.scaler_ = Scaler.fit("overall" if rows.layout[0].is_image else "column", rows)
         scaled = rows.map(self.scaler_.transform)
         features = Features(len(rows), rows.width, lambda part: tensor(scaled.take(part)))
         with progress.stage("Finding the principal components"):
@@ -113,13 +113,13 @@ def principal_axes(
         axes *= (values.flip(0)[:keep] > 1e-13 * values[-1])[:, None]  # The rest is rounding.
     else:
         sample = features.inputs(slice(1000))
-        kernel = "float64" if sample.dtype == torch.float64 else "float32"
-        gram = Gram(Frame.fit(kernel, sample, same_columns, ridge=1e-4), 0)
+        precision = "float64" if sample.dtype == torch.float64 else "float32"
+        gram = Gram(Quantizer.fit(precision, sample, same_columns, ridge=1e-4), 0)
         gram.add_all(features, np.zeros((features.count, 0)))
         moments = gram.finish()
         values, vectors = eigh(moments.full())
         mean, axes = moments.feature_mean, vectors.flip(1)[:, :keep].T
-    # An axis has no sign of its own; fix one, so that every machine shows the same picture.
+    # An axis has no sign of its own; fix one, so that every machine shows the same image.
     axes = axes * axes.gather(1, axes.abs().argmax(1, keepdim=True)).sign()
     return mean.double(), axes.contiguous(), values.flip(0).clamp(min=0) / (features.count - 1)
 

@@ -47,7 +47,7 @@ class Scaler:
         # Wide values are centred before they are narrowed, for the same reason.
         out = np.array(X, np.result_type(X.dtype, dtype), order="C")
         if self.kind == "picture":
-            out -= out[:, :1].copy()  # Leaves a flat picture exactly zero.
+            out -= out[:, :1].copy()  # Leaves a flat image exactly zero.
             out -= out.mean(1, keepdims=True)
             out *= _inverse(np.sqrt(np.einsum("ij,ij->i", out, out) / out.shape[1]))[:, None]
         else:

@@ -1,1 +1,1 @@
-"""Parts of a picture that a classifier is shown again."""
+"""Parts of an image that a classifier is shown again."""

@@ -8,7 +8,7 @@ _STEPS = 9
 
 
 def displaced(boxes: np.ndarray, shape: tuple[int, ...], seed: int) -> np.ndarray:
-    """`boxes` is (pictures, regions, 4). Among equally good places, the seed chooses."""
+    """`boxes` is (images, regions, 4). Among equally good places, the seed chooses."""
     grid = np.stack(np.meshgrid(*[np.linspace(0, 1, _STEPS)] * 2), 2).reshape(-1, 2)
     grid, moved = np.random.default_rng(seed).permutation(grid), boxes.copy()
     for part in slices(len(boxes), 2000):
@@ -22,7 +22,7 @@ def displaced(boxes: np.ndarray, shape: tuple[int, ...], seed: int) -> np.ndarra
 
 
 def overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """For each of a picture's `boxes`, the pixels that it shares with its `others`."""
+    """For each of an image's `boxes`, the pixels that it shares with its `others`."""
     a, b = boxes[:, :, None], others[:, None]
     ends = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
     return (ends - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(3).sum(2)

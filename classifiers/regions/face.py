@@ -14,10 +14,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from classifiers import progress
-from classifiers.cache import cache_folder
+from classifiers.utils import progress
+from classifiers.utils.cache import cache_folder
 
-PARTS = ("left eye", "right eye", "nose", "mouth")  # As seen in the picture.
+PARTS = ("left eye", "right eye", "nose", "mouth")  # As seen in the image.
 _METHOD = b"1"  # Change it with the method, so that older answers are not used.
 _WORKING_SIDE = 192
 # In a face's frame, from 0 to 1: each part's centre, its size, and where it is searched for.
@@ -28,16 +28,16 @@ _SEARCHES = {
     1: ("eye", (0.46, 0.18, 0.92, 0.6)),
     3: ("smile", (0.18, 0.62, 0.82, 1.05)),
 }
-_WHOLE = np.array([0.05, 0.14, 0.9, 0.8])  # Where a face lies in a portrait that fills the picture.
+_WHOLE = np.array([0.05, 0.14, 0.9, 0.8])  # Where a face lies in a portrait that fills the image.
 _own = threading.local()  # A cascade serves one thread at a time.
 
 
-def find_faces(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each part's (x, y, width, height) as shares of the picture, and whether it was seen.
+def find_faces(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each part's (x, y, width, height) as shares of the image, and whether it was seen.
 
     The nose counts as seen where the face was.
     """
-    greys = list(map(_grey, pictures))
+    greys = list(map(_grey, images))
     keys = [
         hashlib.blake2b(repr(g.shape).encode() + g.tobytes(), key=_METHOD).digest()[:16]
         for g in greys
@@ -53,12 +53,12 @@ def find_faces(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return found[..., :4], found[..., 4] > 0
 
 
-def _grey(picture: np.ndarray) -> np.ndarray:
+def _grey(image: np.ndarray) -> np.ndarray:
     """8-bit. Of a stereo pair, the first."""
-    if picture.ndim == 3:
-        picture = picture[..., :3].mean(2) if picture.shape[2] > 2 else picture[..., 0]
-    low, spread = float(picture.min()), float(picture.max()) - float(picture.min())
-    return ((picture - np.float32(low)) * (255 / (spread or 1))).round().astype(np.uint8)
+    if image.ndim == 3:
+        image = image[..., :3].mean(2) if image.shape[2] > 2 else image[..., 0]
+    low, spread = float(image.min()), float(image.max()) - float(image.min())
+    return ((image - np.float32(low)) * (255 / (spread or 1))).round().astype(np.uint8)
 
 
 def _search(name: str, grey: np.ndarray, smallest: float, step: float, votes: int) -> np.ndarray:
@@ -107,14 +107,14 @@ def _detect(grey: np.ndarray) -> np.ndarray:
 def _database() -> sqlite3.Connection:
     cache_folder().mkdir(parents=True, exist_ok=True)
     database = sqlite3.connect(cache_folder() / "faces.sqlite")
-    database.execute("CREATE TABLE IF NOT EXISTS faces (picture BLOB PRIMARY KEY, parts BLOB)")
+    database.execute("CREATE TABLE IF NOT EXISTS faces (image BLOB PRIMARY KEY, parts BLOB)")
     return database
 
 
 def _recall(keys: list[bytes]) -> dict[bytes, bytes]:
     """Without a cache that works, faces are merely found again."""
     with suppress(OSError, sqlite3.Error), closing(_database()) as database:
-        query = "SELECT picture, parts FROM faces WHERE picture = ?"
+        query = "SELECT image, parts FROM faces WHERE image = ?"
         return dict(row for key in keys for row in database.execute(query, [key]))
     return {}
 

@@ -1,20 +1,20 @@
-"""Each picture's point of attention: the middle of the largest thing unlike its background."""
+"""Each image's point of attention: the middle of the largest thing unlike its background."""
 
 import cv2
 import numpy as np
 
-_LONGEST = 64  # Larger pictures are reduced first, which also smooths their texture away.
+_LONGEST = 64  # Larger images are reduced first, which also smooths their texture away.
 _LEVEL = 0.25  # Of the strongest contrast, above which a pixel stands out.
 
 
-def attention(pictures: np.ndarray) -> np.ndarray:
-    """For each picture, that thing's centre (x, y) and its width and height, in pixels."""
-    height, width = pictures.shape[1:3]
+def attention(images: np.ndarray) -> np.ndarray:
+    """For each image, that thing's centre (x, y) and its width and height, in pixels."""
+    height, width = images.shape[1:3]
     step = max(1, max(height, width) / _LONGEST)
     size = max(1, round(width / step)), max(1, round(height / step))
-    x = pictures.astype(np.float32)
+    x = images.astype(np.float32)
     if step > 1:
-        x = np.stack([cv2.resize(picture, size, interpolation=cv2.INTER_AREA) for picture in x])
+        x = np.stack([cv2.resize(image, size, interpolation=cv2.INTER_AREA) for image in x])
     found = np.array([_heaviest(contrast) for contrast in _contrasts(x)])
     return found * np.tile([width / size[0], height / size[1]], 2)
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from classifiers.errors import InputError
+from classifiers.utils.errors import InputError
 
-MOST_RATE, MOST_CHOSEN_RATE = 8, 4
+MAX_WEIGHT, MAX_CHOSEN_WEIGHT = 8, 4
 _SIDE = r"(\d+%?)"
 _RECT = re.compile(r"rect:(-?\d+),(-?\d+),(\d+),(\d+)")
 _SIZED = re.compile(rf"(centre|center|saliency|boxes)(?::{_SIDE}[x×]{_SIDE})?")
@@ -20,12 +20,12 @@ class Box:
     y: int
     width: int
     height: int
-    rate: int = 1
+    weight: int = 1
 
     @property
     def spec(self) -> str:
-        rate = f"@{self.rate}" if self.rate > 1 else ""
-        return f"rect:{self.x},{self.y},{self.width},{self.height}{rate}"
+        weight = f"@{self.weight}" if self.weight > 1 else ""
+        return f"rect:{self.x},{self.y},{self.width},{self.height}{weight}"
 
     @property
     def place(self) -> tuple[int, int, int, int]:
@@ -38,12 +38,12 @@ class Box:
         )
 
     def moved(self, dx: int, dy: int, image_shape: tuple[int, ...]) -> "Box":
-        """As far as the picture's edges allow."""
+        """As far as the image's edges allow."""
         x = min(max(self.x + dx, 0), image_shape[1] - self.width)
         return replace(self, x=x, y=min(max(self.y + dy, 0), image_shape[0] - self.height))
 
     def rescaled(self, old: tuple[int, ...], new: tuple[int, ...]) -> "Box":
-        """The same part of a picture of another size."""
+        """The same part of an image of another size."""
 
         def span(start: int, length: int, axis: int) -> tuple[int, int]:
             first = min(round(start * new[axis] / old[axis]), new[axis] - 1)
@@ -61,11 +61,11 @@ def as_specs(regions: str | Iterable[str] | None) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Region:
-    """A spec, read. What it leaves open is chosen from the training part."""
+    """A spec, read. What it leaves open is chosen from the training set."""
 
     kind: str  # "rect", "auto", "saliency", "face" or "boxes"
     box: Box | None  # For a kind other than "rect", only its size counts.
-    rate: int | None
+    weight: int | None
 
 
 def parse(regions: str | Iterable[str] | None, image_shape: tuple[int, ...]) -> list[Region]:
@@ -73,25 +73,25 @@ def parse(regions: str | Iterable[str] | None, image_shape: tuple[int, ...]) -> 
 
 
 def resolve(regions: str | Iterable[str] | None, image_shape: tuple[int, ...]) -> tuple[Box, ...]:
-    """The boxes of those specs that name the same place in every picture."""
+    """The boxes of those specs that name the same place in every image."""
     return tuple(r.box for r in parse(regions, image_shape) if r.box and r.kind == "rect")
 
 
-def weighty_rate(area: int, image_shape: tuple[int, ...]) -> int:
-    """The rate at which so many pixels weigh about as much as the whole picture, and at least 2."""
-    return min(max(round((image_shape[0] * image_shape[1] / area) ** 0.5), 2), MOST_CHOSEN_RATE)
+def chosen_weight(area: int, image_shape: tuple[int, ...]) -> int:
+    """The rate at which so many pixels weigh about as much as the whole image, and at least 2."""
+    return min(max(round((image_shape[0] * image_shape[1] / area) ** 0.5), 2), MAX_CHOSEN_WEIGHT)
 
 
 def _region(spec: str, image_shape: tuple[int, ...]) -> Region:
     height, width = image_shape[:2]
     body, marked, digits = "".join(spec.lower().split()).partition("@")
-    if marked and not (digits.isdecimal() and 1 <= int(digits) <= MOST_RATE):
+    if marked and not (digits.isdecimal() and 1 <= int(digits) <= MAX_WEIGHT):
         raise InputError(
-            f"The rate in region '{spec}' must be a whole number from 1 to {MOST_RATE}.", "region"
+            f"The rate in region '{spec}' must be a whole number from 1 to {MAX_WEIGHT}.", "region"
         )
-    kind, rate = "rect", int(digits) if marked else None
+    kind, weight = "rect", int(digits) if marked else None
     if body in ("auto", "face", "saliency", "boxes"):
-        return Region(body, None, rate)
+        return Region(body, None, weight)
     if match := _RECT.fullmatch(body):
         x, y, w, h = map(int, match.groups())
     elif match := _SIZED.fullmatch(body):
@@ -104,16 +104,16 @@ def _region(spec: str, image_shape: tuple[int, ...]) -> Region:
             "saliency:HxW, auto, boxes or none, with a rate such as @2 after it if you want one.",
             "region",
         )
-    box = Box(x, y, w, h, rate or 1)
+    box = Box(x, y, w, h, weight or 1)
     if not (w and h):
         raise InputError(f"Region '{spec}' is empty. Make it at least 1 pixel each way.", "region")
     if not box.fits(image_shape):
         raise InputError(
             f"Region '{spec}' covers x {x} to {x + w - 1} and y {y} to {y + h - 1}, but the "
-            f"pictures end at x {width - 1} and y {height - 1}. Move it or make it smaller.",
+            f"images end at x {width - 1} and y {height - 1}. Move it or make it smaller.",
             "region",
         )
-    return Region(kind, box, rate)
+    return Region(kind, box, weight)
 
 
 def _pixels(side: str, whole: int) -> int:

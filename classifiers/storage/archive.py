@@ -12,11 +12,11 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from classifiers.errors import InputError
-from classifiers.memory import require_memory
 from classifiers.storage import version1
 from classifiers.storage.codec import decode, encode
-from classifiers.writing import replacing
+from classifiers.utils.errors import InputError
+from classifiers.utils.memory import require_memory
+from classifiers.utils.writing import replacing
 
 VERSION = 2
 _MANIFEST = "manifest.json"

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.errors import listing
 from classifiers.models.registry import MODELS
-from classifiers.parameters import declarations
+from classifiers.utils.errors import listing
+from classifiers.utils.parameters import declarations
 
 Fetch = Callable[[str], np.ndarray]  # It gives the stored array of a name.
 _MODULES = {
@@ -24,23 +24,23 @@ _MODULES = {
     "evaluation.metrics": ["Metrics"],
     "evaluation.paired": ["Difference"],
     "evaluation.splits": ["Split"],
-    "experiment.familiarity": ["Bounds"],
-    "experiment.job": ["Job"],
-    "experiment.model": ["Model"],
-    "experiment.pipeline": ["Pipeline"],
-    "experiment.region_test": ["RegionTest"],
-    "experiment.reproduction": ["Reproduction"],
-    "experiment.result": ["Reconstruction", "Result", "Scores"],
-    "experiment.tuning": ["Trial", "Tuning"],
+    "core.unfamiliar": ["Bounds"],
+    "core.job": ["Job"],
+    "core.model": ["Model"],
+    "core.pipeline": ["Pipeline"],
+    "model_selection.region_test": ["RegionTest"],
+    "model_selection.paper_reproduction": ["Reproduction"],
+    "core.result": ["Reconstruction", "Result", "Scores"],
+    "model_selection.tuning": ["Trial", "Tuning"],
     "io.source": ["DataSource"],
-    "models.autoencoder": ["AutoEncoder"],
+    "models.elm.autoencoder": ["AutoEncoder"],
     "models.layers": ["Layer"],
     "models.learned": ["Epoch", "Learned", "Weights"],
     "preprocessing.encoding": ["TableEncoder"],
     "preprocessing.pca": ["PCAStep"],
     "preprocessing.scaling": ["Scaler"],
     "regions.enhancer": ["RegionEnhancer"],
-    "regions.placing": ["Cut"],
+    "regions.placement": ["Crop"],
     "regions.spec": ["Box"],
     "storage.study": ["Drawing", "Run", "Settings", "SplitMemory", "StudyState"],
 }

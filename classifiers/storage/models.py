@@ -8,13 +8,13 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from classifiers.errors import InputError
-from classifiers.experiment.model import Model
-from classifiers.experiment.runner import Fitted
+from classifiers.core.model import Model
+from classifiers.core.runner import Fitted
 from classifiers.io.inputs import input_files
 from classifiers.storage import archive
 from classifiers.storage.paths import absolute_from, relative_to
-from classifiers.writing import require_not_an_input
+from classifiers.utils.errors import InputError
+from classifiers.utils.writing import require_not_an_input
 
 
 def save_model(model: Any, path: str | os.PathLike[str]) -> None:
@@ -35,7 +35,7 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
 
 
 def open_model(path: str | os.PathLike[str]) -> Model:
-    """As `load_model`, for files: a bare estimator is taken to read plain rows or pictures."""
+    """As `load_model`, for files: a bare estimator is taken to read plain rows or images."""
     model = load_model(path)
     if isinstance(model, Pipeline):
         raise InputError(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from classifiers.paths import expanded
+from classifiers.utils.paths import expanded
 
 
 def relative_to(file: str | os.PathLike[str]) -> Callable[[str], str]:

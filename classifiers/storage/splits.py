@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 
 from classifiers.data.dataset import Dataset
-from classifiers.errors import InputError
 from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
 from classifiers.io.source import DataSource
 from classifiers.storage import archive
+from classifiers.utils.errors import InputError
 
 
 def keep_split(

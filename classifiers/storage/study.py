@@ -10,18 +10,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
-from classifiers.errors import InputError
+from classifiers.core.job import Job
+from classifiers.core.result import Result
 from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
-from classifiers.experiment.job import Job
-from classifiers.experiment.result import Result
 from classifiers.io.source import DataSource
 from classifiers.models.registry import find_model
+from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.spec import Box
-from classifiers.regions.supplied import Supplied
 from classifiers.storage import archive
 from classifiers.storage.paths import absolute_from, relative_to
-from classifiers.writing import replacing
+from classifiers.utils.errors import InputError
+from classifiers.utils.writing import replacing
 
 SUFFIX = ".remlstudy"
 
@@ -38,12 +38,12 @@ class Settings:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Boxes with the picture size they were drawn on, so that another size does not move them."""
+    """Boxes with the image size they were drawn on, so that another size does not move them."""
 
     boxes: tuple[Box, ...]
     shape: tuple[int, ...]
     finders: dict[str, int | None] = field(default_factory=dict)  # Such as "face", and its rate.
-    supplied: Supplied = field(default_factory=dict)
+    annotations: BoxAnnotations = field(default_factory=dict)
     proposed_on: Split | None = None  # If the boxes were edited from those that "auto" found.
 
 

@@ -16,8 +16,21 @@ _ADDED: dict[str, Fields] = {
     "Split": {"sides": None, "sealed_sides": None},
     "Scores": {"ids": None, "id_column": None, "unfamiliar": None},
     "StudyState": {"memories": {"tuple": []}},
-    # Version 1 grouped only when told to, and kept no copies together but exact ones of pictures.
+    # Version 1 grouped only when told to, and kept no copies together but exact ones of images.
     "DataSource": {"copies": "apart", "keep": {"tuple": []}},
+}
+_RENAMED_CLASSES = {"Cut": "Crop"}
+_RENAMED_FIELDS = {
+    "Box": {"rate": "weight"},
+    "Drawing": {"supplied": "annotations"},
+    "Metrics": {"crowding": "design_effect"},
+    "RegionEnhancer": {"cuts_": "crops_"},
+    "Result": {
+        "kernel": "precision",
+        "largest": "majority_class",
+        "shown_truth": "projection_y_true",
+    },
+    "Scores": {"in_test_part": "in_test_set", "truth": "y_true"},
 }
 _USUAL_TRIALS = 30  # For a tuned run whose search is no longer on record.
 
@@ -37,8 +50,12 @@ def _upgraded(value: Any, fetch: Fetch) -> Any:
         return value
     if "object" not in value:
         return {key: _upgraded(item, fetch) for key, item in value.items()}
-    name = value["object"]
-    fields = {field: _upgraded(item, fetch) for field, item in value["fields"].items()}
+    name: str = _RENAMED_CLASSES.get(value["object"], value["object"])
+    new_names = _RENAMED_FIELDS.get(name, {})
+    fields = {
+        new_names.get(field, field): _upgraded(item, fetch)
+        for field, item in value["fields"].items()
+    }
     fields = _ADDED.get(name, {}) | fields
     if "n_features_in_" in fields:
         fields.setdefault("feature_names_in_", None)

@@ -6,12 +6,12 @@ from classifiers.data.dataset import Precaution
 from classifiers.evaluation.splits import DEFAULT_HOLDOUT, DEFAULT_SEALED, Split
 from classifiers.io.options import UNDOING
 from classifiers.io.source import DataSource
-from reml_gui.actions import Actions
-from reml_gui.files import Files
+from reml_gui.actions.files import Files
+from reml_gui.actions.menus import Actions
 from reml_gui.state.data import source_title
 from reml_gui.state.problems import for_window
 from reml_gui.state.study import Study
-from reml_gui.views.parts import (
+from reml_gui.widgets.controls import (
     Button,
     Card,
     Choice,
@@ -24,9 +24,9 @@ from reml_gui.views.parts import (
     show_text,
     tip,
 )
-from reml_gui.views.read_options import BASIC, FURTHER, ReadOptions
+from reml_gui.widgets.read_options import BASIC, FURTHER, ReadOptions
 
-_OWN, _SHARE, _FOLDS = "Its own test part", "A share", "Folds"
+_OWN, _SHARE, _FOLDS = "Its own test set", "Holdout", "Cross-validation"
 
 
 def _notices_text(notices: tuple[str, ...]) -> str:
@@ -64,9 +64,9 @@ class LoadData(Card):
         self.undo.setToolTip(
             tip("Undo what was done to keep the answer from leaking into a score.")
         )
-        self.seal = QCheckBox("Seal a final test part")
+        self.seal = QCheckBox("Seal a final test set")
         self.seal.setToolTip(
-            tip("Its own test part, or else a fifth, stays unseen until you test one run on it.")
+            tip("Its own test set, or else a fifth, stays unseen until you test one run on it.")
         )
         self.seal.clicked.connect(self._set_split)
         self.options = Disclosure("Options")
@@ -165,7 +165,7 @@ class LoadData(Card):
         self.seal.setChecked(split.sealed is not None)
         if dataset is None:
             return
-        kind = _OWN if split.uses_test_part(dataset) else _FOLDS if split.folds else _SHARE
+        kind = _OWN if split.uses_test_set(dataset) else _FOLDS if split.folds else _SHARE
         self.kind.offer(
             [_OWN] * (dataset.test is not None and not split.sealed) + [_SHARE, _FOLDS], kind
         )

@@ -5,12 +5,21 @@ from itertools import pairwise
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 
-from classifiers.errors import InputError
 from classifiers.models.registry import MODELS, Form
-from classifiers.parameters import as_text
+from classifiers.utils.errors import InputError
+from classifiers.utils.parameters import as_text
 from reml_gui.state.study import Study
-from reml_gui.views.parameter_form import ParameterForm
-from reml_gui.views.parts import Card, Choice, Disclosure, Number, label, problem_label, row, tip
+from reml_gui.widgets.controls import (
+    Card,
+    Choice,
+    Disclosure,
+    Number,
+    label,
+    problem_label,
+    row,
+    tip,
+)
+from reml_gui.widgets.parameter_form import ParameterForm
 
 
 class NetworkParameters(Card):
@@ -51,25 +60,21 @@ class NetworkParameters(Card):
 
     def _show_pca(self) -> None:
         entry, components = MODELS[self._study.model], self._study.settings.pca
-        self.pca.setEnabled(not entry.needs_pictures)
+        self.pca.setEnabled(not entry.needs_images)
         self.pca.setChecked(components is not None)
-        refusal = f"{entry.title} needs pictures, and PCA turns them into a table."
-        about = "Keep only the strongest principal components of the training part."
-        self.pca.setToolTip(tip(refusal if entry.needs_pictures else about))
+        refusal = f"{entry.title} needs images, and PCA turns them into a table."
+        about = "Keep only the strongest principal components of the training set."
+        self.pca.setToolTip(tip(refusal if entry.needs_images else about))
         self.components.setVisible(components is not None)
         self.components.show_value(components or self.components.value())
 
     def _refresh(self) -> None:
         study, form, settings = self._study, self._study.form, self._study.settings
-        pictures, opened = study.regions.shape is not None, self.advanced.isChecked()
-        self.use_regions.setEnabled(pictures)
-        self.use_regions.setChecked(settings.use_regions and pictures)
+        images, opened = study.regions.shape is not None, self.advanced.isChecked()
+        self.use_regions.setEnabled(images)
+        self.use_regions.setChecked(settings.use_regions and images)
         self.use_regions.setToolTip(
-            tip(
-                "Show it each region's pixels a second time."
-                if pictures
-                else "Regions need pictures."
-            )
+            tip("Show it each region's pixels a second time." if images else "Regions need images.")
         )
         self._show_pca()
         if form is None:

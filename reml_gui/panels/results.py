@@ -6,19 +6,22 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from classifiers.errors import InputError
-from classifiers.experiment.report import points
-from classifiers.experiment.result import Result
-from classifiers.experiment.tables import percent
+from classifiers.core.result import Result
 from classifiers.models.registry import MODELS
 from classifiers.storage.study import Run
-from reml_gui import tasks
-from reml_gui.actions import Actions
+from classifiers.utils.errors import InputError
+from classifiers.utils.formatting import percent, points
+from reml_gui.actions.menus import Actions
+from reml_gui.pages.predict.page import PredictPage
+from reml_gui.pages.results.figure_page import FigurePage
+from reml_gui.pages.results.figure_tabs import PAGES, REPORTS
+from reml_gui.pages.results.mistakes_page import MistakesPage
+from reml_gui.pages.results.report_page import ReportPage
+from reml_gui.pages.results.score_controls import ScoreControls
+from reml_gui.pages.results.summary import Summary
 from reml_gui.state.data import source_title
 from reml_gui.state.study import Study
-from reml_gui.views.figure_page import FigurePage
-from reml_gui.views.lenses import PAGES, REPORTS
-from reml_gui.views.parts import (
+from reml_gui.widgets.controls import (
     Button,
     Card,
     Choice,
@@ -29,11 +32,7 @@ from reml_gui.views.parts import (
     scrolling,
     show_text,
 )
-from reml_gui.views.report_page import ReportPage
-from reml_gui.views.sample_page import SamplePage
-from reml_gui.views.summary import Summary
-from reml_gui.views.try_page import TryPage
-from reml_gui.views.viewpoint import Viewpoint
+from reml_gui.workers import tasks
 
 
 class Results(Card):
@@ -46,7 +45,7 @@ class Results(Card):
         self.result: Result | None = None  # As it is shown.
         self._context: tuple[object, ...] = ()
         self._compared: tuple[object, ...] = ()
-        self.runs, self.viewpoint = Choice("Run"), Viewpoint(study)
+        self.runs, self.score_controls = Choice("Run"), ScoreControls(study)
         self.manage, self.export = (
             menu_button("History", actions.menus["H&istory"]),
             menu_button("Export", actions.menus["E&xport"]),
@@ -54,7 +53,7 @@ class Results(Card):
         self.header.addWidget(self.runs, 1)
         self.header.addLayout(
             row(
-                self.viewpoint.part,
+                self.score_controls.part,
                 self.manage,
                 self.export,
                 Button(actions["enlarge_results"], "Enlarge"),
@@ -63,10 +62,10 @@ class Results(Card):
         self.stale, self.empty = label(look="muted", wrap=True), label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.problem = problem_label(study.problems, "results")
-        self.summary, self.samples, self.trying = (
+        self.summary, self.samples, self.predict_page = (
             Summary(),
-            SamplePage(study.data),
-            TryPage(study, actions["tables"]),
+            MistakesPage(study.data),
+            PredictPage(study, actions["tables"]),
         )
         self.pages = {title: FigurePage(study, lenses) for title, lenses in PAGES.items()}
         self.reports = {title: ReportPage(study.assistant, own) for title, own in REPORTS.items()}
@@ -74,12 +73,12 @@ class Results(Card):
             "Summary": scrolling(self.summary, "Summary"),
             **self.pages,
         }
-        self._tabs |= {"Samples": self.samples, "Try": self.trying, **self.reports}
+        self._tabs |= {"Samples": self.samples, "Predict": self.predict_page, **self.reports}
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views of the results")
         for title, page in self._tabs.items():
             self.tabs.addTab(page, title)
-        for part in (self.problem, self.stale, self.viewpoint, self.tabs, self.empty):
+        for part in (self.problem, self.stale, self.score_controls, self.tabs, self.empty):
             self.body.addWidget(part, part in (self.tabs, self.empty))
 
         study.runs_changed.connect(self._follow)
@@ -87,11 +86,11 @@ class Results(Card):
         study.history.added.connect(self._take_new)
         study.history.reported.connect(self._open_tab)
         self.runs.activated.connect(lambda place: self._show(self._history.runs[-1 - place]))
-        self.viewpoint.changed.connect(lambda: self._show(self.run))
+        self.score_controls.changed.connect(lambda: self._show(self.run))
         self.tabs.currentChanged.connect(self._follow_tab)
         self.pages["Confusion"].view.clicked.connect(self._open_cell)
         self.pages["Confusion"].view.make_clickable("Click a cell to see its samples.")
-        for own in (*self.pages.values(), *self.reports.values(), self.trying):
+        for own in (*self.pages.values(), *self.reports.values(), self.predict_page):
             own.chosen.connect(self.shown_changed)  # type: ignore[attr-defined]
         self._follow()
 
@@ -116,10 +115,10 @@ class Results(Card):
         return self.tabs.indexOf(self._tabs[title])
 
     def open_model(self, path: str) -> None:
-        self.trying.use(path, False)
-        self.trying.describe_file()
+        self.predict_page.use(path, False)
+        self.predict_page.describe_file()
         self._show(None)
-        self._open_tab("Try")
+        self._open_tab("Predict")
 
     def _follow(self) -> None:
         """The run in sight stays so, until another classifier, data or split is chosen."""
@@ -152,7 +151,7 @@ class Results(Card):
     def _show(self, run: Run | None) -> None:
         study, history, result = self._study, self._history, None
         try:
-            result = self.viewpoint.of(run, history.result(run)) if run else None
+            result = self.score_controls.of(run, history.result(run)) if run else None
         except InputError as error:
             study.problems.report("results", error)
         self.run, self.result = run, result
@@ -165,9 +164,11 @@ class Results(Card):
             self.stale,
             "This run is on other data or another split: do not rank it with new ones." * old,
         )
-        shown = dict.fromkeys(self._tabs, False) | {"Try": isinstance(self.trying.model, str)}
+        shown = dict.fromkeys(self._tabs, False) | {
+            "Predict": isinstance(self.predict_page.model, str)
+        }
         if run and result:
-            shown |= {"Summary": True, "Samples": True, "Try": True}
+            shown |= {"Summary": True, "Samples": True, "Predict": True}
             shown |= {title: page.show_result(run, result) for title, page in self.pages.items()}
             # Past what fits legibly, the matrix scrolls instead of shrinking.
             classes = min(len(result.classes), 200)
@@ -178,7 +179,7 @@ class Results(Card):
                 result, self._against_earlier(run) * (result.accuracy == run.accuracy)
             )
             self.samples.show_result(result)
-            self.trying.use(run, result.image_shape is not None)
+            self.predict_page.use(run, result.image_shape is not None)
         for title, report in history.reports.items():
             job = getattr(report, "job", None)
             self.reports[title].show_report(report, job is not None and not study.is_current(job))
@@ -201,9 +202,11 @@ class Results(Card):
             self.empty.setText(f"Press Train to see how {title} does on this data.")
 
     def _follow_tab(self) -> None:
-        own = self.result is not None and self.tabs.currentIndex() < self.tab_number("Try")
-        self.viewpoint.part.setVisible(own)
-        self.viewpoint.setVisible(own and self.result is not None and len(self.result.classes) == 2)
+        own = self.result is not None and self.tabs.currentIndex() < self.tab_number("Predict")
+        self.score_controls.part.setVisible(own)
+        self.score_controls.setVisible(
+            own and self.result is not None and len(self.result.classes) == 2
+        )
         wanted = (self._rivals(), self._history.store, dict(self._history.failures))
         if self.tabs.currentWidget() is self.reports["Compare"] and wanted != self._compared:
             self._compared, show = wanted, partial(self.reports["Compare"].show_report, stale=False)

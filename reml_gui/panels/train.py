@@ -6,10 +6,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
 from classifiers.models.registry import MODELS
-from reml_gui.actions import Actions
+from reml_gui.actions.menus import Actions
 from reml_gui.state.study import Study
-from reml_gui.views.live_curves import LiveCurves
-from reml_gui.views.parts import Button, Card, Number, label, problem_label, row
+from reml_gui.widgets.controls import Button, Card, Number, label, problem_label, row
+from reml_gui.widgets.live_curves import LiveCurves
 
 
 class Train(Card):
@@ -67,7 +67,7 @@ class Train(Card):
                 or "Working it out…" * study.work.busy
                 or "Not ready: see Network Parameters." * bool(study.problems["parameters"])
                 or study.work.outcome
-                or ("Ready, with a cluster." if study.place.scheduler else "Ready.")
+                or ("Ready, with a cluster." if study.execution.scheduler else "Ready.")
             )
             self.clock.clear()
             self._ticker.stop()

@@ -17,12 +17,12 @@ from classifiers.io.examples import EXAMPLES
 from classifiers.io.options import DEFAULTS, OPTIONS, Offers
 from classifiers.io.source import DataSource
 from classifiers.io.streams import EXAMPLE
-from classifiers.paths import printable
 from classifiers.storage.study import SplitMemory
-from reml_gui import data_tasks, tasks
-from reml_gui.client import Client
+from classifiers.utils.paths import printable
 from reml_gui.state.problems import Problems
 from reml_gui.state.recent import remember
+from reml_gui.workers import data_tasks, tasks
+from reml_gui.workers.client import Client
 
 
 def source_title(source: DataSource) -> str:
@@ -35,7 +35,7 @@ def source_title(source: DataSource) -> str:
 class Data(QObject):
     """Data that fails to load changes nothing but `asked`, whose options the user can mend."""
 
-    changed = Signal()  # Other samples, or another training part.
+    changed = Signal()  # Other samples, or another training set.
     reading = Signal()  # What was asked for, or how far it has come.
 
     def __init__(self, client: Client, scratch: Path, problems: Problems) -> None:
@@ -52,9 +52,9 @@ class Data(QObject):
         self.loaded: data_tasks.Loaded | None = None
         self.dataset: Dataset | None = None
         self.split = Split()
-        self.training: tasks.TrainingPart | None = None
+        self.training: tasks.TrainingSet | None = None
         self.memories: dict[str, SplitMemory] = {}  # By path, of each file that was open.
-        self._seal = Split()  # The last split of the open data that had a sealed part.
+        self._seal = Split()  # The last split of the open data that had a sealed set.
         self.is_outdated = False  # Whether the user was told that its files have changed.
         self.files_read: set[str] = set()  # In this window. No output may replace one.
 
@@ -96,7 +96,7 @@ class Data(QObject):
         memory, current = self.memories.get(source.path), self.split
         is_open = self.source is not None and self.source.path == source.path
         shared = self.loaded.shared if self.loaded and is_open else None
-        # A file that had a sealed part comes back with it. Any other takes the present settings.
+        # A file that had a sealed set comes back with it. Any other takes the present settings.
         split = memory.split if memory and memory.split.sealed else current
         self._client.submit(
             "load",
@@ -164,7 +164,7 @@ class Data(QObject):
         self._problems.clear("split")
         self._client.submit(
             "split",
-            tasks.training_part,
+            tasks.training_set,
             self.loaded.shared,
             split,
             done=self._take_training,
@@ -218,7 +218,7 @@ class Data(QObject):
         self.reading.emit()
         self._client.submit("warm", tasks.prepare_drawing)
 
-    def _take_training(self, training: tasks.TrainingPart) -> None:
+    def _take_training(self, training: tasks.TrainingSet) -> None:
         self.training = training
         self.changed.emit()
 

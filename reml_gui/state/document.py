@@ -12,11 +12,11 @@ from zipfile import BadZipFile
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from classifiers.errors import InputError
 from classifiers.io.source import DataSource
 from classifiers.io.stamps import stamp
 from classifiers.models.registry import MODELS
 from classifiers.storage.study import Run, Settings, Store, StudyState, open_study, save_study
+from classifiers.utils.errors import InputError
 from reml_gui.state.recovery import Recovery
 
 if TYPE_CHECKING:

@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from classifiers.regions.supplied import OWN_BOX, Supplied
-from reml_gui import tasks
-from reml_gui.client import Client
-from reml_gui.found import Found
+from classifiers.regions.annotations import OWN_BOX, BoxAnnotations
 from reml_gui.state.data import Data
 from reml_gui.state.problems import Problems
 from reml_gui.state.regions import Regions
+from reml_gui.workers import tasks
+from reml_gui.workers.client import Client
+from reml_gui.workers.found_regions import Found
 
 
 class Finding(QObject):
@@ -23,12 +23,16 @@ class Finding(QObject):
         data.changed.connect(self._follow)
 
     def import_boxes(self, path: str) -> None:
-        def take(answer: tuple[Supplied, list[str]]) -> None:
-            supplied = answer[0]
+        def take(answer: tuple[BoxAnnotations, list[str]]) -> None:
+            annotations = answer[0]
             kind = (
-                "boxes" if OWN_BOX in supplied else "saliency" if "saliency" in supplied else "face"
+                "boxes"
+                if OWN_BOX in annotations
+                else "saliency"
+                if "saliency" in annotations
+                else "face"
             )
-            self._regions.add_finder(kind, supplied)
+            self._regions.add_finder(kind, annotations)
 
         assert self._data.loaded
         shared = self._data.loaded.shared
@@ -40,7 +44,7 @@ class Finding(QObject):
     def _follow(self) -> None:
         data, regions = self._data, self._regions
         # A correction is shown at once, and needs no new search.
-        wanted = (data.training, regions.finders, bool(regions.supplied.get(OWN_BOX)))
+        wanted = (data.training, regions.finders, bool(regions.annotations.get(OWN_BOX)))
         if wanted == self._asked:
             return
         other_samples, self._asked = wanted[:1] != self._asked[:1], wanted
@@ -56,7 +60,7 @@ class Finding(QObject):
                 data.loaded.shared,
                 data.split,
                 regions.finders,
-                regions.supplied,
+                regions.annotations,
                 done=self._take,
                 failed=self._fail,
                 progress=self._advance,

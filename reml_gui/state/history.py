@@ -7,10 +7,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from classifiers.errors import InputError
-from classifiers.experiment.result import Result
+from classifiers.core.result import Result
 from classifiers.models.registry import MODELS
 from classifiers.storage.study import Drawing, Run, Store
+from classifiers.utils.errors import InputError
 
 
 class History(QObject):

@@ -5,9 +5,9 @@ from traceback import format_exception
 
 from PySide6.QtCore import QObject, Signal
 
-from classifiers.errors import InputError
-from classifiers.experiment.worker import WorkerFailure
+from classifiers.execution.worker import WorkerFailure
 from classifiers.io.options import OPTIONS, UNDOING, flag
+from classifiers.utils.errors import InputError
 
 _OPTION = re.compile(r" \((--[a-z-]+)[^)]*\)")
 _PLACES = {

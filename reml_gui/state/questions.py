@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from classifiers.errors import InputError
 from classifiers.storage.study import Run
-from reml_gui import tasks
+from classifiers.utils.errors import InputError
+from reml_gui.workers import tasks
 
 if TYPE_CHECKING:
     from reml_gui.state.study import Study
@@ -44,9 +44,9 @@ class Questions(QObject):
             self.changed.emit()
             receiver(value)
 
-        self.open[key], place = failed, self._study.place
+        self.open[key], execution = failed, self._study.execution
         answers: dict[str, Any] = {"done": partial(answer, done), "failed": partial(answer, failed)}
-        work = tasks.at, place if spread else place.here, *work
+        work = tasks.at, execution if spread else execution.here, *work
         self._study.trainer.submit(key, *work, progress=progress, **answers)
         self.changed.emit()
 

@@ -11,9 +11,9 @@ from uuid import uuid4
 import platformdirs
 from PySide6.QtCore import QLockFile
 
-from classifiers.errors import InputError
 from classifiers.storage import archive
 from classifiers.storage.study import StudyState
+from classifiers.utils.errors import InputError
 
 
 def state_folder() -> Path:

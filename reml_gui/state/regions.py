@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from classifiers.errors import InputError
-from classifiers.regions.placing import Cut
+from classifiers.regions.annotations import OWN_BOX, BoxAnnotations
+from classifiers.regions.placement import Crop
 from classifiers.regions.spec import Box, resolve
-from classifiers.regions.supplied import OWN_BOX, Supplied
 from classifiers.storage.study import Drawing
-from reml_gui.found import Found
+from classifiers.utils.errors import InputError
 from reml_gui.state.problems import Problems
+from reml_gui.workers.found_regions import Found
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Regions(QObject):
         self.shape: tuple[int, ...] | None = None
         self.selected: int | None = None
         self.found: Found | None = None
-        self.sample: int | None = None  # Its row in the data; None for the mean picture.
+        self.sample: int | None = None  # Its row in the data; None for the mean image.
         self.drawing: Drawing | None = None
         self._default: tuple[str, ...] = ()
         self._histories: defaultdict[str, _History] = defaultdict(_History)
@@ -58,20 +58,20 @@ class Regions(QObject):
     def finders(self) -> tuple[str, ...]:
         """The specs of the regions that the program places."""
         finders = self.drawing.finders if self.drawing and self.shape else {}
-        return tuple(kind + f"@{rate}" * bool(rate) for kind, rate in finders.items())
+        return tuple(kind + f"@{weight}" * bool(weight) for kind, weight in finders.items())
 
     @property
     def specs(self) -> tuple[str, ...]:
         return (*(box.spec for box in self.drawn), *self.finders)
 
     @property
-    def supplied(self) -> Supplied:
-        return self.drawing.supplied if self.drawing else {}
+    def annotations(self) -> BoxAnnotations:
+        return self.drawing.annotations if self.drawing else {}
 
     @property
-    def cuts(self) -> tuple[Cut, ...]:
-        cuts = self.found.cuts if self.found else ()
-        return tuple(cut for cut in cuts if self.drawing and cut.kind in self.drawing.finders)
+    def crops(self) -> tuple[Crop, ...]:
+        crops = self.found.crops if self.found else ()
+        return tuple(crop for crop in crops if self.drawing and crop.kind in self.drawing.finders)
 
     @property
     def boxes(self) -> tuple[Box, ...]:
@@ -79,24 +79,27 @@ class Regions(QObject):
 
     def boxes_of(self, row: int | None) -> tuple[Box, ...]:
         found = self.found
-        return (*self.drawn, *(found.box(cut, row, self.supplied) for cut in self.cuts if found))
+        return (
+            *self.drawn,
+            *(found.box(crop, row, self.annotations) for crop in self.crops if found),
+        )
 
     def guessed(self, row: int | None) -> set[int]:
         """Which of that sample's boxes no detector saw."""
-        found, cuts = self.found, enumerate(self.cuts, len(self.drawn))
-        return {n for n, cut in cuts if found and found.is_guessed(cut, row, self.supplied)}
+        found, crops = self.found, enumerate(self.crops, len(self.drawn))
+        return {n for n, crop in crops if found and found.is_guessed(crop, row, self.annotations)}
 
     @property
     def current(self) -> Box | None:
         return None if self.selected is None else self.boxes[self.selected]
 
     @property
-    def current_cut(self) -> Cut | None:
+    def current_crop(self) -> Crop | None:
         place = -1 if self.selected is None else self.selected - len(self.drawn)
-        return self.cuts[place] if place >= 0 else None
+        return self.crops[place] if place >= 0 else None
 
     def follow(self, path: str, shape: tuple[int, ...] | None, default: tuple[str, ...]) -> None:
-        """Take up the open data, its picture size and the classifier's default regions."""
+        """Take up the open data, its image size and the classifier's default regions."""
         history = self._histories[path]
         if history is not self._history or (shape, default) != (self.shape, self._default):
             self._history, self.shape, self._default = history, shape, default
@@ -130,53 +133,59 @@ class Regions(QObject):
         box = replace(box, x=0, y=0).moved(count - 1, count - 1, self.shape)
         self._set(count, True, boxes=(*self.drawn, box))
 
-    def add_finder(self, kind: str, supplied: Supplied | None = None) -> None:
+    def add_finder(self, kind: str, annotations: BoxAnnotations | None = None) -> None:
         kept, finders = ((), {}) if self.drawing is None else (self.drawn, self.drawing.finders)
-        merged = {name: self.supplied.get(name, {}) | own for name, own in (supplied or {}).items()}
+        merged = {
+            name: self.annotations.get(name, {}) | own for name, own in (annotations or {}).items()
+        }
         finders = finders | {kind: finders.get(kind)}
-        self._set(len(kept), True, boxes=kept, finders=finders, supplied=self.supplied | merged)
+        self._set(
+            len(kept), True, boxes=kept, finders=finders, annotations=self.annotations | merged
+        )
 
     def change(self, box: Box, settle: bool = True) -> None:
         """Replace the selected region. A drag passes `settle` False, and settles at its end."""
         assert self.shape and self.selected is not None and self.current
-        cut, found, drawing = self.current_cut, self.found, self.drawing
+        crop, found, drawing = self.current_crop, self.found, self.drawing
         try:
             resolve(box.spec, self.shape)
-            if cut and cut.moves and box.place != self.current.place and self.sample is None:
-                raise InputError("This region differs by picture. Pick a picture to correct it on.")
+            if crop and crop.moves and box.place != self.current.place and self.sample is None:
+                raise InputError("This region differs by image. Pick an image to correct it on.")
         except InputError as error:
             self.changed.emit()  # Puts the typed numbers back.
             self._problems.report("region", error)
             return
-        if cut is None or found is None or drawing is None:
+        if crop is None or found is None or drawing is None:
             boxes = list(self.drawn)
             boxes[self.selected] = box
             self._set(self.selected, settle, boxes=tuple(boxes))
         elif box.place == self.current.place:
-            self._set(self.selected, settle, finders=drawing.finders | {cut.kind: box.rate})
-        elif cut.moves and self.sample is not None:
+            self._set(self.selected, settle, finders=drawing.finders | {crop.kind: box.weight})
+        elif crop.moves and self.sample is not None:
             height, width = self.shape[:2]
             shares = box.x / width, box.y / height, box.width / width, box.height / height
-            own = self.supplied.get(cut.name, {}) | {found.name(self.sample): shares}
-            self._set(self.selected, settle, supplied=self.supplied | {cut.name: own})
+            own = self.annotations.get(crop.name, {}) | {found.name(self.sample): shares}
+            self._set(self.selected, settle, annotations=self.annotations | {crop.name: own})
         else:  # Edited, the proposed rectangles become drawn ones.
-            others = tuple(c.box for c in self.cuts if not c.moves and c != cut)
-            finders = {kind: rate for kind, rate in drawing.finders.items() if kind != "auto"}
+            others = tuple(c.box for c in self.crops if not c.moves and c != crop)
+            finders = {kind: weight for kind, weight in drawing.finders.items() if kind != "auto"}
             boxes, place = [*self.drawn, box, *others], len(self.drawn)
             self._set(place, settle, boxes=tuple(boxes), finders=finders, proposed_on=found.split)
 
     def delete(self) -> None:
         number, drawn, drawing = self.selected or 0, self.drawn, self.drawing
         if drawing and drawing.finders and number >= len(drawn):
-            gone = self.current_cut.kind if self.current_cut else list(drawing.finders)[-1]
-            names = {cut.name for cut in self.cuts if cut.kind == gone} | {
+            gone = self.current_crop.kind if self.current_crop else list(drawing.finders)[-1]
+            names = {crop.name for crop in self.crops if crop.kind == gone} | {
                 OWN_BOX * (gone == "boxes")
             }
             self._set(
                 number,
                 True,
-                finders={kind: rate for kind, rate in drawing.finders.items() if kind != gone},
-                supplied={name: own for name, own in self.supplied.items() if name not in names},
+                finders={kind: weight for kind, weight in drawing.finders.items() if kind != gone},
+                annotations={
+                    name: own for name, own in self.annotations.items() if name not in names
+                },
             )
         elif drawn:
             self._set(number, True, boxes=drawn[:number] + drawn[number + 1 :])

@@ -10,26 +10,26 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from classifiers.core.estimate import Estimate
+from classifiers.core.job import Job
 from classifiers.data.shared import SharedDataset
-from classifiers.errors import InputError
-from classifiers.experiment.estimate import Estimate
-from classifiers.experiment.job import Job
 from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS, Form
-from classifiers.parameters import as_text, find
 from classifiers.storage.study import Run, Settings, Store, StudyState
-from classifiers.writing import require_not_an_input
-from reml_gui import scratch, tasks
-from reml_gui.client import Client
+from classifiers.utils.errors import InputError
+from classifiers.utils.parameters import as_text, find
+from classifiers.utils.writing import require_not_an_input
 from reml_gui.state.data import Data
 from reml_gui.state.document import Document
+from reml_gui.state.execution_settings import ExecutionSettings
 from reml_gui.state.finding import Finding
 from reml_gui.state.history import History
-from reml_gui.state.place import Place
 from reml_gui.state.problems import Problems
 from reml_gui.state.recovery import Recovery
 from reml_gui.state.regions import Regions
 from reml_gui.state.work import Work
+from reml_gui.workers import scratch, tasks
+from reml_gui.workers.client import Client
 
 
 class Study(QObject):
@@ -53,7 +53,7 @@ class Study(QObject):
         self.model, self.all_settings = "re-ml-elm", _default_settings()
         self.forms: dict[str, Form] = {}
         self.estimate: Estimate | None = None
-        self.place = Place.remembered()
+        self.execution = ExecutionSettings.remembered()
         self.data.changed.connect(self._follow_data)
         self.regions.changed.connect(self._plan)
         self.history.changed.connect(self.runs_changed)
@@ -99,9 +99,9 @@ class Study(QObject):
     def use_pca(self, components: int | None) -> None:
         self._set(pca=components)
 
-    def choose_place(self, place: Place) -> None:
-        self.place = place
-        place.remember()
+    def choose_execution(self, execution: ExecutionSettings) -> None:
+        self.execution = execution
+        execution.remember()
         self._plan()
 
     def job(self, with_regions: bool = False, model: str | None = None) -> Job:
@@ -123,7 +123,7 @@ class Study(QObject):
             preset=settings.preset,
             parameters=parameters,
             regions=self.regions.specs if regions else (),
-            boxes=self.regions.supplied if regions else None,
+            boxes=self.regions.annotations if regions else None,
             pca=settings.pca,
             split=self.data.split,
         )
@@ -248,7 +248,7 @@ class Study(QObject):
         except InputError as error:
             self._planned(error)
         else:
-            work = tasks.at, self.place.here, tasks.call, "estimate", job, shared
+            work = tasks.at, self.execution.here, tasks.call, "estimate", job, shared
             self.trainer.submit(
                 "plan", *work, done=lambda answer: self._planned(answer[0]), failed=self._planned
             )

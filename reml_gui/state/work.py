@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
+from classifiers.core.job import Job
+from classifiers.core.result import Result
 from classifiers.data.shared import SharedDataset
-from classifiers.errors import InputError
-from classifiers.experiment.comparison import suitable
-from classifiers.experiment.job import Job
-from classifiers.experiment.result import Result
-from classifiers.experiment.tuning import Tuning
+from classifiers.model_selection.comparison import suitable
+from classifiers.model_selection.tuning import Tuning
 from classifiers.models.learned import Epoch
 from classifiers.models.registry import MODELS
 from classifiers.storage.study import Drawing, Run
-from reml_gui import data_tasks, tasks
+from classifiers.utils.errors import InputError
 from reml_gui.state.questions import Questions
+from reml_gui.workers import data_tasks, tasks
 
 if TYPE_CHECKING:
     from reml_gui.state.study import Study
@@ -132,7 +132,7 @@ class Work(QObject):
         )
         alike = (r for r in self._history.runs if r.job.data.path == job.data.path)
         seen = sum(other.job.split.final for other in alike)
-        caveat = f"The sealed part has been used {seen + 1} times now. The best flatters itself."
+        caveat = f"The sealed set has been used {seen + 1} times now. The best flatters itself."
         if shared := self._study.data_of(run):
             self._train(_Order(job, shared, run.drawing, (caveat,) * bool(seen)), ", sealed test")
 
@@ -263,7 +263,7 @@ class Work(QObject):
         self._study.trainer.submit(
             "train",
             tasks.at,
-            self._study.place if spread else self._study.place.here,
+            self._study.execution if spread else self._study.execution.here,
             *work,
             done=finish,
             failed=failed or self._fail,

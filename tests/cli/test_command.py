@@ -11,7 +11,7 @@ def test_inspect(reml):
     found = reml("inspect example:iris --json")
     assert (found["n_samples"], found["n_features"], found["image_shape"]) == (150, 4, None)
     assert found["classes"] == {"setosa": 50, "versicolor": 50, "virginica": 50}
-    assert "1,797 pictures of 8×8, 10 classes" in reml("inspect example:digits")
+    assert "1,797 images of 8×8, 10 classes" in reml("inspect example:digits")
 
 
 def test_train_gives_pythons_numbers_and_the_plots(reml, clutter_result, tmp_path):
@@ -56,8 +56,8 @@ def test_class_names_are_not_markup(reml):
         ("inspect absent.csv", "Cannot read 'absent.csv'"),
         ("train example:iris", "Give DATA and --model"),
         ("train example:iris --model forest", "no classifier 'forest'"),
-        ("train example:iris --model re-ml-elm", "needs pictures"),
-        ("train example:iris --model elm --region centre", "needs pictures"),
+        ("train example:iris --model re-ml-elm", "needs images"),
+        ("train example:iris --model elm --region centre", "needs images"),
         ("train example:iris --model elm --preset best", "no preset 'best'"),
         ("train example:iris --model elm --set depth=3", "no parameter 'depth'"),
         ("train example:iris --model elm --set hidden=5,000", "cannot be '5,000'"),
@@ -69,7 +69,7 @@ def test_class_names_are_not_markup(reml):
         ("train example:iris --model elm --image-shape 3x3", "have 9 values"),
         ("train example:digits --model re-ml-elm --region rect:5,5,9,9", "end at x 7"),
         ("train example:digits --model ml-elm --set hidden=900000,900000", "GiB of memory"),
-        ("train example:iris --model cnn", "CNN needs pictures"),
+        ("train example:iris --model cnn", "CNN needs images"),
         ("train example:digits --model cnn --pca 5", "PCA turns them into a table"),
         ("train example:iris --model svm --pca 5", "whole number from 1 to 4"),
         ("train example:iris --model mlp --set rate=1e6 --set optimiser=sgd", "diverged"),
@@ -99,7 +99,7 @@ def test_bad_job_files(reml, tmp_path, content):
     assert "not a job file" in reml("train --job job.json", 2)
 
 
-@pytest.mark.parametrize("module", ["classifiers.cli.main", "reml_gui.application"])
+@pytest.mark.parametrize("module", ["classifiers.cli.main", "reml_gui.app.application"])
 def test_starting_imports_nothing_slow(module):
     script = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

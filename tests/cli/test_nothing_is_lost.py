@@ -13,7 +13,7 @@ from PIL import Image
 
 import classifiers as c
 from classifiers import InputError, Job
-from classifiers.experiment.comparison import Comparison
+from classifiers.model_selection.comparison import Comparison
 
 STUDY = Path(__file__).parent.parent / "storage/version1/study.remlstudy"
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's file names.")

@@ -26,7 +26,7 @@ def test_views_and_questions(reml, tmp_path):
         f"--decision-regions {','.join(c.load('example:xor').columns)} "
         "--export a.xlsx --export metrics.tex --report a.html"
     )
-    assert "95 % interval" in text and "Largest class" in text
+    assert "95 % interval" in text and "Majority baseline" in text
     made = {path.name for path in tmp_path.rglob("*.*")}
     assert made >= {
         "learning-curve.svg",
@@ -76,7 +76,7 @@ def test_train_save_predict_export(reml, tmp_path):
         ("--save no/m.reml", "folder that exists"),
         ("--export a.doc", "End the name"),
         ("--threshold 0.3", "just two classes"),
-        ("--final", "needs a sealed part"),
+        ("--final", "needs a sealed set"),
         ("--plots p --plot-size big", "centimetres"),
     ],
 )

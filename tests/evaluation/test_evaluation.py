@@ -16,24 +16,24 @@ def labelled(y):
 def test_metrics_are_scikit_learns(seed):
     rng = np.random.default_rng(seed)
     n_classes = rng.integers(2, 7)
-    truth = np.arange(90) % n_classes
-    scores = (rng.random((90, n_classes)) + 0.4 * np.eye(n_classes)[truth]).round(1)  # With ties.
-    found, predicted = measure(truth, scores), scores.argmax(1)
-    assert np.array_equal(found.confusion, metrics.confusion_matrix(truth, predicted))
-    assert found.accuracy == metrics.accuracy_score(truth, predicted)
-    expected = metrics.precision_recall_fscore_support(truth, predicted)
+    y_true = np.arange(90) % n_classes
+    scores = (rng.random((90, n_classes)) + 0.4 * np.eye(n_classes)[y_true]).round(1)  # With ties.
+    found, predicted = measure(y_true, scores), scores.argmax(1)
+    assert np.array_equal(found.confusion, metrics.confusion_matrix(y_true, predicted))
+    assert found.accuracy == metrics.accuracy_score(y_true, predicted)
+    expected = metrics.precision_recall_fscore_support(y_true, predicted)
     np.testing.assert_allclose([found.precision, found.recall, found.f1, found.support], expected)
-    areas = [metrics.roc_auc_score(truth == c, scores[:, c]) for c in range(n_classes)]
+    areas = [metrics.roc_auc_score(y_true == c, scores[:, c]) for c in range(n_classes)]
     np.testing.assert_allclose(found.auc, areas)
     assert found.balanced_accuracy == pytest.approx(
-        metrics.balanced_accuracy_score(truth, predicted)
+        metrics.balanced_accuracy_score(y_true, predicted)
     )
-    wilson = stats.binomtest(int((truth == predicted).sum()), 90).proportion_ci(method="wilson")
+    wilson = stats.binomtest(int((y_true == predicted).sum()), 90).proportion_ci(method="wilson")
     np.testing.assert_allclose(found.interval, wilson, atol=1e-6)
     guessed = found.of_guessing(1)
-    assert guessed.accuracy == metrics.accuracy_score(truth, np.ones(90))
+    assert guessed.accuracy == metrics.accuracy_score(y_true, np.ones(90))
     assert macro_average(guessed.f1) == pytest.approx(
-        metrics.f1_score(truth, np.ones(90), average="macro")
+        metrics.f1_score(y_true, np.ones(90), average="macro")
     )
 
 

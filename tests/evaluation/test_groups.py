@@ -1,4 +1,4 @@
-"""One person's samples, and copies of a picture, stay on one side of every split."""
+"""One person's samples, and copies of an image, stay on one side of every split."""
 
 import numpy as np
 import pytest
@@ -41,7 +41,7 @@ def test_too_few_groups_are_named():
 
 
 @pytest.mark.parametrize("split", [Split(), Split(folds=3)])
-def test_copies_of_a_picture_stay_on_one_side(split):
+def test_copies_of_an_image_stay_on_one_side(split):
     rng = np.random.default_rng(0)
     source = rng.integers(40, size=150)
     data = Dataset(rng.integers(256, size=(40, 35), dtype=np.uint8)[source], source % 2, (5, 7))
@@ -70,7 +70,7 @@ def test_the_ridge_is_chosen_by_refitting_without_each_fold(width):
             scores[held] = ridge.predict(H[held])
     best = min(found, key=lambda relative: np.square(found[relative] - T)[folds >= 0].mean())
     assert fit.ridge == best
-    np.testing.assert_allclose(fit.probe_scores, found[best][folds >= 0], atol=1e-6)
+    np.testing.assert_allclose(fit.loo_scores, found[best][folds >= 0], atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_a_run_without_the_seal_does_not_forget_it(tmp_path):
     assert sealed_ids(source, tmp_path / "kept") == before - set(frame.id[:20])
 
 
-def test_a_picture_that_moves_to_another_class_stays_sealed(tmp_path):
+def test_an_image_that_moves_to_another_class_stays_sealed(tmp_path):
     rng, source = np.random.default_rng(0), DataSource(tmp_path / "set")
     for number in range(40):
         (folder := tmp_path / "set" / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
@@ -185,12 +185,12 @@ def test_a_pinned_split_travels_with_its_job(tmp_path):
 def test_the_hashes_that_studies_store_never_change():
     X = np.array([[1.5, 0], [np.nan, 1]])
     data = c.Dataset(X, np.array(["a", "7"]), categories={1: ("red", "blue")})
-    pictures = c.Dataset(np.arange(8, dtype=np.uint8).reshape(2, 4), np.array([7, 8]), (2, 2))
-    stored = [int(part[1]) for part in (*identities(data), identities(pictures).inputs)]
+    images = c.Dataset(np.arange(8, dtype=np.uint8).reshape(2, 4), np.array([7, 8]), (2, 2))
+    stored = [int(part[1]) for part in (*identities(data), identities(images).inputs)]
     assert stored == [
         10905525725756348110,
         13551971217029521012,
         7191089600892374487,
         2712841126772240114,
     ]
-    assert identities(pictures).labels[0] == identities(data).labels[1]
+    assert identities(images).labels[0] == identities(data).labels[1]

@@ -7,15 +7,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QListView, QMessageBox
 
 from classifiers import DataSource
-from reml_gui import theme
+from reml_gui.app import theme
+from reml_gui.app.window import MainWindow
 from reml_gui.state.study import Study
-from reml_gui.window import MainWindow
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 def drag(editor, start, end, modifier=NONE):
-    """Between two points of the picture, in its own pixels."""
+    """Between two points of the image, in its own pixels."""
     first, last = (editor.to_screen(*point).toPoint() for point in (start, end))
     QTest.mousePress(editor, LEFT, modifier, first)
     QTest.mouseMove(editor, (first + last) / 2)

@@ -42,7 +42,7 @@ def test_bad_input(user, tmp_path):
     hidden = window.parameters.forms[0].fields["hidden"]
 
     user.type(window.samples.controls.fields["x"], "20")
-    assert "pictures end at x 23" in window.samples.problem.text()
+    assert "images end at x 23" in window.samples.problem.text()
     assert user.study.regions.boxes == (Box(6, 6, 12, 12),)
     assert window.samples.controls.fields["x"].value() == 6
     user.type(window.samples.controls.fields["x"], "12")

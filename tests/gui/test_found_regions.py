@@ -9,7 +9,7 @@ from classifiers.regions.spec import Box
 
 def find(user, title):
     user.pick_menu(user.window.samples.controls.finder.menu(), title)
-    user.until(lambda: user.study.regions.cuts and not user.study.finding.stage)
+    user.until(lambda: user.study.regions.crops and not user.study.finding.stage)
 
 
 def test_proposed_rectangles_are_refitted_until_they_are_edited(user, mouse_drag):
@@ -44,12 +44,12 @@ def test_proposed_rectangles_are_refitted_until_they_are_edited(user, mouse_drag
     assert "flatters" in user.train().warnings[0]
 
 
-def test_each_picture_has_its_own_box_which_can_be_corrected(user, mouse_drag, tmp_path):
+def test_each_image_has_its_own_box_which_can_be_corrected(user, mouse_drag, tmp_path):
     samples, regions, digits = user.window.samples, user.study.regions, load("example:digits")
-    corners, pictures = np.random.default_rng(0).integers(2, 14, (60, 2)), np.zeros((60, 24, 24))
-    for picture, digit, (x, y) in zip(pictures, digits.X, corners, strict=False):
-        picture[y : y + 8, x : x + 8] = digit.reshape(8, 8)
-    np.savez(tmp_path / "a.npz", X=pictures, y=digits.y[:60])
+    corners, images = np.random.default_rng(0).integers(2, 14, (60, 2)), np.zeros((60, 24, 24))
+    for image, digit, (x, y) in zip(images, digits.X, corners, strict=False):
+        image[y : y + 8, x : x + 8] = digit.reshape(8, 8)
+    np.savez(tmp_path / "a.npz", X=images, y=digits.y[:60])
     user.open(tmp_path / "a.npz")
     find(user, "Find the")
     for row in user.study.data.training.rows:
@@ -63,7 +63,7 @@ def test_each_picture_has_its_own_box_which_can_be_corrected(user, mouse_drag, t
     start = (before.x + before.width / 2, before.y + before.height / 2)
     mouse_drag(samples.editor, start, (start[0] + 1, start[1] + 1))
     assert regions.boxes_of(row) == (before.moved(1, 1, (24, 24)),)
-    assert "supplied for 1 of 42 training pictures" in samples.notes.text()
+    assert "supplied for 1 of 42 training images" in samples.notes.text()
     user.type(samples.controls.fields["rate"], "1")
     result = user.train()
     assert result.regions[0].endswith("@1") and list(result.job.boxes["saliency"]) == [str(row + 1)]
@@ -73,17 +73,16 @@ def test_each_picture_has_its_own_box_which_can_be_corrected(user, mouse_drag, t
     (tmp_path / "boxes.csv").write_text("\n".join(["sample,x,y,w,h", *lines]))
     user.pick_menu(samples.controls.finder.menu(), "&Import")
     user.answer_dialog(tmp_path / "boxes.csv")
-    user.until(lambda: regions.cuts and regions.cuts[0].kind == "boxes")
+    user.until(lambda: regions.crops and regions.crops[0].kind == "boxes")
     assert (
-        regions.guessed(row) == {0}
-        and "1 of 42 training pictures had no box" in samples.notes.text()
+        regions.guessed(row) == {0} and "1 of 42 training images had no box" in samples.notes.text()
     )
     user.click(samples.missed)
     assert samples.gallery.count == 1 and regions.sample == row
     other = user.study.data.training.rows[-1]
     assert regions.boxes_of(other) == (Box(*corners[other], 8, 8),)
     user.train()
-    assert "supplied for 18 of 18 test pictures" in user.window.results.summary.warnings.text()
+    assert "supplied for 18 of 18 test images" in user.window.results.summary.warnings.text()
 
 
 def test_the_paper_from_the_menu(user, tiny_orl, tmp_path):

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 from scipy.io import savemat
 
-from reml_gui.views.checklists import Checklist
+from reml_gui.widgets.checklists import Checklist
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -102,10 +102,10 @@ def test_a_messy_table(user, tmp_path):
     assert (data.source.digest, data.asked) == (digest, asked)
 
 
-def test_variables_second_files_and_picture_options(user, tmp_path):
+def test_variables_second_files_and_image_options(user, tmp_path):
     panel, data = user.window.load_data, user.study.data
-    pictures = np.random.default_rng(0).integers(256, size=(20, 6, 4), dtype=np.uint8)
-    savemat(tmp_path / "a.mat", {"stack": pictures.transpose(1, 2, 0)})
+    images = np.random.default_rng(0).integers(256, size=(20, 6, 4), dtype=np.uint8)
+    savemat(tmp_path / "a.mat", {"stack": images.transpose(1, 2, 0)})
     savemat(tmp_path / "y.mat", {"u": np.arange(20) % 2, "v": np.arange(20) % 4})
     user.open(tmp_path / "a.mat")
     assert "no labels for it" in panel.problem.text() and panel.options.isChecked()
@@ -114,24 +114,24 @@ def test_variables_second_files_and_picture_options(user, tmp_path):
     user.settle()
     user.choose(panel.fields["targets"], "v")
     user.settle()
-    assert panel.description.text() == "20 pictures of 6×4, 4 classes"
+    assert panel.description.text() == "20 images of 6×4, 4 classes"
     user.click(panel.fields["transpose"])
     user.settle()
-    assert np.array_equal(data.dataset.X.reshape(20, 4, 6), pictures.swapaxes(1, 2))
+    assert np.array_equal(data.dataset.X.reshape(20, 4, 6), images.swapaxes(1, 2))
 
     for number in range(8):
         folder = tmp_path / ("old", "new")[number > 5] / "ab"[number % 2]
         folder.mkdir(parents=True, exist_ok=True)
         Image.new("RGB", (400, 300), (9 * number, 0, 0)).save(folder / f"{number}.jpg")
     user.open(tmp_path / "old")
-    assert panel.description.text() == "6 pictures of 48×64×3, 2 classes"
+    assert panel.description.text() == "6 images of 48×64×3, 2 classes"
     user.click(panel.options)  # They were opened for the other file, and closed with it.
     user.type(panel.fields["size"], "10x10")
     user.settle()
     user.through_dialog(panel.fields["test"].folder, tmp_path / "new")
     user.settle()
-    assert panel.description.text() == "6 + 2 test pictures of 10×10×3, 2 classes"
-    assert panel.kind.currentText() == "Its own test part"
+    assert panel.description.text() == "6 + 2 test images of 10×10×3, 2 classes"
+    assert panel.kind.currentText() == "Its own test set"
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="It needs a file that never ends.")
@@ -144,7 +144,7 @@ def test_cancel_keeps_what_was_open(user, tmp_path):
     assert panel.bar.isVisible() and not user.window.training.start.isEnabled()
     user.click(panel.cancel)
     user.until(lambda: not reader.is_running())
-    assert panel.bar.isHidden() and panel.problem.isHidden() and len(user.train().truth) == 539
+    assert panel.bar.isHidden() and panel.problem.isHidden() and len(user.train().y_true) == 539
 
 
 def test_a_download_starts_only_when_asked(mirror, user):

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from classifiers.models.registry import MODELS
-from reml_gui import theme
-from reml_gui.views.keys_dialog import KeysDialog
-from reml_gui.views.parts import Card
+from reml_gui.app import theme
+from reml_gui.widgets.controls import Card
+from reml_gui.widgets.keys_dialog import KeysDialog
 
 
 @pytest.fixture

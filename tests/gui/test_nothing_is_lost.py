@@ -47,8 +47,8 @@ def reopen(user, path):
 
 
 def try_on(user, path):
-    user.open_tab("Try")
-    page = user.window.results.trying
+    user.open_tab("Predict")
+    page = user.window.results.predict_page
     user.through_dialog(page.file, path)
     user.finish()
     assert page.report, page.message.text()
@@ -62,14 +62,17 @@ def sealed_ids(user):
 
 def test_a_typed_threshold_belongs_to_the_run(user, new_user, table, tmp_path):
     results, plain = user.window.results, user.train()
-    user.choose(results.viewpoint.positive, "sick")
-    user.type(results.viewpoint.value, results.viewpoint.value.textFromValue(0.275))
+    user.choose(results.score_controls.positive, "sick")
+    user.type(results.score_controls.value, results.score_controls.value.textFromValue(0.275))
     expected = plain.at_threshold("sick", 0.275)
     assert expected.accuracy != plain.accuracy
     user.train()
-    assert results.viewpoint.value.value() == 0.5
+    assert results.score_controls.value.value() == 0.5
     QTest.keyClick(results.runs, Qt.Key.Key_End)
-    assert (results.viewpoint.positive.currentText(), results.viewpoint.value.value()) == (
+    assert (
+        results.score_controls.positive.currentText(),
+        results.score_controls.value.value(),
+    ) == (
         "sick",
         0.275,
     )
@@ -85,9 +88,9 @@ def test_a_typed_threshold_belongs_to_the_run(user, new_user, table, tmp_path):
     tried = try_on(user, tmp_path / "new.csv")
     assert np.array_equal(tried.predicted == "sick", tried.probabilities[:, 0] > 0.275)
     assert np.array_equal(model.apply(model.read(tmp_path / "new.csv")).predicted, tried.predicted)
-    shown = results.trying.table.model()
+    shown = results.predict_page.table.model()
     assert [shown.index(2, column).data() for column in (0, 3)] == ["case 2", "unfamiliar"]
-    assert "1 of 300 samples is unfamiliar" in results.trying.message.text()
+    assert "1 of 300 samples is unfamiliar" in results.predict_page.message.text()
 
     save(user, tmp_path / "s.remlstudy")
     other = new_user()
@@ -98,7 +101,7 @@ def test_a_typed_threshold_belongs_to_the_run(user, new_user, table, tmp_path):
 def test_with_folds_the_model_that_is_tried_is_saved(user, tmp_path):
     user.pick_model("elm")
     user.study.type_parameter("random_state", "none")  # So that no second fit could match.
-    user.choose(user.window.load_data.kind, "Folds")
+    user.choose(user.window.load_data.kind, "Cross-validation")
     user.settle()
     user.train()
     tried = try_on(user, tmp_path / "d.csv")
@@ -177,19 +180,19 @@ def test_settings_from_a_tuned_run_do_not_pass_for_untuned(user):
     user.command("restore")
     user.settle()
     assert user.train().job.tuned == tuned.tuned
-    user.choose(user.window.load_data.kind, "Folds")
+    user.choose(user.window.load_data.kind, "Cross-validation")
     user.settle()
     assert "tuned on samples that this split tests" in user.train().warnings[0]
 
 
-def test_try_can_transpose_pictures_that_lie_on_their_side(new_user, tmp_path):
+def test_try_can_transpose_images_that_lie_on_their_side(new_user, tmp_path):
     user, digits = new_user(), c.load("example:digits")
     user.example("digits")
     user.pick_model("fisher")
     user.train()
     np.savez(tmp_path / "a.npz", X=digits.X[:99].reshape(-1, 8, 8).swapaxes(1, 2), y=digits.y[:99])
     assert try_on(user, tmp_path / "a.npz").accuracy < 0.5
-    page = user.window.results.trying
+    page = user.window.results.predict_page
     user.click(page.transpose, QPoint(8, 8))
     user.finish()
     assert page.report.accuracy > 0.9 and "on their side" not in page.message.text()

@@ -9,10 +9,10 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 
 from classifiers.regions.spec import Box
+from reml_gui.pages.samples.region_editor import RegionEditor
 from reml_gui.state.problems import Problems
 from reml_gui.state.regions import Regions
-from reml_gui.views.painting import as_image
-from reml_gui.views.region_editor import RegionEditor
+from reml_gui.widgets.painting import as_image
 
 Key, LEFT, SHIFT = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 
@@ -29,9 +29,9 @@ def editor(qtbot, regions):
     editor = RegionEditor(regions)
     qtbot.addWidget(editor)
     editor.resize(431, 317)
-    picture = np.zeros((20, 30))
-    picture[9:12, 13:18] = 1
-    editor.show_image(as_image(picture, (0, 1)))
+    image = np.zeros((20, 30))
+    image[9:12, 13:18] = 1
+    editor.show_image(as_image(image, (0, 1)))
     editor.show()
     return editor
 

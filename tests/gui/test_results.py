@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QLineEdit
 
 import classifiers as c
-from classifiers.experiment.comparison import suitable
-from classifiers.experiment.tables import percent
-from reml_gui.actions import MENUS
+from classifiers.model_selection.comparison import suitable
+from classifiers.utils.formatting import percent
+from reml_gui.actions.menus import MENUS
 
 
 def column(table, number):
@@ -29,7 +29,7 @@ def test_commands_have_names_and_keys_of_their_own(new_user):
         assert len(letters) == len(set(letters)), own
 
 
-def test_exploring_pictures(user, tmp_path):
+def test_exploring_images(user, tmp_path):
     results, result = user.window.results, user.train()
     view = user.figure("confusion")
     place = view.plot.topLeft() + QPointF(view.plot.width(), view.plot.height()) * 0.85
@@ -41,14 +41,14 @@ def test_exploring_pictures(user, tmp_path):
     user.choose(results.samples.which, "Surest mistakes first")
     assert results.samples.gallery.count == (~result.scores.hits).sum()
 
-    user.choose(results.viewpoint.part, "Training")
+    user.choose(results.score_controls.part, "Training")
     assert results.summary.test.text() == percent(result.train_accuracy)
-    user.choose(results.viewpoint.part, "Test")
+    user.choose(results.score_controls.part, "Test")
     for name in ("precision-recall", "calibration", "learning-curve"):
         user.figure(name)
 
-    user.open_tab("Try")
-    page, turn = results.trying, np.linspace(0, 2 * np.pi, 30)
+    user.open_tab("Predict")
+    page, turn = results.predict_page, np.linspace(0, 2 * np.pi, 30)
     points = [QPoint(int(60 + 25 * np.cos(t)), int(60 + 42 * np.sin(t))) for t in turn]
     QTest.mousePress(page.pad, Qt.MouseButton.LeftButton, pos=points[0])
     for point in points:
@@ -75,19 +75,19 @@ def test_exploring_and_publishing_a_table(new_user, tmp_path):
     user.open(tmp_path / "a.csv")
     user.pick_model("fisher")
     results, result = user.window.results, user.train()
-    viewpoint = results.viewpoint
+    score_controls = results.score_controls
     assert column(results.summary.table, 0) == ["<b>", "=1+1"]
-    user.choose(viewpoint.positive, "<b>")
-    QTest.keyClick(viewpoint.slider, Qt.Key.Key_PageDown)
-    QTest.keyClick(viewpoint.slider, Qt.Key.Key_PageDown)
+    user.choose(score_controls.positive, "<b>")
+    QTest.keyClick(score_controls.slider, Qt.Key.Key_PageDown)
+    QTest.keyClick(score_controls.slider, Qt.Key.Key_PageDown)
     expected = result.at_threshold("<b>", 0.3)
     assert np.array_equal(results.result.confusion, expected.confusion)
     assert not np.array_equal(result.confusion, expected.confusion)
 
-    QTest.keyClick(viewpoint.part, Qt.Key.Key_End)
+    QTest.keyClick(score_controls.part, Qt.Key.Key_End)
     user.until(lambda: results.summary.title.text() == "cross-validated accuracy")
     assert results.result.confusion.sum() == result.n_train
-    user.choose(viewpoint.part, "Test")
+    user.choose(score_controls.part, "Test")
     for name in ("importance", "decision-regions"):
         user.figure(name)
 
@@ -119,10 +119,10 @@ def test_exploring_and_publishing_a_table(new_user, tmp_path):
     user.export("onnx", tmp_path / "m.onnx")
     user.command("open_model")
     user.answer_dialog(tmp_path / "m.reml")
-    user.until(lambda: "It takes the columns" in results.trying.message.text())
-    user.through_dialog(results.trying.file, tmp_path / "a.csv")
-    user.until(lambda: results.trying.report)
-    assert column(results.trying.table, 1) == list(model.predict(data.X))
+    user.until(lambda: "It takes the columns" in results.predict_page.message.text())
+    user.through_dialog(results.predict_page.file, tmp_path / "a.csv")
+    user.until(lambda: results.predict_page.report)
+    assert column(results.predict_page.table, 1) == list(model.predict(data.X))
 
 
 def test_compare_all_and_the_history(new_user):

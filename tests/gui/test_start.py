@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import start
-from reml_gui import system_libraries
+from reml_gui.app import system_libraries
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux lacks libraries.")
 LINE = "sudo apt-get update && sudo apt-get install -y libxcb-cursor0"

@@ -239,7 +239,7 @@ def test_200_rounds_leak_nothing(new_user):
                 user.click(window.training.stop)
                 continue
             user.finish()
-            user.open_tab(("Summary", "Samples", "Curves")[n % 3])
+            user.open_tab(("Summary", "Samples", "ROC")[n % 3])
             user.study.history.delete(user.study.history.runs[0])
         user.settle()
         user.qtbot.wait(600)

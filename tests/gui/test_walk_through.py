@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from classifiers import DataSource, load
 from classifiers.models.registry import MODELS
 from classifiers.regions.spec import Box
-from reml_gui.theme import REGION
+from reml_gui.app.theme import REGION
 
 
 def cells(table):
@@ -30,14 +30,14 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
 
     # The example is open, and the default region is the centre.
     assert "constructed" in window.load_data.title.text()
-    assert window.load_data.description.text() == "1,797 pictures of 24×24, 10 classes"
+    assert window.load_data.description.text() == "1,797 images of 24×24, 10 classes"
     assert cells(samples.classes)[:2] == [["All classes", "1,797"], ["0", "178"]]
     assert samples.gallery.count == 1258 and regions.boxes == (Box(6, 6, 12, 12),)
     assert "MiB, on the" in window.training.estimate.text()
     assert "Train, then open" in window.commands["export"].toolTip()
     first = user.train()
 
-    # Regions show on the whole gallery at once, and can be drawn on the mean picture.
+    # Regions show on the whole gallery at once, and can be drawn on the mean image.
     user.click(samples.controls.buttons["delete"])
     assert not has_red(samples.gallery, 4)
     user.click(samples.controls.buttons["centre"])
@@ -100,14 +100,14 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
     window, panel, digits = user.window, user.window.load_data, load("example:digits")
     mouse_drag(window.samples.editor, (1, 2), (5, 9))
 
-    pictures = digits.X[:60].reshape(-1, 8, 8)
-    for number, (picture, label) in enumerate(zip(pictures, digits.y, strict=False)):
+    images = digits.X[:60].reshape(-1, 8, 8)
+    for number, (image, label) in enumerate(zip(images, digits.y, strict=False)):
         (tmp_path / "faces" / f"s{label}").mkdir(parents=True, exist_ok=True)
-        Image.fromarray(picture).save(tmp_path / "faces" / f"s{label}" / f"{number}.png")
+        Image.fromarray(image).save(tmp_path / "faces" / f"s{label}" / f"{number}.png")
     user.open(tmp_path / "faces")
-    assert panel.description.text() == "60 pictures of 8×8, 10 classes"
+    assert panel.description.text() == "60 images of 8×8, 10 classes"
     assert user.study.regions.boxes == (Box(2, 2, 4, 4),)  # Not those drawn for other data.
-    user.choose(panel.kind, "Folds")
+    user.choose(panel.kind, "Cross-validation")
     user.type(panel.folds, "50")
     user.settle()
     assert "too few for 50 folds" in panel.problem.text() and not window.training.start.isEnabled()
@@ -123,7 +123,7 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
     assert window.samples.table.isVisible() and user.study.model == "ml-elm"
     user.type(panel.fields["image_shape"], "8x8")
     user.settle()
-    assert panel.description.text() == "1,797 pictures of 8×8, 10 classes"
+    assert panel.description.text() == "1,797 images of 8×8, 10 classes"
 
     lines = (f"{n % 7 / 2},{n % 2 + 0.5},{('<b>', 'b')[n % 2]}" for n in range(30))
     (tmp_path / "a.csv").write_text("\n".join(["u,v,label", *lines]))
@@ -140,10 +140,10 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
 def test_mnist_and_orl_open(user, real_data):
     panel = user.window.load_data
     user.open(real_data / "mnist")
-    assert panel.description.text() == "60,000 + 10,000 test pictures of 28×28, 10 classes"
-    assert panel.kind.currentText() == "Its own test part"
+    assert panel.description.text() == "60,000 + 10,000 test images of 28×28, 10 classes"
+    assert panel.kind.currentText() == "Its own test set"
     user.open(real_data / "orl")
-    assert panel.description.text() == "400 pictures of 112×92, 40 classes"
+    assert panel.description.text() == "400 images of 112×92, 40 classes"
     assert user.train().confusion.shape == (40, 40)
 
 
@@ -159,7 +159,7 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
         if name == "svm":
             user.click(window.parameters.pca)
             user.type(window.parameters.components, "20")
-        assert window.parameters.pca.isEnabled() != MODELS[name].needs_pictures
+        assert window.parameters.pca.isEnabled() != MODELS[name].needs_images
         result = user.train()
         assert result.job.model == name and result.accuracy > 0.85
         for figure in set(result.figures) - seen:
@@ -178,4 +178,4 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
     user.settle()
     user.pick_model("cnn")
     user.settle()
-    assert "CNN needs pictures" in window.parameters.problem.text()
+    assert "CNN needs images" in window.parameters.problem.text()

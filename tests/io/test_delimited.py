@@ -241,7 +241,7 @@ def test_columns_that_give_the_answer_away(read):
     assert data.columns == ("size",)
 
 
-def test_pixel_columns_become_pictures(read):
+def test_pixel_columns_become_images(read):
     digits = load("example:digits")
     lines = (",".join(map(str, [y, *x])) for x, y in zip(digits.X[:99], digits.y, strict=False))
     text = "\n".join([",".join(["label", *(f"pixel{n}" for n in range(64))]), *lines])

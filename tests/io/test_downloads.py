@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from classifiers import InputError, load, progress
+from classifiers import InputError, load
 from classifiers.io import downloads, examples
+from classifiers.utils import progress
 
-PICTURES = np.random.default_rng(0).integers(256, size=(6, 200, 200), dtype=np.uint8)
+IMAGES = np.random.default_rng(0).integers(256, size=(6, 200, 200), dtype=np.uint8)
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def served(mirror, monkeypatch):
     sums = {}
     (mirror.folder / "mnist").mkdir()
     for name in downloads.MNIST.sums:
-        array = PICTURES if "images" in name else np.arange(6, dtype=np.uint8) % 2
+        array = IMAGES if "images" in name else np.arange(6, dtype=np.uint8) % 2
         header = struct.pack(f">HBB{array.ndim}I", 0, 8, array.ndim, *array.shape)
         (mirror.folder / "mnist" / name).write_bytes(
             content := gzip.compress(header + array.tobytes())
@@ -37,7 +38,7 @@ def test_a_set_is_fetched_once_with_progress_and_credit(served):
     reports = []
     with progress.listen(lambda *report: reports.append(report)):
         data = load("example:mnist")
-    assert np.array_equal(data.test.X, PICTURES.reshape(6, -1)) and "LeCun" in data.notices[0]
+    assert np.array_equal(data.test.X, IMAGES.reshape(6, -1)) and "LeCun" in data.notices[0]
     assert len({done for stage, done in reports if "train-images" in stage}) > 3
     assert load("example:mnist").digest == data.digest and len(served.requests) == 4
 

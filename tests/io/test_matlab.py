@@ -4,10 +4,11 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
-from classifiers import InputError, load, progress
+from classifiers import InputError, load
+from classifiers.utils import progress
 
 rng = np.random.default_rng(0)
-PICTURES = rng.integers(256, size=(12, 5, 7), dtype=np.uint8)
+IMAGES = rng.integers(256, size=(12, 5, 7), dtype=np.uint8)
 COLOUR = rng.integers(256, size=(12, 5, 7, 3), dtype=np.uint8)
 X, Y = rng.standard_normal((12, 4)), np.arange(12) % 3 + 1
 HOT = np.eye(3)[Y - 1]
@@ -88,13 +89,13 @@ def test_tables(read, form):
     assert np.array_equal(data.X, X) and data.y.tolist() == Y.tolist()
 
 
-@pytest.mark.parametrize("pictures", [PICTURES, COLOUR])
-def test_pictures_stand_upright(read, pictures):
-    shape, rows = pictures.shape[1:], pictures.reshape(12, -1)
-    flat = np.array([picture.ravel("F") for picture in pictures], float)
+@pytest.mark.parametrize("images", [IMAGES, COLOUR])
+def test_images_stand_upright(read, images):
+    shape, rows = images.shape[1:], images.reshape(12, -1)
+    flat = np.array([image.ravel("F") for image in images], float)
     for data in (
-        read({"a": np.moveaxis(pictures, 0, -1), "b": Y}),
-        read({"a": cells(list(pictures)), "b": Y}),
+        read({"a": np.moveaxis(images, 0, -1), "b": Y}),
+        read({"a": cells(list(images)), "b": Y}),
         read({"a": flat, "b": Y}, image_shape=shape),
         read({"a": flat.T, "b": Y}, image_shape=shape),
         read({"a": rows, "b": Y}, image_shape=shape, transpose=True),

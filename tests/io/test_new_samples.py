@@ -9,7 +9,7 @@ from scipy.io import savemat
 
 import classifiers as c
 from classifiers import DataSource, InputError, Job
-from classifiers.errors import Notice
+from classifiers.utils.errors import Notice
 
 TOWNS = np.array(["Přerov", "Třebíč", "Plzeň"])
 
@@ -218,36 +218,36 @@ def test_percentages_beside_plain_numbers_stay_fractions(tmp_path):
 
 
 def bars(count, shape, rng):
-    """Pictures with a bright bar near the top, in one of three places. Transposed, it is not."""
-    y, pictures = np.arange(count) % 3, rng.integers(90, size=(count, *shape), dtype=np.uint8)
-    for picture, place in zip(pictures, y, strict=True):
-        picture[1:3, 3 * place : 3 * place + 5] = 255
-    return pictures, y
+    """Images with a bright bar near the top, in one of three places. Transposed, it is not."""
+    y, images = np.arange(count) % 3, rng.integers(90, size=(count, *shape), dtype=np.uint8)
+    for image, place in zip(images, y, strict=True):
+        image[1:3, 3 * place : 3 * place + 5] = 255
+    return images, y
 
 
-def write_pictures(pictures, y, stem, form, scale):
+def write_images(images, y, stem, form, scale):
     """Return the path, and the options that its author would know to give for training."""
     values = {
-        "8-bit": pictures,
-        "16-bit": pictures.astype(np.uint16) * 257,
-        "0 to 1": pictures / 255,
-        "0 to 1, float32": pictures.astype(np.float32) / 255,
-        "0 to 255, float": pictures.astype(float),
+        "8-bit": images,
+        "16-bit": images.astype(np.uint16) * 257,
+        "0 to 1": images / 255,
+        "0 to 1, float32": images.astype(np.float32) / 255,
+        "0 to 255, float": images.astype(float),
     }[scale]
     if form == "files":
-        values = values if values.dtype.kind == "u" else pictures
-        for number, (picture, label) in enumerate(zip(values, y, strict=True)):
+        values = values if values.dtype.kind == "u" else images
+        for number, (image, label) in enumerate(zip(values, y, strict=True)):
             (stem / str(label)).mkdir(parents=True, exist_ok=True)
-            Image.fromarray(picture).save(stem / str(label) / f"{number}.png")
+            Image.fromarray(image).save(stem / str(label) / f"{number}.png")
         return stem, {}
-    rows = {"image_shape": pictures.shape[1:]}
+    rows = {"image_shape": images.shape[1:]}
     if form.startswith("numpy"):
         X = values if form == "numpy stack" else values.reshape(len(y), -1)
         np.savez(stem.with_suffix(".npz"), X=X, y=y)
         return stem.with_suffix(".npz"), {} if form == "numpy stack" else rows
     X = np.moveaxis(values, 0, -1)
     if form != "matlab stack":
-        X = np.array([picture.ravel("F" if form == "matlab rows" else "C") for picture in values])
+        X = np.array([image.ravel("F" if form == "matlab rows" else "C") for image in values])
     savemat(stem.with_suffix(".mat"), {"X": X, "y": y})
     options = {} if form == "matlab stack" else rows | {"transpose": form != "matlab rows"}
     return stem.with_suffix(".mat"), options
@@ -258,15 +258,15 @@ SCALES = ("8-bit", "16-bit", "0 to 1", "0 to 1, float32", "0 to 255, float")
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_pictures_give_the_same_answers_at_any_depth_and_in_any_order(tmp_path, seed):
+def test_images_give_the_same_answers_at_any_depth_and_in_any_order(tmp_path, seed):
     rng = np.random.default_rng(seed)
     shape = pick(rng, (12, 12), (10, 14))
     (old, old_y), (new, new_y) = bars(45, shape, rng), bars(18, shape, rng)
     form = pick(rng, *FORMS, "matlab rows in C order")
-    path, options = write_pictures(old, old_y, tmp_path / "old", form, pick(rng, *SCALES))
+    path, options = write_images(old, old_y, tmp_path / "old", form, pick(rng, *SCALES))
     model = c.Model.of(c.fit(Job(DataSource(path, **options), "least-squares")))
     new_form = pick(rng, *FORMS, form)
-    new_path, _ = write_pictures(new, new_y, tmp_path / "new", new_form, pick(rng, *SCALES))
+    new_path, _ = write_images(new, new_y, tmp_path / "new", new_form, pick(rng, *SCALES))
 
     order = np.argsort(new_y, kind="stable") if new_form == "files" else slice(None)
     white = model.schema.image.value_range[1]
@@ -281,39 +281,39 @@ def test_pictures_give_the_same_answers_at_any_depth_and_in_any_order(tmp_path, 
 
 @pytest.fixture(scope="module")
 def bar_model():
-    pictures, y = bars(90, (12, 12), np.random.default_rng(0))
-    return c.refit(Job("", "least-squares"), c.Dataset(pictures.reshape(90, -1), y, (12, 12)))
+    images, y = bars(90, (12, 12), np.random.default_rng(0))
+    return c.refit(Job("", "least-squares"), c.Dataset(images.reshape(90, -1), y, (12, 12)))
 
 
 @pytest.mark.parametrize(
     "change", [lambda x: x / 127.5 - 1, lambda x: x // 16, lambda x: x - 128.0]
 )
 def test_pixels_on_another_scale_are_refused(bar_model, change):
-    pictures, _ = bars(12, (12, 12), np.random.default_rng(1))
-    with pytest.raises(InputError, match="training pictures' from 0 to 255"):
-        bar_model.predict(change(pictures))
+    images, _ = bars(12, (12, 12), np.random.default_rng(1))
+    with pytest.raises(InputError, match="training images' from 0 to 255"):
+        bar_model.predict(change(images))
 
 
-def test_one_dark_picture_is_flagged_and_not_brightened(bar_model, tmp_path):
+def test_one_dark_image_is_flagged_and_not_brightened(bar_model, tmp_path):
     Image.fromarray(np.eye(12, dtype=np.uint8)).save(tmp_path / "dark.png")
     data = bar_model.read(tmp_path / "dark.png")
     assert data.X.max() == 1 and bar_model.apply(data).unfamiliar.tolist() == [True]
 
 
 def test_measurements_that_stray_past_255_are_not_taken_for_16_bits():
-    pictures, y = bars(60, (12, 12), np.random.default_rng(0))
-    X = pictures.reshape(60, -1) * 1.4 + 0.5
+    images, y = bars(60, (12, 12), np.random.default_rng(0))
+    X = images.reshape(60, -1) * 1.4 + 0.5
     model = c.refit(Job("", "least-squares"), c.Dataset(X, y, (12, 12)))
     assert model.score(X * 1.1, y) == 1
 
 
 def test_rows_that_look_transposed_get_a_warning(bar_model, tmp_path, recwarn):
-    pictures, y = bars(30, (12, 12), np.random.default_rng(1))
-    for rows in (pictures, pictures[y == 0]):
+    images, y = bars(30, (12, 12), np.random.default_rng(1))
+    for rows in (images, images[y == 0]):
         bar_model.predict(rows)
     assert not recwarn.list
     with pytest.warns(Notice, match="look transposed"):
-        bar_model.predict(pictures.swapaxes(1, 2).reshape(30, -1))
-    np.save(tmp_path / "a.npy", pictures.swapaxes(1, 2))
+        bar_model.predict(images.swapaxes(1, 2).reshape(30, -1))
+    np.save(tmp_path / "a.npy", images.swapaxes(1, 2))
     assert "--transpose" in bar_model.read(tmp_path / "a.npy").notices[0]
     assert not bar_model.read(tmp_path / "a.npy", transpose=True).notices

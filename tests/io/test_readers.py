@@ -8,9 +8,9 @@ import pytest
 from classifiers import DataSource, InputError, Job, Split, load, run
 from classifiers.io.examples import EXAMPLES
 
-PICTURES = np.random.default_rng(0).integers(256, size=(12, 5, 7), dtype=np.uint8)
-ROWS, LABELS = PICTURES.reshape(12, -1), np.arange(12, dtype=np.uint8) % 3
-IMAGES = "train-images-idx3-ubyte"
+IMAGES = np.random.default_rng(0).integers(256, size=(12, 5, 7), dtype=np.uint8)
+ROWS, LABELS = IMAGES.reshape(12, -1), np.arange(12, dtype=np.uint8) % 3
+IMAGE_FILE = "train-images-idx3-ubyte"
 
 
 def idx(array, code=0x08):
@@ -19,15 +19,15 @@ def idx(array, code=0x08):
 
 @pytest.fixture
 def idx_folder(tmp_path):
-    (tmp_path / IMAGES).write_bytes(idx(PICTURES))
+    (tmp_path / IMAGE_FILE).write_bytes(idx(IMAGES))
     (tmp_path / "train-labels.idx1-ubyte").write_bytes(idx(LABELS))
-    (tmp_path / "t10k-images-idx3-ubyte.gz").write_bytes(gzip.compress(idx(PICTURES[:4])))
+    (tmp_path / "t10k-images-idx3-ubyte.gz").write_bytes(gzip.compress(idx(IMAGES[:4])))
     (tmp_path / "t10k-labels-idx1-ubyte.gz").write_bytes(gzip.compress(idx(LABELS[:4])))
     return tmp_path
 
 
 def test_idx_folder_or_any_file_in_it(idx_folder):
-    for data in (load(idx_folder), load(idx_folder / IMAGES)):
+    for data in (load(idx_folder), load(idx_folder / IMAGE_FILE)):
         assert np.array_equal(data.X, ROWS) and np.array_equal(data.y, LABELS)
         assert np.array_equal(data.test.X, ROWS[:4]) and data.image_shape == (5, 7)
 
@@ -36,8 +36,8 @@ def test_idx_folder_or_any_file_in_it(idx_folder):
     ("code", "kind"), [(0x09, "i1"), (0x0B, ">i2"), (0x0C, ">i4"), (0x0D, ">f4"), (0x0E, ">f8")]
 )
 def test_idx_types(idx_folder, code, kind):
-    values = (PICTURES.astype(int) - 128).astype(kind)
-    (idx_folder / IMAGES).write_bytes(idx(values, code))
+    values = (IMAGES.astype(int) - 128).astype(kind)
+    (idx_folder / IMAGE_FILE).write_bytes(idx(values, code))
     X = load(idx_folder).X
     assert X.dtype.isnative and np.array_equal(X, ROWS.astype(int) - 128)
 
@@ -45,17 +45,17 @@ def test_idx_types(idx_folder, code, kind):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (idx(PICTURES)[:-3], "promises 420 bytes of values, and it holds 417"),
-        (idx(PICTURES) + b"x", "holds 421"),
-        (idx(PICTURES)[:6], "ends inside its header"),
+        (idx(IMAGES)[:-3], "promises 420 bytes of values, and it holds 417"),
+        (idx(IMAGES) + b"x", "holds 421"),
+        (idx(IMAGES)[:6], "ends inside its header"),
         (b"<html>", "does not start as one"),
         (struct.pack(">HBB3I", 0, 8, 3, 2**31, 2**31, 9), "its header promises"),
-        (idx(PICTURES[:5]), "is 5×5×7, but.*has 12 labels"),
+        (idx(IMAGES[:5]), "is 5×5×7, but.*has 12 labels"),
     ],
     ids=range(6),
 )
 def test_damaged_idx(idx_folder, content, message):
-    (idx_folder / IMAGES).write_bytes(content)
+    (idx_folder / IMAGE_FILE).write_bytes(content)
     with pytest.raises(InputError, match=message):
         load(idx_folder)
 
@@ -73,11 +73,11 @@ def test_cut_gzip_and_missing_labels(idx_folder):
 @pytest.mark.parametrize(
     "arrays",
     [
-        {"images": PICTURES, "labels": LABELS},
-        {"arr_0": PICTURES, "arr_1": LABELS.astype(float)},
-        {"X": np.asfortranarray(PICTURES), "y": LABELS[:, None], "names": np.array(["a", "b"])},
-        {"a": np.eye(3)[LABELS], "b": PICTURES[..., None].astype(">f4")},
-        {"x": PICTURES[:, None], "y": LABELS.astype("S"), "row": np.arange(12)},
+        {"images": IMAGES, "labels": LABELS},
+        {"arr_0": IMAGES, "arr_1": LABELS.astype(float)},
+        {"X": np.asfortranarray(IMAGES), "y": LABELS[:, None], "names": np.array(["a", "b"])},
+        {"a": np.eye(3)[LABELS], "b": IMAGES[..., None].astype(">f4")},
+        {"x": IMAGES[:, None], "y": LABELS.astype("S"), "row": np.arange(12)},
     ],
 )
 def test_npz(tmp_path, arrays):
@@ -91,8 +91,8 @@ def test_npz_with_a_test_part(tmp_path):
     np.savez(tmp_path / "a.npz", x_train=ROWS, y_train=LABELS, x_test=ROWS[:2], y_test=[0, 9])
     data = load(tmp_path / "a.npz", image_shape=(7, 5))
     assert (data.test.y.tolist(), data.test.image_shape) == ([0, 9], (7, 5))
-    assert data.notices[0] == "No training sample has the test part's class '9'."
-    assert "exact copies of 2 test pictures" in data.notices[1]
+    assert data.notices[0] == "No training sample has the test set's class '9'."
+    assert "exact copies of 2 test images" in data.notices[1]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_npz_with_a_test_part(tmp_path):
     [
         ({"a": ROWS, "b": ROWS, "y": LABELS}, r"inputs.*'a \(12×35 numbers\)'.*--inputs"),
         ({"X": ROWS / 7}, "which column.*--labels-file"),
-        ({"X": PICTURES}, "no labels for it.*--labels-file"),
+        ({"X": IMAGES}, "no labels for it.*--labels-file"),
         ({"X": ROWS, "y": LABELS[:5]}, "is 12×35, but.*has 5 labels"),
         ({"X": ROWS, "y": np.arange(12) / 7}, "not class labels"),
         ({"X": ROWS, "y": LABELS.astype(object)}, "never read"),
@@ -129,7 +129,7 @@ def test_a_damaged_npz_is_refused_or_whole(tmp_path, seed):
 
 
 def test_paths_that_are_no_data(tmp_path):
-    with pytest.raises(InputError, match="no pictures in folders"):
+    with pytest.raises(InputError, match="no images in folders"):
         load(tmp_path)
     with pytest.raises(InputError, match=r"Cannot read.*absent\.csv"):
         load(tmp_path / "absent.csv")
@@ -198,7 +198,7 @@ def test_missing_values_and_labels_in_arrays(tmp_path):
 def test_hdf5(tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as file:
         for part, count in (("train", 12), ("test", 3)):
-            file.create_dataset(f"{part}/images", data=PICTURES[:count], compression="gzip")
+            file.create_dataset(f"{part}/images", data=IMAGES[:count], compression="gzip")
             file[f"{part}/labels"] = [f"é{label}" for label in LABELS[:count]]
     data = load(tmp_path / "a.h5")
     assert np.array_equal(data.X, ROWS) and data.test.y.tolist() == ["é0", "é1", "é2"]
@@ -246,7 +246,7 @@ def test_norb(tmp_path):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_a_damaged_idx_or_norb_header_is_refused_or_harmless(tmp_path, seed):
-    rng, content = np.random.default_rng(seed), bytearray((idx, norb)[seed % 2](PICTURES))
+    rng, content = np.random.default_rng(seed), bytearray((idx, norb)[seed % 2](IMAGES))
     content[rng.integers(16)] = rng.integers(256)
     (tmp_path / "x").write_bytes(gzip.compress(content) if seed % 3 else content)
     (tmp_path / "y").write_bytes(idx(LABELS))

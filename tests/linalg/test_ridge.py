@@ -7,15 +7,15 @@ from scipy.special import expit
 from sklearn.linear_model import Ridge, RidgeCV
 
 from classifiers import InputError
-from classifiers.linalg import forms, kernels, ridge
+from classifiers.linalg import primal_dual, products, ridge
 from classifiers.linalg.features import Features, same_columns
-from classifiers.linalg.frame import Frame
 from classifiers.linalg.gram import Gram, Strong
+from classifiers.linalg.quantizer import Quantizer
 from classifiers.linalg.ridge import LADDER, fit_ridge
 from classifiers.linalg.systems import CholeskySystem, SplitSystem
 
-needs_int8 = pytest.mark.skipif(not kernels.int8_is_exact(), reason="No exact int8 product here.")
-KERNELS = ["float64", "float32", pytest.param("int8", marks=needs_int8)]
+needs_int8 = pytest.mark.skipif(not products.int8_is_exact(), reason="No exact int8 product here.")
+PRECISIONS = ["float64", "float32", pytest.param("int8", marks=needs_int8)]
 
 
 def problem(kind, seed=0):
@@ -38,28 +38,30 @@ def problem(kind, seed=0):
     return H.astype(np.float32), T / T.std() + 0.3 * rng.standard_normal(T.shape), 1e-3
 
 
-def solve(H, T, kernel="float64", **options):
-    H = H.astype(np.float64 if kernel == "float64" else np.float32)
-    return fit_ridge(Features.of(H), T, kernel=kernel, rng=np.random.default_rng(0), **options)
+def solve(H, T, precision="float64", **options):
+    H = H.astype(np.float64 if precision == "float64" else np.float32)
+    return fit_ridge(
+        Features.of(H), T, precision=precision, rng=np.random.default_rng(0), **options
+    )
 
 
 def unit(H):
     return H.astype(float).var(0).mean() * len(H)
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("kernel", PRECISIONS)
 @pytest.mark.parametrize(
     "kind", ["tall", "wide", "rank-deficient", "ill-conditioned", "outliers", "sorted"]
 )
-def test_scores_match_the_plain_formula(kind, kernel):
+def test_scores_match_the_plain_formula(kind, precision):
     H, T, relative = problem(kind)
-    fit = solve(H, T, kernel, ridge=relative)
+    fit = solve(H, T, precision, ridge=relative)
     oracle = Ridge(relative * unit(H), solver="svd").fit(H.astype(float), T)
     expected = oracle.predict(H.astype(float))
     error = np.abs(H @ fit.weights + fit.intercept - expected).mean() / expected.std()
-    assert error < {"float64": 1e-6, "float32": 2e-3, "int8": 2e-2}[kernel]
+    assert error < {"float64": 1e-6, "float32": 2e-3, "int8": 2e-2}[precision]
     if kind != "wide":
-        assert fit.kernel.startswith(kernel), "it fell back to float64"
+        assert fit.precision.startswith(precision), "it fell back to float64"
 
 
 @needs_int8
@@ -67,8 +69,8 @@ def test_scores_match_the_plain_formula(kind, kernel):
 def test_left_out_scores_under_int8_are_those_of_float64(count):
     H, T, relative = problem("ill-conditioned")
     fit, exact = (solve(H[:count], T[:count], k, ridge=10 * relative) for k in ("int8", "float64"))
-    assert fit.kernel == "int8"
-    assert np.abs(fit.probe_scores - exact.probe_scores).mean() < 0.02 * T.std()
+    assert fit.precision == "int8"
+    assert np.abs(fit.loo_scores - exact.loo_scores).mean() < 0.02 * T.std()
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -79,13 +81,17 @@ def test_a_split_system_solves_as_the_whole_matrix_would(seed):
     basis = 1e4 * rng.standard_normal((rank, size))
     H, T = P @ basis + R, rng.standard_normal((2000, 2))
     strong = Strong(torch.tensor(basis), torch.tensor(P.T @ R + P.T @ P @ basis / 2))
-    upper, right, probes = torch.tensor(R.T @ R).float(), torch.tensor(H.T @ T), torch.tensor(H[:9])
-    found = SplitSystem(upper, strong, right, probes).solve(3.0)
+    upper, right, loo_rows = (
+        torch.tensor(R.T @ R).float(),
+        torch.tensor(H.T @ T),
+        torch.tensor(H[:9]),
+    )
+    found = SplitSystem(upper, strong, right, loo_rows).solve(3.0)
     U, values, _ = np.linalg.svd(H, full_matrices=False)
     hat = U * values**2 / (values**2 + 3) @ U.T
     np.testing.assert_allclose(H @ found.x.numpy(), hat @ T, atol=1e-4)
-    np.testing.assert_allclose(found.probe_fit, hat[:9] @ T, atol=1e-4)
-    np.testing.assert_allclose(found.probe_form, hat.diagonal()[:9], atol=1e-4)
+    np.testing.assert_allclose(found.loo_fit, hat[:9] @ T, atol=1e-4)
+    np.testing.assert_allclose(found.loo_form, hat.diagonal()[:9], atol=1e-4)
 
 
 def test_the_ill_conditioned_problem_defeats_plain_float32():
@@ -113,7 +119,7 @@ def test_left_out_scores_are_those_of_refitting_without_the_row(seed):
     for row in range(count):
         rest = np.arange(count) != row
         expected = Ridge(0.05 * unit(H)).fit(H[rest], T[rest]).predict(H[[row]])[0]
-        np.testing.assert_allclose(fit.probe_scores[row], expected, atol=1e-8)
+        np.testing.assert_allclose(fit.loo_scores[row], expected, atol=1e-8)
 
 
 @pytest.mark.parametrize("shape", [(400, 100), (100, 400), (200, 200)])
@@ -134,10 +140,10 @@ def test_the_search_for_large_problems_comes_near_the_best_ridge(count, monkeypa
     H = expit(X @ rng.standard_normal((10, 600)) / 3 + rng.standard_normal(600))
     T = np.sign(X[:, :2] * X[:, 2:4] + 0.5 * rng.standard_normal((count, 2)))
     monkeypatch.setattr(ridge, "PROBES", ridge.EIGEN_SIZE)
-    best = solve(H, T).probe_error
+    best = solve(H, T).loo_error
     monkeypatch.setattr(ridge, "EIGEN_SIZE", 100)
-    monkeypatch.setattr(forms, "_PILOT_SIZE", 100)
-    assert solve(H, T).probe_error < 1.05 * best
+    monkeypatch.setattr(primal_dual, "_PILOT_SIZE", 100)
+    assert solve(H, T).loo_error < 1.05 * best
 
 
 def test_a_singular_system_is_refused_with_the_remedy():
@@ -146,12 +152,12 @@ def test_a_singular_system_is_refused_with_the_remedy():
         solve(np.ones_like(H) * 1e4, T, C=1e14)
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
-def test_two_grams_add_up_to_that_of_all_rows(kernel):
+@pytest.mark.parametrize("kernel", PRECISIONS)
+def test_two_grams_add_up_to_that_of_all_rows(precision):
     H, T, _ = problem("outliers")
     rows, targets = torch.tensor(H), torch.tensor(T)
-    frame = Frame.fit(kernel, rows[:1000], same_columns)
-    first, second = Gram(frame, 3), Gram(frame, 3)
+    quantizer = Quantizer.fit(precision, rows[:1000], same_columns)
+    first, second = Gram(quantizer, 3), Gram(quantizer, 3)
     first.add(rows[:1234], targets[:1234])
     second.add(rows[1234:3000], targets[1234:3000])
     second.add(rows[3000:], targets[3000:])
@@ -162,9 +168,9 @@ def test_two_grams_add_up_to_that_of_all_rows(kernel):
     error = np.hstack([moments.full(), moments.cross]) - H.T @ sides
     correlation = error / np.outer(np.linalg.norm(H, axis=0), np.linalg.norm(sides, axis=0))
     # Rounding adds step² / 12 to a variance, and an outlier makes a step up to 0.27 of a spread.
-    assert np.abs(correlation).max() < {"float64": 1e-12, "float32": 1e-5, "int8": 7e-3}[kernel]
+    assert np.abs(correlation).max() < {"float64": 1e-12, "float32": 1e-5, "int8": 7e-3}[precision]
     with pytest.raises(ValueError, match="same frame"):
-        second += Gram(Frame.fit(kernel, rows[1000:2000], same_columns), 3)
+        second += Gram(Quantizer.fit(precision, rows[1000:2000], same_columns), 3)
 
 
 @needs_int8
@@ -176,17 +182,17 @@ def test_int8_sums_do_not_overflow_on_many_rows():
 
 
 def test_a_processor_without_int8_gets_float32(monkeypatch):
-    monkeypatch.setattr(kernels, "int8_is_exact", lambda: False)
-    assert kernels.choose_kernel("auto", 1e12) == "float32"
-    assert kernels.choose_kernel("auto", 1e6) == "float64"
+    monkeypatch.setattr(products, "int8_is_exact", lambda: False)
+    assert products.choose_precision("auto", 1e12) == "float32"
+    assert products.choose_precision("auto", 1e6) == "float64"
     with pytest.raises(InputError, match="no exact int8"):
-        kernels.choose_kernel("int8", 1e12)
+        products.choose_precision("int8", 1e12)
 
 
 def test_past_the_size_at_which_one_blas_call_has_crashed():
     size, rng = 16_500, np.random.default_rng(0)
     H = torch.tensor(rng.standard_normal((40, size)))
-    gram = Gram(Frame.plain(size), 1, centred=False)
+    gram = Gram(Quantizer.plain(size), 1, centred=False)
     gram.add(H, H[:, :1])
     moments = gram.finish()
     x = CholeskySystem(moments.upper, moments.cross, H[:0]).solve(100.0).x

@@ -12,16 +12,16 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import classifiers
 from classifiers import InputError, PCAStep, RegionEnhancer
 from classifiers.models.registry import MODELS
-from classifiers.parameters import as_text
+from classifiers.utils.parameters import as_text
 
 CLASSES = [entry.estimator() for entry in MODELS.values()]
 every = pytest.mark.parametrize("cls", CLASSES)
-ON_TABLES = [entry.estimator() for entry in MODELS.values() if not entry.needs_pictures]
+ON_TABLES = [entry.estimator() for entry in MODELS.values() if not entry.needs_images]
 on_tables = pytest.mark.parametrize("cls", ON_TABLES)
 DIGITS = load_digits(return_X_y=True)
 
 
-def for_pictures(cls, shape, **parameters):
+def for_images(cls, shape, **parameters):
     model = cls(**parameters)
     return model.set_params(image_shape=shape) if "image_shape" in model.get_params() else model
 
@@ -58,7 +58,7 @@ def test_presets_learn_iris(cls):
 )
 def test_outputs_agree_and_do_not_depend_on_the_batch(cls, labels):
     X, y = DIGITS[0], np.array(labels)[DIGITS[1]]
-    model = for_pictures(cls, (8, 8), **cls.presets["fast"].parameters).fit(X[:600], y[:600])
+    model = for_images(cls, (8, 8), **cls.presets["fast"].parameters).fit(X[:600], y[:600])
     probabilities, scores = model.predict_proba(X[600:]), model.decision_function(X[600:])
     assert (model.predict(X[600:]) == model.classes_[probabilities.argmax(1)]).all()
     assert (scores.argmax(1) == probabilities.argmax(1)).all()
@@ -72,7 +72,7 @@ def test_outputs_agree_and_do_not_depend_on_the_batch(cls, labels):
 )
 def test_float32_scores_hardly_depend_on_the_batch(cls):
     X, y = DIGITS
-    model = for_pictures(cls, (8, 8), precision="float32").fit(X[:600], y[:600])
+    model = for_images(cls, (8, 8), precision="float32").fit(X[:600], y[:600])
     alone = np.vstack([model.decision_function(row[None]) for row in X[600:620]])
     np.testing.assert_allclose(alone, model.decision_function(X[600:])[:20], atol=2e-3)
 
@@ -80,24 +80,24 @@ def test_float32_scores_hardly_depend_on_the_batch(cls):
 @every
 def test_the_values_chosen_give_the_same_model_when_typed_in(cls):
     X, y = DIGITS
-    model = for_pictures(cls, (8, 8)).fit(X[:300], y[:300])
+    model = for_images(cls, (8, 8)).fit(X[:300], y[:300])
     assert "auto" not in model.parameters_.values()
-    again = for_pictures(cls, (8, 8), **model.parameters_).fit(X[:300], y[:300])
+    again = for_images(cls, (8, 8), **model.parameters_).fit(X[:300], y[:300])
     np.testing.assert_allclose(again.decision_function(X), model.decision_function(X), atol=1e-6)
     if hasattr(cls, "hidden"):
-        other = for_pictures(cls, (8, 8), random_state=1).fit(X[:300], y[:300])
+        other = for_images(cls, (8, 8), random_state=1).fit(X[:300], y[:300])
         assert np.abs(other.decision_function(X) - model.decision_function(X)).max() > 0.01
 
 
 @every
-def test_confidence_matches_accuracy_on_noisy_pictures(cls):
+def test_confidence_matches_accuracy_on_noisy_images(cls):
     """One draw is uncertain by 0.02, or by 0.04 for a network, which calibrates on 140 rows."""
     gaps, slow = [], hasattr(cls, "epochs")
     for seed in range(2 if slow else 3):
         rng = np.random.default_rng(seed)
         index = rng.integers(1797, size=3700)
         X, y = DIGITS[0][index] + 8 * rng.standard_normal((3700, 64)), DIGITS[1][index]
-        model = for_pictures(cls, (8, 8)).fit(X[:700], y[:700])
+        model = for_images(cls, (8, 8)).fit(X[:700], y[:700])
         accuracy = model.score(X[700:], y[700:])
         assert 0.3 < accuracy < 0.85
         gaps.append(model.predict_proba(X[700:]).max(1).mean() - accuracy)
@@ -105,12 +105,12 @@ def test_confidence_matches_accuracy_on_noisy_pictures(cls):
 
 
 @pytest.mark.parametrize("cls", [c for c in CLASSES if c is not classifiers.ConvELMClassifier])
-def test_pictures_that_differ_only_in_brightness(cls):
+def test_images_that_differ_only_in_brightness(cls):
     """The convolutional ELM is left out: its filters remove each patch's mean by design."""
     rng = np.random.default_rng(0)
     y = np.arange(400) % 2
     X = (rng.integers(0, 100, (400, 256)) + 60 * y[:, None]).astype(np.uint8)
-    assert for_pictures(cls, (16, 16)).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.98
+    assert for_images(cls, (16, 16)).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.98
 
 
 @on_tables

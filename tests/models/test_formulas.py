@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 
 from benchmarks.plain import sparse_autoencoder, standardise
 from classifiers import ELMClassifier, MLELMClassifier, REMLELMClassifier
-from classifiers.models import autoencoder, ml_elm
+from classifiers.models.elm import autoencoder, ml_elm
 from classifiers.models.layers import ACTIVATIONS
 
 X, y = load_digits(return_X_y=True)
@@ -102,13 +102,13 @@ def test_re_ml_elm_is_ml_elm_on_the_appended_pixels():
     assert np.array_equal(enhanced.decision_function(X), plain.decision_function(appended))
 
 
-def test_without_a_picture_size_re_ml_elm_equals_ml_elm():
+def test_without_an_image_size_re_ml_elm_equals_ml_elm():
     scores = [c((30, 100)).fit(X, y).predict_proba(X) for c in (REMLELMClassifier, MLELMClassifier)]
     assert np.array_equal(*scores)
 
 
 @pytest.mark.parametrize("scaling", ["overall", "column", "picture", "raw"])
-def test_reconstructions_are_in_the_pictures_own_units(scaling):
+def test_reconstructions_are_in_the_images_own_units(scaling):
     model = REMLELMClassifier(
         (300, 50), image_shape=(8, 8), scaling=scaling, encoder_C=1e6, input_gain=0.02
     ).fit(X + 100 * (scaling != "raw"), y)

@@ -18,8 +18,11 @@ from sklearn.svm import SVC
 import classifiers as c
 from benchmarks.plain import sparse_layer
 from classifiers.data.rows import Rows
-from classifiers.models import conv_features, linear, svm, svm_solver, training
-from classifiers.models.dbn import fit_rbm
+from classifiers.models.elm import conv_features
+from classifiers.models.kernel import svm, svm_solver
+from classifiers.models.linear import base as linear
+from classifiers.models.neural import training
+from classifiers.models.neural.dbn import fit_rbm
 
 DIGITS, WINE = load_digits(return_X_y=True), load_wine(return_X_y=True)
 WRAPPERS = {"one-against-one": OneVsOneClassifier, "one-against-all": OneVsRestClassifier}
@@ -183,30 +186,30 @@ def test_h_elm_is_the_plain_recipe():
 @pytest.mark.parametrize("channels", [1, 2, 3])
 def test_elm_lrf_is_the_plain_formula(channels):
     rng = np.random.default_rng(0)
-    pictures, y = rng.random((30, 9, 11, channels)), np.arange(30) % 3
-    X, options = pictures.reshape(30, -1), {"maps": 5, "filter_size": 3, "pooling": 2, "stride": 1}
+    images, y = rng.random((30, 9, 11, channels)), np.arange(30) % 3
+    X, options = images.reshape(30, -1), {"maps": 5, "filter_size": 3, "pooling": 2, "stride": 1}
     model = c.ELMLRFClassifier(image_shape=(9, 11, channels), scaling="raw", C=0.01, **options)
     filters = model.fit(X, y).filters_[0].transpose(0, 2, 3, 1)
     np.testing.assert_allclose(
         filters.reshape(5, -1) @ filters.reshape(5, -1).T, np.eye(5), atol=1e-12
     )
 
-    def pooled(picture, kernel):
-        squares = signal.correlate(picture, kernel, "valid")[..., 0] ** 2
+    def pooled(image, kernel):
+        squares = signal.correlate(image, kernel, "valid")[..., 0] ** 2
         return np.sqrt(signal.convolve2d(squares, np.ones((5, 5)), "same"))
 
-    H = np.array([[pooled(p, kernel) for kernel in filters] for p in pictures]).reshape(30, -1)
+    H = np.array([[pooled(p, kernel) for kernel in filters] for p in images]).reshape(30, -1)
     beta = np.linalg.solve(H.T @ H + 100 * np.eye(H.shape[1]), H.T @ (2 * np.eye(3)[y] - 1))
     np.testing.assert_allclose(model.decision_function(X), H @ beta, atol=1e-8)
 
 
 def test_the_convolutional_elms_pooling():
     rng = np.random.default_rng(0)
-    picture, kernel = rng.standard_normal((2, 12, 14)), rng.standard_normal((2, 3, 3))
+    image, kernel = rng.standard_normal((2, 12, 14)), rng.standard_normal((2, 3, 3))
     found = conv_features.pooled_responses(
-        torch.tensor(picture[None]), torch.tensor(kernel[None]), 4, 2
+        torch.tensor(image[None]), torch.tensor(kernel[None]), 4, 2
     )
-    z = signal.correlate(picture, kernel, "valid")[0]
+    z = signal.correlate(image, kernel, "valid")[0]
     expected = [
         (np.maximum(sign * z[i : i + 4, j : j + 4], 0) ** 2).mean() ** 0.25
         for i in range(0, 7, 2)
@@ -217,12 +220,12 @@ def test_the_convolutional_elms_pooling():
 
 
 def test_deskew_centres_a_stroke_and_stands_it_up():
-    picture = np.zeros((28, 36))
+    image = np.zeros((28, 36))
     for row in range(4, 18):
-        picture[row, 6 + row // 2 : 9 + row // 2] = 1
-    upright = conv_features.deskew(torch.tensor(picture[None, None]))[0, 0].numpy()
+        image[row, 6 + row // 2 : 9 + row // 2] = 1
+    upright = conv_features.deskew(torch.tensor(image[None, None]))[0, 0].numpy()
     assert ndimage.center_of_mass(upright) == pytest.approx((13.5, 17.5), abs=0.05)
-    assert upright[:, 15:21].sum() == pytest.approx(picture.sum())
+    assert upright[:, 15:21].sum() == pytest.approx(image.sum())
 
 
 def test_shifted_copies_do_not_make_the_convolutional_elm_too_sure():

@@ -25,7 +25,7 @@ def test_mnist(mnist, model, hidden, seeds, least):
     """The ELM's seeds differ by 0.3 points, so it is judged on their mean."""
     jobs = (Job("mnist", model, parameters={"hidden": hidden}, seed=n) for n in range(seeds))
     results = [run(job, mnist) for job in jobs]
-    assert (results[0].n_train, len(results[0].truth)) == (60_000, 10_000)
+    assert (results[0].n_train, len(results[0].y_true)) == (60_000, 10_000)
     assert sum(result.accuracy for result in results) / seeds >= least
     for result in results:
         assert result.probabilities.max(1).mean() == pytest.approx(result.accuracy, abs=0.01)

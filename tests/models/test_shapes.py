@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 import classifiers as c
 from classifiers.data.rows import Rows
 from classifiers.linalg.features import Features
-from classifiers.models.neural import row_span
-from classifiers.models.svm_classes import teams
+from classifiers.models.kernel.svm_multiclass import teams
+from classifiers.models.neural.base import row_span
 from classifiers.preprocessing.pca import principal_axes
 
 
@@ -64,7 +64,7 @@ def test_an_svm_of_many_classes_is_libsvms_and_knows_how_sure_it_is():
     assert sure == pytest.approx(model.score(X[4000:], y[4000:]), abs=0.07)
 
 
-def test_a_cnn_on_large_pictures_goes_to_onnx(tmp_path):
+def test_a_cnn_on_large_images_goes_to_onnx(tmp_path):
     runtime = pytest.importorskip("onnxruntime")
     rng, y = np.random.default_rng(0), np.arange(40) % 2
     X = (rng.integers(0, 100, (40, 61 * 70)) + 80 * y[:, None]).astype(np.uint8)
@@ -88,7 +88,7 @@ def test_estimates_grow_with_the_work(name):
 
 
 def test_an_estimate_in_words():
-    from classifiers.experiment.estimate import Estimate
+    from classifiers.core.estimate import Estimate
 
     texts = [str(Estimate(seconds, 2**30, None)) for seconds in (0.2, 8.6, 134, 9000)]
     assert [text.split(",")[0] for text in texts] == [

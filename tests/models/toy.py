@@ -7,7 +7,7 @@ import numpy as np
 
 from classifiers.models.registry import MODELS, Entry, Preset
 from classifiers.models.scaled import Scaled
-from classifiers.parameters import Param
+from classifiers.utils.parameters import Param
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -24,15 +24,15 @@ class ToyClassifier(Scaled):
         ),
     ] = 0.0
 
-    def _fit(self, rows, truth, rng):
-        x = self._fit_scaler(rows, truth, "float64", rng).take(slice(None))
-        counts = np.bincount(truth)
-        means = np.array([x[truth == number].mean(0) for number in range(len(counts))])
+    def _fit(self, rows, y_true, rng):
+        x = self._fit_scaler(rows, y_true, "float64", rng).take(slice(None))
+        counts = np.bincount(y_true)
+        means = np.array([x[y_true == number].mean(0) for number in range(len(counts))])
         self.means_, self.priors_ = (1 - self.pull) * means, np.log(counts)
-        self.variance_ = np.square(x - means[truth]).mean() + 1e-9
+        self.variance_ = np.square(x - means[y_true]).mean() + 1e-9
         # Without itself, a sample is further from its own class's mean.
-        further = np.where(truth[:, None] == range(len(counts)), counts / (counts - 1).clip(1), 1)
-        return self.priors_ - self._distances(x) * further**2, truth
+        further = np.where(y_true[:, None] == range(len(counts)), counts / (counts - 1).clip(1), 1)
+        return self.priors_ - self._distances(x) * further**2, y_true
 
     def _scores(self, rows):
         return self.priors_ - self._distances(self._scaled(rows).take(slice(None)))

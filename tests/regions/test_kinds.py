@@ -27,10 +27,10 @@ DIGITS = load("example:digits")
 def wandering(count=300, seed=0):
     """A digit anywhere on 24×24 among specks, and the corner of each."""
     rng = np.random.default_rng(seed)
-    pictures, corners = 16.0 * (rng.random((count, 24, 24)) < 0.01), rng.integers(2, 15, (count, 2))
-    for picture, digit, (x, y) in zip(pictures, DIGITS.X, corners, strict=False):
-        picture[y : y + 8, x : x + 8] = digit.reshape(8, 8)
-    return pictures.astype(np.uint8), corners
+    images, corners = 16.0 * (rng.random((count, 24, 24)) < 0.01), rng.integers(2, 15, (count, 2))
+    for image, digit, (x, y) in zip(images, DIGITS.X, corners, strict=False):
+        image[y : y + 8, x : x + 8] = digit.reshape(8, 8)
+    return images.astype(np.uint8), corners
 
 
 @pytest.mark.parametrize(
@@ -44,14 +44,14 @@ def wandering(count=300, seed=0):
     ids=["bright", "dark", "colour", "stereo"],
 )
 def test_saliency_follows_the_object(look):
-    pictures, corners = wandering()
-    pictures = look(pictures)
-    X = pictures.reshape(300, -1)
-    enhancer = RegionEnhancer("saliency:10x10@2", pictures.shape[1:]).fit(X)
+    images, corners = wandering()
+    images = look(images)
+    X = images.reshape(300, -1)
+    enhancer = RegionEnhancer("saliency:10x10@2", images.shape[1:]).fit(X)
     boxes = enhancer.locate(X).boxes[:, 0]
     assert (np.abs(boxes[:, :2] + 1 - corners).max(1) <= 1).mean() > 0.9
     x, y = boxes[7, :2]
-    expected = pictures[7, y : y + 10, x : x + 10].repeat(2, 0).repeat(2, 1)
+    expected = images[7, y : y + 10, x : x + 10].repeat(2, 0).repeat(2, 1)
     assert np.array_equal(enhancer.transform(X)[7, X.shape[1] :], expected.ravel())
     assert np.array_equal(enhancer.transform(X[7:8]), enhancer.transform(X)[7:8])
 
@@ -119,8 +119,8 @@ def test_controls_keep_their_size_and_overlap_least(seed):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_any_classifier_takes_any_mix_of_regions(name):
-    pictures = np.stack([wandering()[0]] * 2, 3)
-    data = Dataset(pictures.reshape(300, -1), DIGITS.y[:300] % 2, (24, 24, 2))
+    images = np.stack([wandering()[0]] * 2, 3)
+    data = Dataset(images.reshape(300, -1), DIGITS.y[:300] % 2, (24, 24, 2))
     job = Job("x", name, preset="fast", regions=["saliency:10x10", "rect:0,0,3,4", "auto@1"])
     fitted = fit(job, data, brief=True)
     assert fitted.result.accuracy > 0.55 and fitted.result.regions[0] == "saliency:10x10@2"
@@ -154,7 +154,7 @@ def test_where_there_is_no_face_its_parts_are_placed_and_counted():
     result = run(
         Job("example:digits", "fisher", regions="face"), DIGITS.subset(np.arange(1797) < 40)
     )
-    assert "of 13 test pictures: the whole face in 13, the left eye in 13" in result.warnings[0]
+    assert "of 13 test images: the whole face in 13, the left eye in 13" in result.warnings[0]
 
 
 @pytest.fixture
@@ -162,30 +162,30 @@ def stripes(tmp_path):
     """Photographs that differ in a patch too fine to survive their reduction."""
     rng, lines = np.random.default_rng(0), ["file,xmin,ymin,xmax,ymax"]
     for number in range(40):
-        picture = rng.integers(100, 150, (128, 256), dtype=np.uint8)
+        image = rng.integers(100, 150, (128, 256), dtype=np.uint8)
         x, y = 16 * rng.integers(1, 6, 2)
         patch = np.tile(np.repeat([0, 255], 2), (32, 8))
-        picture[y : y + 32, x : x + 32] = patch if number % 2 else patch.T
+        image[y : y + 32, x : x + 32] = patch if number % 2 else patch.T
         (tmp_path / "set" / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
-        Image.fromarray(picture).save(tmp_path / "set" / "ab"[number % 2] / f"{number}.png")
+        Image.fromarray(image).save(tmp_path / "set" / "ab"[number % 2] / f"{number}.png")
         lines.append(f"{number}.png,{x},{y},{x + 32},{y + 32}")
     (tmp_path / "boxes.csv").write_text("\n".join(lines))
     return tmp_path
 
 
-def test_a_box_for_each_picture_is_cut_from_its_original(stripes, reml):
+def test_a_box_for_each_image_is_cut_from_its_original(stripes, reml):
     line = "train set --size 32x32 --model fisher --boxes boxes.csv --json --region boxes"
     sharp = reml(f"{line}@8")
     assert sharp["accuracy"] == 1 and sharp["regions"] == ["boxes:4x4@8"]
-    assert "Boxes were supplied for 12 of 12 test pictures" in " ".join(sharp["notices"])
-    assert "A new picture needs a box" in sharp["notices"][-1]
+    assert "Boxes were supplied for 12 of 12 test images" in " ".join(sharp["notices"])
+    assert "A new image needs a box" in sharp["notices"][-1]
 
     data = load(stripes / "set", size="32x32")
     boxes = read_boxes(stripes / "boxes.csv", data)
     assert Job.from_json(Job("x", "svm", boxes=boxes).to_json()).boxes == boxes
     enhancer = RegionEnhancer("boxes@8", data.image_shape, boxes=boxes).fit(data.rows())
-    cut = enhancer.transform(data.rows()).take(slice(-1, None))[0, 1024:].reshape(32, 32)
-    assert np.array_equal(cut, np.tile(np.repeat([0, 255], 2), (32, 8)))
+    crop = enhancer.transform(data.rows()).take(slice(-1, None))[0, 1024:].reshape(32, 32)
+    assert np.array_equal(crop, np.tile(np.repeat([0, 255], 2), (32, 8)))
     with pytest.raises(InputError, match="originals"):
         enhancer.transform(data.X)
 
@@ -201,7 +201,7 @@ def test_changed_originals_are_noticed(stripes):
     ("text", "message"),
     [
         ("file,a,b\n0.png,1,2\n1.png,3,4", "It needs file"),
-        ("file,x,y,w,h\nother.png,1,1,5,5", "None of the 1 picture"),
+        ("file,x,y,w,h\nother.png,1,1,5,5", "None of the 1 image"),
         ("file,x,y,w,h\n0.png,300,1,5,5", "Line 2 .* outside its 256×128"),
         ("file,x,y,w,h\n0.png,1,1,5,5\n0,2,2,5,5", "Line 3 .* a second box"),
         ("file,x,y,w,h\n0.png,1,1,5,5\n1.png,1,1,5,wide", "Line 3 of column 'h'"),

@@ -22,7 +22,7 @@ def test_specs(spec, box):
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("rect:20,0,9,5", "covers x 20 to 28 and y 0 to 4, but the pictures end at x 27 and y 27"),
+        ("rect:20,0,9,5", "covers x 20 to 28 and y 0 to 4, but the images end at x 27 and y 27"),
         ("rect:-1,0,5,5", "covers x -1 to 3"),
         ("centre:30x2", "Move it or make it smaller"),
         ("rect:1,1,0,5", "is empty"),
@@ -39,23 +39,25 @@ def test_bad_specs(spec, message):
 @pytest.mark.parametrize("seed", range(20))
 def test_appended_pixels_are_the_regions(seed):
     rng = np.random.default_rng(seed)
-    height, width, channels, rate = rng.integers(1, [9, 9, 4, 4])
+    height, width, channels, weight = rng.integers(1, [9, 9, 4, 4])
     x, y = rng.integers(width), rng.integers(height)
     w, h = rng.integers(1, width - x + 1), rng.integers(1, height - y + 1)
     shape = (height, width, channels) if channels > 1 else (height, width)
-    pictures = rng.integers(256, size=(3, *shape), dtype=np.uint8)
-    enhancer = RegionEnhancer([f"rect:{x},{y},{w},{h}@{rate}"], shape)
-    out = enhancer.fit_transform(pictures.reshape(3, -1))
+    images = rng.integers(256, size=(3, *shape), dtype=np.uint8)
+    enhancer = RegionEnhancer([f"rect:{x},{y},{w},{h}@{weight}"], shape)
+    out = enhancer.fit_transform(images.reshape(3, -1))
     assert out.dtype == np.uint8
-    for row, picture in zip(out, pictures, strict=True):
-        tail = [picture[y + i // rate, x + j // rate] for i, j in np.ndindex(h * rate, w * rate)]
-        assert row.tolist() == [*picture.ravel(), *np.ravel(tail)]
-    lazy = enhancer.transform(Rows.of(pictures.reshape(3, -1), shape))
-    assert [view.shape[:2] for view in lazy.layout] == [(height, width), (h * rate, w * rate)]
+    for row, image in zip(out, images, strict=True):
+        tail = [
+            image[y + i // weight, x + j // weight] for i, j in np.ndindex(h * weight, w * weight)
+        ]
+        assert row.tolist() == [*image.ravel(), *np.ravel(tail)]
+    lazy = enhancer.transform(Rows.of(images.reshape(3, -1), shape))
+    assert [view.shape[:2] for view in lazy.layout] == [(height, width), (h * weight, w * weight)]
     assert lazy.width == out.shape[1]
 
 
-def test_a_wrong_picture_size_is_named():
+def test_a_wrong_image_size_is_named():
     with pytest.raises(InputError, match="5×5 have 25 values, but each sample has 24"):
         RegionEnhancer("centre", (5, 5)).fit(np.zeros((2, 24)))
 

@@ -18,7 +18,7 @@ def trained(few_digits):
     found = {}
     for name, entry in MODELS.items():
         found[name] = c.fit(c.Job("", name, preset="fast"), few_digits)
-        regions, pca = ["rect:1,2,4,5@2", "centre"], None if entry.needs_pictures else 20
+        regions, pca = ["rect:1,2,4,5@2", "centre"], None if entry.needs_images else 20
         job = c.Job("", name, preset="fast", regions=regions, pca=pca)
         found[f"{name}+"] = c.fit(job, few_digits)
     return found

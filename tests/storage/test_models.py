@@ -56,12 +56,12 @@ def test_estimators_and_pipelines(tmp_path):
 
 
 @pytest.mark.parametrize("regions", [(), "saliency", "auto", "face", "rect:2,2,4,4@2"])
-def test_raw_pictures_are_read_as_the_training_ones(tmp_path, regions):
+def test_raw_images_are_read_as_the_training_ones(tmp_path, regions):
     digits = c.load("example:digits")
     for n in range(90):
         (folder := tmp_path / f"data/d{digits.y[n]}").mkdir(parents=True, exist_ok=True)
-        picture = Image.fromarray(15 * digits.X[n].reshape(8, 8)).resize((40, 32 + n % 3))
-        picture.save(folder / f"{n}.png")
+        image = Image.fromarray(15 * digits.X[n].reshape(8, 8)).resize((40, 32 + n % 3))
+        image.save(folder / f"{n}.png")
     fitted = c.fit(Job(DataSource(str(tmp_path / "data"), size=(10, 10)), "elm", regions=regions))
     c.save_model(fitted, tmp_path / "m.reml")
     model, scores = c.load_model(tmp_path / "m.reml"), fitted.result.scores

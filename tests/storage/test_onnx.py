@@ -49,7 +49,7 @@ def test_every_choice(few_digits, name, parameter, value, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["cnn", "elm-lrf", "conv-elm", "re-ml-elm"])
-def test_colour_pictures_that_are_not_square(name, tmp_path):
+def test_colour_images_that_are_not_square(name, tmp_path):
     rng, y = np.random.default_rng(0), np.arange(80) % 2
     X = (rng.integers(0, 200, (80, 14 * 11 * 3)) + y[:, None] * rng.integers(0, 50, 462)).astype(
         "u1"
@@ -59,7 +59,7 @@ def test_colour_pictures_that_are_not_square(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", [n for n, e in MODELS.items() if not (e.needs_pictures or e.regions)]
+    "name", [n for n, e in MODELS.items() if not (e.needs_images or e.regions)]
 )
 def test_tables_with_gaps_categories_and_offsets(name, tmp_path):
     rng, y = np.random.default_rng(0), np.arange(120) % 2

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import classifiers as c
-from classifiers.figures.catalogue import render
-from classifiers.figures.style import Colours
+from classifiers.reporting.figures.catalogue import render
+from classifiers.reporting.figures.style import Colours
 from classifiers.storage.study import save_study
 
 FOLDER = Path(__file__).parent / "version1"

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from classifiers.errors import InputError
 from classifiers.io.arrays.variables import Variable, Variables
 from classifiers.io.groups import GROUP_NAME, could_be_groups, declines_groups
 from classifiers.io.labels import as_labels
 from classifiers.io.request import Request
+from classifiers.utils.errors import InputError
 
 
 def choose_inputs(file: Variables, request: Request) -> Variable:

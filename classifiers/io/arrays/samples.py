@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from classifiers.data.dataset import Dataset, shape_text
-from classifiers.data.mapping import as_matrix, rows_with
+from classifiers.data.memmap import as_matrix, rows_with
 from classifiers.data.schema import Layout, Schema
-from classifiers.errors import InputError, listing
 from classifiers.io.arrays.infer import choose_inputs, choose_targets
 from classifiers.io.arrays.variables import Variable, Variables
 from classifiers.io.groups import with_groups
 from classifiers.io.label_files import labels_from, labels_in
 from classifiers.io.labels import as_labels
 from classifiers.io.request import Request
+from classifiers.utils.errors import InputError, listing
 
 if TYPE_CHECKING:
     from classifiers.io.content import Content
@@ -58,7 +58,7 @@ def from_variables(file: Variables, labels: "Content | None", request: Request) 
 
 
 def own_test_variables(file: Variables, schema: Schema) -> Variables | None:
-    """Return the file's own test part, such as x_test and y_test, or None if it has none."""
+    """Return the file's own test set, such as x_test and y_test, or None if it has none."""
     twins = [name and file.test_twin(name) for name in (schema.inputs, schema.targets)]
     if not all(twins):
         return None
@@ -96,12 +96,12 @@ def _samples(
     request: Request,
     labels_by_column: bool = False,
 ) -> Dataset:
-    """Return a matrix or a stack of pictures, with its samples first or last, as rows."""
+    """Return a matrix or a stack of images, with its samples first or last, as rows."""
     samples, name, notices = inputs.values, inputs.name, []
     if inputs.kind != "numbers" or not 1 <= samples.ndim <= 4 or not samples.size:
         raise InputError(
             f"'{name}' holds {inputs.about}. Choose inputs that hold numbers, as a row or a "
-            "picture for each sample."
+            "image for each sample."
         )
     first = len(samples) == len(y)
     last = samples.shape[-1] == len(y) and samples.ndim > 1

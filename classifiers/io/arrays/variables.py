@@ -9,9 +9,9 @@ from math import prod
 import numpy as np
 
 from classifiers.data.dataset import shape_text
-from classifiers.errors import InputError, listing
 from classifiers.io.labels import is_one_hot
-from classifiers.memory import require_memory
+from classifiers.utils.errors import InputError, listing
+from classifiers.utils.memory import require_memory
 
 _PART = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?(?![a-z])|(?<=^[xy])_?(tr|te|ts)$")
 _LABEL_NAME = re.compile(r"^[yt]$|label|target|class|gnd|species")
@@ -65,7 +65,7 @@ class Variable:
 class Variables:
     file: str
     by_name: dict[str, Variable]
-    matlab: bool = False  # Pictures are flattened by column, and stacked along the last axis.
+    matlab: bool = False  # Images are flattened by column, and stacked along the last axis.
     inputs: str | None = None  # Where the format itself says which is which.
     targets: str | None = None
 

@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from classifiers.errors import InputError
 from classifiers.io.formats.cells import Text
 from classifiers.io.formats.layout import Layout
 from classifiers.io.formats.parsing import parse
 from classifiers.io.streams import damaged
 from classifiers.io.tables.table import Table
-from classifiers.memory import require_memory
+from classifiers.utils.errors import InputError
+from classifiers.utils.memory import require_memory
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)

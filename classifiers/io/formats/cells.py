@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classifiers.errors import InputError
 from classifiers.io.formats.layout import Layout
 from classifiers.io.tables.columns import MISSING
+from classifiers.utils.errors import InputError
 
 Content = bytes | mmap.mmap
 _PIECE = 2**19

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
-from classifiers.errors import InputError
 from classifiers.io.formats.arff import open_arff
 from classifiers.io.formats.cells import Content, Text
 from classifiers.io.formats.layout import SEPARATORS, Layout, find_layout
@@ -17,6 +16,7 @@ from classifiers.io.request import Request
 from classifiers.io.streams import damaged
 from classifiers.io.tables.columns import looks_numeric
 from classifiers.io.tables.table import Table
+from classifiers.utils.errors import InputError
 
 _UNICODE = ["utf_8", "utf_16", "utf_16_le"]
 _CODE_PAGE = "cp1252"  # Others are too easily mistaken for it, and must be named.

@@ -11,14 +11,14 @@ from typing import Any
 
 import openpyxl
 
-from classifiers.errors import InputError, listing
 from classifiers.io.formats.cells import Text
 from classifiers.io.formats.layout import find_layout
 from classifiers.io.formats.parsing import parse
 from classifiers.io.request import Request
 from classifiers.io.streams import reading
 from classifiers.io.tables.table import Table
-from classifiers.memory import require_memory
+from classifiers.utils.errors import InputError, listing
+from classifiers.utils.memory import require_memory
 
 
 def open_workbook(name: str, content: bytes, request: Request, as_labels: bool) -> Table:

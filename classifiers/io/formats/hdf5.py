@@ -6,7 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from classifiers.data.mapping import LARGE, on_disk, worth_mapping
+from classifiers.data.memmap import LARGE, on_disk, worth_mapping
 from classifiers.io.arrays.variables import Variable, Variables, kind_of
 from classifiers.io.streams import damaged, reading
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.errors import InputError, listing
 from classifiers.io.arrays.variables import Variable, Variables
 from classifiers.io.request import Request
 from classifiers.io.streams import damaged, open_bytes, reading
+from classifiers.utils.errors import InputError, listing
 
 _NAME = re.compile(
     r"(?P<part>[^.].*?)[-_.]((?P<idx>images|labels)[-_.]idx\d.*|(?P<norb>dat|cat)\.mat(\.gz)?)"

@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from classifiers.io.streams import PICTURE_SUFFIXES
+from classifiers.io.streams import IMAGE_SUFFIXES
 from classifiers.io.tables.columns import MISSING, decimal_mark, looks_like_quantity, looks_numeric
 from classifiers.io.tables.table import unique_names
 from classifiers.io.tables.target import LABEL_NAME
@@ -142,8 +142,8 @@ def _is_header(rows: list[list[str]], numeric: list[int]) -> bool:
         return bool(LABEL_NAME.fullmatch(first[0]))
     words = [c for n, c in enumerate(first) if not looks_numeric(c) and not _recurs(rows, n)]
     if not numeric:
-        pictured = any(cell.lower().endswith(PICTURE_SUFFIXES) for cell in first)
-        return 2 * len(words) > len(first) and not pictured
+        has_images = any(cell.lower().endswith(IMAGE_SUFFIXES) for cell in first)
+        return 2 * len(words) > len(first) and not has_images
     rising = False
     with suppress(ValueError):
         steps = np.diff([float(cell.replace(",", ".")) for cell in numbers])

@@ -12,7 +12,7 @@ from scipy import io, sparse
 
 from classifiers.io.arrays.variables import Variable, Variables
 from classifiers.io.streams import damaged, reading
-from classifiers.memory import require_memory
+from classifiers.utils.memory import require_memory
 
 _COMPRESSED = 15
 _ADVICE = (
@@ -83,7 +83,7 @@ def _variables(name: str, value: Any) -> Iterator[Variable]:
 
 
 def _stacked(cells: np.ndarray) -> np.ndarray | None:
-    """A list of cells that each hold one sample's label, values or picture, as one array."""
+    """A list of cells that each hold one sample's label, values or image, as one array."""
     items = list(cells.ravel())
     plain = all(isinstance(item, np.ndarray) and item.dtype.kind in "biufU" for item in items)
     if not items or not plain or len(items) != max(cells.shape):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from classifiers.io.formats.hdf5 import stored_values
-from classifiers.memory import require_memory
+from classifiers.utils.memory import require_memory
 
 
 def workspace(path: Path) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
-from classifiers.data.mapping import worth_mapping
+from classifiers.data.memmap import worth_mapping
 from classifiers.io.arrays.variables import Variable, Variables, kind_of
 from classifiers.io.streams import damaged, reading
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from classifiers.errors import counted
 from classifiers.io.formats.cells import Text
 from classifiers.io.request import Request
 from classifiers.io.tables.columns import looks_numeric
 from classifiers.io.tables.table import Table
+from classifiers.utils.errors import counted
 
 
 def parse(text: Text, request: Request | None = None) -> Table:

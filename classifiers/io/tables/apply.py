@@ -6,13 +6,13 @@ import numpy as np
 
 from classifiers.data.dataset import Dataset
 from classifiers.data.schema import Column, Schema
-from classifiers.errors import InputError, counted, listing
 from classifiers.io.request import Request
 from classifiers.io.spelling import matcher
 from classifiers.io.tables.columns import MISSING, Words
 from classifiers.io.tables.identifiers import id_column, identifiers
 from classifiers.io.tables.labelled import Labelled
 from classifiers.io.tables.table import Table
+from classifiers.utils.errors import InputError, counted, listing
 
 _PANDAS_GAPS = ("None", "NA", "N/A", "n/a", "null", "NULL", "NaN", "nan")
 _FEWEST_UNKNOWN_REFUSED = 5  # A new level in fewer rows is only flagged, even if those are all.

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from classifiers.errors import InputError, counted
 from classifiers.io.groups import GROUP_NAME, could_be_groups, declines_groups
 from classifiers.io.request import Request
 from classifiers.io.tables.table import Table
+from classifiers.utils.errors import InputError, counted
 
 _CODE = re.compile(r"(\D{1,12})\d+")
 _FEWEST_CODES = 10

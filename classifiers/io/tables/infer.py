@@ -10,7 +10,6 @@ import pandas as pd
 from classifiers.data.dataset import Precaution
 from classifiers.data.duplicates import copied_rows, first_copies
 from classifiers.data.schema import Column, Role, Schema
-from classifiers.errors import InputError, listing
 from classifiers.io.options import undoing
 from classifiers.io.request import Request
 from classifiers.io.spelling import variants, whole_number
@@ -20,6 +19,7 @@ from classifiers.io.tables.groups import likely_groups
 from classifiers.io.tables.identifiers import IDS, id_column, identifiers, sorted_by
 from classifiers.io.tables.labelled import Labelled, asked_inputs
 from classifiers.io.tables.table import Table
+from classifiers.utils.errors import InputError, listing
 
 _UNUSED_KINDS = {"dates": "dates", "text": "free text", "nothing": "nothing"}
 _LABELS_AGAIN = "the labels again"

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from classifiers.errors import InputError, counted, listing
 from classifiers.io.label_files import labels_from
 from classifiers.io.options import NO_GROUPS
 from classifiers.io.request import Request
 from classifiers.io.tables.groups import named_groups
 from classifiers.io.tables.table import Table
 from classifiers.io.tables.target import LABEL_NAME, choose_target
+from classifiers.utils.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from classifiers.io.content import Content

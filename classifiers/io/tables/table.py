@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from classifiers.errors import InputError, counted, listing
-from classifiers.io.streams import PICTURE_SUFFIXES
+from classifiers.io.streams import IMAGE_SUFFIXES
 from classifiers.io.tables.columns import Words, looks_numeric
+from classifiers.utils.errors import InputError, counted, listing
 
 _HEAD = 50
 _REPEATED = re.compile(r"(.*) \(column \d+\)", re.DOTALL)
@@ -142,11 +142,11 @@ class Table:
         rows = {"numbers": f"{len(self.frame):,} numbers", "dates": f"{len(self.frame):,} dates"}
         return {name: rows.get(kind, kind) for name, kind in kinds.items()}
 
-    def picture_column(self) -> str | None:
-        """Return the column that names picture files, if there is one."""
+    def image_column(self) -> str | None:
+        """Return the column that names image files, if there is one."""
         for column in (column for column in self.frame if column in self.text_columns):
             cells = self.frame[column].head(50).dropna().astype(str).str.strip().str.lower()
-            if len(cells) and cells.str.endswith(PICTURE_SUFFIXES).mean() > 0.5:
+            if len(cells) and cells.str.endswith(IMAGE_SUFFIXES).mean() > 0.5:
                 return column
         return None
 

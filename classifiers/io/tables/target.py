@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifiers.errors import InputError, listing
 from classifiers.io.labels import Labels, as_labels, is_one_hot
 from classifiers.io.request import Request
 from classifiers.io.tables.groups import groups_in, likely_groups, named_groups
 from classifiers.io.tables.identifiers import identifiers
 from classifiers.io.tables.table import Table
+from classifiers.utils.errors import InputError, listing
 
 if TYPE_CHECKING:
     from classifiers.io.content import Content

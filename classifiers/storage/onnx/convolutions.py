@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from classifiers.models.cnn import Towers
-from classifiers.models.conv_elm import ConvELMClassifier
-from classifiers.models.conv_features import window_corners
-from classifiers.models.elm_lrf import ELMLRFClassifier
-from classifiers.models.neural import Neural
-from classifiers.models.pictures import full_shape, windows
+from classifiers.models.elm.conv_elm import ConvELMClassifier
+from classifiers.models.elm.conv_features import window_corners
+from classifiers.models.elm.elm_lrf import ELMLRFClassifier
+from classifiers.models.image_input import full_shape, windows
+from classifiers.models.neural.base import BaseTorchClassifier
+from classifiers.models.neural.cnn import Towers
 from classifiers.storage.onnx.graph import Value, joined
 from classifiers.storage.onnx.scores import scores, through
 from classifiers.storage.onnx.steps import scaled
@@ -20,7 +20,7 @@ Sides = tuple[int, int]
 
 
 @scores.register
-def _neural(model: Neural, x: Value) -> Value:
+def _neural(model: BaseTorchClassifier, x: Value) -> Value:
     return _module(model.trained_network(), scaled(model.scaler_, x).cast("float32"), (0, 0))[
         0
     ].cast("float64")
@@ -86,15 +86,15 @@ def _window_sums(
     return sums.reshape(len(down) * len(across) * channels).cast("float64")
 
 
-def _deskewed(pictures: Value, height: int, width: int) -> Value:
+def _deskewed(images: Value, height: int, width: int) -> Value:
     down, across = ((2 * np.arange(n) + 1) / n - 1 for n in (height, width))
     y, x = (axis.ravel() for axis in np.meshgrid(down, across, indexing="ij"))
-    ink = pictures.reduce("Sum").op("Relu").reshape(height * width).cast("float64")
+    ink = images.reduce("Sum").op("Relu").reshape(height * width).cast("float64")
     total = ink.reduce("Sum").op("Max", 1e-12)
     mean_x, mean_y, xy, yy = ((ink @ values[:, None]) / total for values in (x, y, x * y, y * y))
     slant = ((xy - mean_x * mean_y) / (yy - mean_y * mean_y).op("Max", 1e-6)).clip(-2, 2)
     grid = [own.reshape(height, width, 1) for own in (slant * y + mean_x + x, mean_y + y)]
-    return pictures.op("GridSample", joined(grid, 3).cast("float32"))
+    return images.op("GridSample", joined(grid, 3).cast("float32"))
 
 
 def _module(layer: nn.Module, x: Value, sides: Sides) -> tuple[Value, Sides]:

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from classifiers.core.model import Model
+from classifiers.core.runner import Fitted
 from classifiers.data.rows import Rows, sample_index
-from classifiers.errors import InputError, counted
-from classifiers.experiment.model import Model
-from classifiers.experiment.runner import Fitted
 from classifiers.io.inputs import input_files
-from classifiers.writing import require_not_an_input, write_whole
+from classifiers.utils.errors import InputError, counted
+from classifiers.utils.writing import require_not_an_input, write_whole
 
 _CHECKED, _TOLERANCE = 200, 2e-3
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from classifiers.errors import InputError
+from classifiers.models.bayes.naive_bayes import NaiveBayesClassifier
+from classifiers.models.elm.base import BaseELM
+from classifiers.models.kernel.svm import SVMClassifier
 from classifiers.models.layers import Layer
-from classifiers.models.linear import Linear
-from classifiers.models.naive_bayes import NaiveBayesClassifier
-from classifiers.models.network import Network
-from classifiers.models.svm import SVMClassifier
+from classifiers.models.linear.base import BaseLinearClassifier
 from classifiers.storage.onnx.graph import Value, joined
 from classifiers.storage.onnx.steps import scaled, with_regions
+from classifiers.utils.errors import InputError
 
 _ACTIVATIONS: dict[str | None, Callable[[Value], Value]] = {
     None: lambda z: z,
@@ -42,12 +42,12 @@ def through(layer: Layer, x: Value) -> Value:
 
 
 @scores.register
-def _linear(model: Linear, x: Value) -> Value:
+def _linear(model: BaseLinearClassifier, x: Value) -> Value:
     return _combined(model, scaled(model.scaler_, x) @ model.coef_ + model.intercept_)
 
 
 @scores.register
-def _network(model: Network, x: Value) -> Value:
+def _network(model: BaseELM, x: Value) -> Value:
     if enhancer := getattr(model, "enhancer_", None):
         x = with_regions(enhancer, getattr(model, "image_shape", None), x)
     x = scaled(model.scaler_, x)
@@ -88,7 +88,7 @@ def _svm(model: SVMClassifier, x: Value) -> Value:
     return _combined(model, margins + model.intercept_)
 
 
-def _combined(model: Linear | SVMClassifier, margins: Value) -> Value:
+def _combined(model: BaseLinearClassifier | SVMClassifier, margins: Value) -> Value:
     """As `strategies.worst_margins` does."""
     count = len(model.classes_)
     if model.strategy != "one-against-one":

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from classifiers.core.model import Model
 from classifiers.data.rows import Rows
-from classifiers.errors import InputError
-from classifiers.experiment.model import Model
 from classifiers.preprocessing.scaling import Scaler
 from classifiers.regions.enhancer import RegionEnhancer
 from classifiers.storage.onnx.graph import Value, joined
+from classifiers.utils.errors import InputError
 
 _MOVING = {
     "face": "face detection",
     "saliency": "the saliency window",
-    "boxes": "a box for each picture",
+    "boxes": "a box for each image",
 }
 
 
@@ -34,14 +34,14 @@ def inputs(model: Model, x: Value) -> Value:
 
 
 def with_regions(enhancer: RegionEnhancer, shape: tuple[int, ...] | None, x: Value) -> Value:
-    steps = [_MOVING[cut.kind] for cut in enhancer.cuts_ if cut.moves]
+    steps = [_MOVING[crop.kind] for crop in enhancer.crops_ if crop.moves]
     if steps := steps + ["cutting regions from full-size originals"] * enhancer.from_originals_:
         raise InputError(
             f"ONNX cannot hold this model's step: {steps[0]}. Train it with fixed regions, at rate "
-            "1 if the pictures were reduced, or apply it with 'reml predict'.",
+            "1 if the images were reduced, or apply it with 'reml predict'.",
             "results",
         )
-    if not enhancer.cuts_ or shape is None:
+    if not enhancer.crops_ or shape is None:
         return x
     places = Rows.of(np.arange(np.prod(shape))[None], shape)
     return x.columns(enhancer.transform(places).take(slice(1))[0])

@@ -1,0 +1,119 @@
+"""What the command prints and writes."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+
+from classifiers.core.result import Result
+from classifiers.data.dataset import Dataset
+from classifiers.io.options import Offers
+from classifiers.model_selection.report import Report
+from classifiers.reporting import result_tables
+from classifiers.utils import progress
+from classifiers.utils.formatting import percent
+
+_MOST_LISTED = 40
+
+
+def _console(stderr: bool = False) -> Console:
+    # With markup on, a class named "[red]" would vanish.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Console]:
+    """On standard error, and only for a terminal: a script sees just the one error message."""
+    console = _console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    if not console.is_terminal:
+        yield console
+        return
+    with Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task("Starting", total=1)
+        with progress.listen(lambda name, done: bar.update(task, description=name, completed=done)):
+            yield console
+
+
+def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
+    held = offers.get("columns") or offers.get("inputs") or {}
+    if as_json:
+        summary = {
+            "n_samples": len(data.X),
+            "n_features": data.X.shape[1],
+            "image_shape": data.image_shape,
+            "classes": data.class_counts,
+            "n_test_samples": len(data.test.X) if data.test else None,
+            "inputs": data.columns or data.inputs,
+            "targets": data.targets,
+            "groups": data.schema.groups,
+            "id_column": data.id_column,
+            "variables": held,
+            "sheets": list(offers.get("sheet", ())),
+            "notices": data.notices,
+        }
+        print(json.dumps(summary))
+        return
+    print(data.describe() + (f"; labels from '{data.targets}'" if data.targets else ""))
+    if held:
+        _table(("Name", "Holds"), list(held.items())[:_MOST_LISTED])
+        print(f"… and {len(held) - _MOST_LISTED:,} more\n" * (len(held) > _MOST_LISTED), end="")
+    _table(("Class", "Samples"), ((name, f"{n:,}") for name, n in data.class_counts.items()))
+    _notices(data.notices)
+
+
+def show_result(result: Result, as_json: bool, *reports: Report) -> None:
+    if as_json:
+        further = {key: value for report in reports for key, value in report.summary().items()}
+        print(json.dumps(result.summary() | further))
+        return
+    for report in reports:
+        show_report(report, False)
+        print()
+    print(result_tables.headline(result))
+    if result.scores.part != "training":
+        print(f"Training accuracy: {percent(result.train_accuracy)}")
+    for label, text in result_tables.facts(result).items():
+        print(f"{label}: {text}")
+    for table in (result_tables.overall, result_tables.by_class, result_tables.mistakes):
+        if (found := table(result))[1]:
+            _table(*found)
+    if footnote := result_tables.why_undefined(result):
+        print(footnote)
+    _notices(result.notices + result.warnings)
+
+
+def announcer(console: Console) -> Callable[[Result], None]:
+    """For a terminal: a line for each run as it finishes."""
+
+    def announce(result: Result) -> None:
+        if console.is_terminal:
+            console.print(f"{result.job.model}: {percent(result.accuracy)}")
+
+    return announce
+
+
+def show_report(report: Report, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(report.summary()))
+        return
+    print(report.headline())
+    _table(*report.table())
+    _notices(report.notes())
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    numbers = (Column(title, justify="right") for title in columns[1:])
+    table = Table(Column(columns[0], overflow="fold"), *numbers, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    print()
+    _console().print(table)
+
+
+def _notices(notices: Sequence[str]) -> None:
+    for notice in notices:
+        print(f"Note: {notice}")

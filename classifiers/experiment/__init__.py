@@ -1,1 +1,0 @@
-"""Jobs, their results, and where they run."""

@@ -1,0 +1,1 @@
+"""Ways to find out what a trained model relies on."""

@@ -1,0 +1,1 @@
+"""From image files, and rows of pixels, to images of one size."""

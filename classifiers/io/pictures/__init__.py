@@ -1,1 +1,0 @@
-"""From picture files, and rows of pixels, to pictures of one size."""

@@ -1,0 +1,1 @@
+"""Extreme learning machines, whose output weights are solved in closed form."""

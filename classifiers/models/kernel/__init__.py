@@ -1,0 +1,1 @@
+"""Classifiers that compare samples through a kernel."""

@@ -1,0 +1,1 @@
+"""Classifiers with flat boundaries: Fisher and least squares."""

@@ -1,0 +1,1 @@
+"""Errors, parameter declarations, progress, and other small tools that every package uses."""

@@ -1,0 +1,1 @@
+"""The right side of the window: samples, results and predictions."""

@@ -1,0 +1,1 @@
+"""The training samples, and the regions drawn on them."""
