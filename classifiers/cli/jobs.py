@@ -5,37 +5,57 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from classifiers.cli.options import Recipe, assignment, data_options, model_options, split_options
+from classifiers.cli.options import (
+    Recipe,
+    assignment,
+    data_options,
+    model_options,
+    split_options,
+    step_options,
+)
 from classifiers.cli.output_files import Outputs
 from classifiers.core.job import Job
 from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Split
 from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS, find_model
+from classifiers.preprocessing.registry import STEPS, find_step
 from classifiers.regions.annotations import OWN_BOX, read_boxes
 from classifiers.regions.spec import parse
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
-from classifiers.utils.parameters import find
+from classifiers.utils.parameters import find, parse_values
 from classifiers.utils.paths import expanded
 
 
-def make_job(source: DataSource | None, split: Split, recipe: Recipe) -> Job:
+def make_job(
+    source: DataSource | None, split: Split, recipe: Recipe, step_texts: dict[str, str]
+) -> Job:
     if source is None or recipe.model is None:
         raise InputError(f"Give DATA and --model ({', '.join(MODELS)}).")
     if source.test and (split.holdout or split.folds) and not split.sealed:
         raise InputError("Give at most one of --test, --holdout and --folds.")
-    declared, parameters = find_model(recipe.model).form(), {}
+    declared = find_model(recipe.model).form().parameters
+    parameters = {}
+    typed_steps = {name: {STEPS[name].main_parameter: text} for name, text in step_texts.items()}
     for setting in recipe.settings or ():
         name, text = assignment(setting, "--set", "KEY=VALUE, such as hidden=1000")
-        parameters[name] = find(declared.parameters, name).parse(text)
+        step, _, step_parameter = name.rpartition(".")
+        if step:
+            typed_steps.setdefault(step, {})[step_parameter] = text
+        else:
+            parameters[name] = find(declared, name).parse(text)
+    steps = {
+        name: parse_values(find_step(name).parameters(), texts)
+        for name, texts in typed_steps.items()
+    }
     return Job(
         source,
         recipe.model,
         preset=recipe.preset or "default",
         parameters=parameters,
         regions=recipe.regions or None,
-        pca=recipe.pca,
+        steps=steps,
         split=split,
         seed=split.seed,
     )
@@ -70,7 +90,7 @@ def with_data(
 
 
 def require_alone(given: dict[str, Any]) -> None:
-    groups = (data_options, model_options, split_options)
+    groups = (data_options, model_options, step_options, split_options)
     values = (given[name] for group in groups for name in signature(group).parameters)
     if any(value is not False and value not in (None, ()) for value in values):
         raise InputError("A job file holds the data and every setting. Give --job without them.")

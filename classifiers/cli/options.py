@@ -12,6 +12,7 @@ import typer
 
 from classifiers.io.options import OPTIONS, Option, flag
 from classifiers.models.registry import MODELS
+from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,7 +63,6 @@ Threshold = Annotated[float | None, option("The probability that it must exceed 
 KeepSplit = Annotated[
     Path | None, option("Keep each sample's side in this file, as the data changes.", "FILE")
 ]
-Pca = Annotated[int | None, option("Keep N principal components first.", "N")]
 _DATA = typer.Argument(
     metavar="DATA", help="A table, a file of arrays, a folder or zip of images, or example:NAME."
 )
@@ -100,6 +100,19 @@ vars(data_options)["__signature__"] = inspect.Signature(
 )
 
 
+def step_options(**given: str | None) -> dict[str, str]:
+    """Return the main parameter, as typed, of each registered step whose option is given."""
+    return {name: text for name, text in given.items() if text is not None}
+
+
+vars(step_options)["__signature__"] = inspect.Signature(
+    [
+        _parameter(name, Annotated[str | None, option(entry.about, entry.metavar)])
+        for name, entry in STEPS.items()
+    ]
+)
+
+
 @dataclass(frozen=True)
 class Recipe:
     """What to train, as typed."""
@@ -109,7 +122,6 @@ class Recipe:
     settings: list[str] | None
     regions: list[str] | None
     boxes: Path | None
-    pca: int | None
 
 
 def model_options(
@@ -120,9 +132,8 @@ def model_options(
     ] = None,
     region: Regions = None,
     boxes: Boxes = None,
-    pca: Pca = None,
 ) -> Recipe:
-    return Recipe(model, preset, settings, region, boxes, pca)
+    return Recipe(model, preset, settings, region, boxes)
 
 
 def split_options(

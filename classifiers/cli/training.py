@@ -12,7 +12,6 @@ from classifiers.cli.options import (
     Boxes,
     ExecutionContext,
     KeepSplit,
-    Pca,
     Preset,
     Recipe,
     Regions,
@@ -22,6 +21,7 @@ from classifiers.cli.options import (
     option,
     sharing,
     split_options,
+    step_options,
 )
 from classifiers.cli.output_files import Outputs, output_options
 
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _SHARED: dict[str, Any] = {
     "source": data_options,
+    "steps": step_options,
     "split": split_options,
     "venue": execution_options,
     "outputs": output_options,
@@ -41,6 +42,7 @@ _SHARED: dict[str, Any] = {
 def train(
     *,
     recipe: Recipe,
+    steps: dict[str, str],
     split: "Split",
     keep_split: KeepSplit = None,
     job_file: Annotated[Path | None, option("Run a job file instead.", "JOB.json", "--job")] = None,
@@ -58,7 +60,9 @@ def train(
     asked.check(outputs)
     if job_file is not None:
         jobs.require_alone(context.params)
-    job = jobs.make_job(source, split, recipe) if job_file is None else jobs.read_job(job_file)
+    job = (
+        jobs.make_job(source, split, recipe, steps) if job_file is None else jobs.read_job(job_file)
+    )
     job = asked.with_threshold(
         replace(job, data=replace(job.data, digest=digest or job.data.digest))
     )
@@ -80,7 +84,7 @@ def compare(
     preset: Preset = None,
     region: Regions = None,
     boxes: Boxes = None,
-    pca: Pca = None,
+    steps: dict[str, str],
     split: "Split",
     keep_split: KeepSplit = None,
     execution: ExecutionContext,
@@ -92,7 +96,7 @@ def compare(
     from classifiers.cli import jobs, printing
     from classifiers.model_selection.comparison import compare
 
-    job = jobs.make_job(source, split, Recipe("fisher", preset, None, region, boxes, pca))
+    job = jobs.make_job(source, split, Recipe("fisher", preset, None, region, boxes), steps)
     with execution, printing.progress_bar() as console:
         job, data = jobs.with_data(job, boxes, keep_split, outputs)
         found = compare(job, data, model or (), printing.announcer(console))
@@ -104,6 +108,7 @@ def compare(
 def tune(
     *,
     recipe: Recipe,
+    steps: dict[str, str],
     budget: Annotated[float, option("How long to search (60).", "SECONDS")] = 60,
     trials: Annotated[int, option("The most settings to try (2000).", "N")] = 2000,
     split: "Split",
@@ -118,7 +123,7 @@ def tune(
     from classifiers.cli import jobs, printing
 
     asked.check(outputs)
-    job = jobs.make_job(source, split, recipe)
+    job = jobs.make_job(source, split, recipe, steps)
     from classifiers.core.runner import fit
     from classifiers.model_selection.search import search
 
@@ -136,6 +141,7 @@ def tune(
 def regions(
     *,
     recipe: Recipe,
+    steps: dict[str, str],
     split: "Split",
     keep_split: KeepSplit = None,
     seeds: Annotated[int, option("Each is three runs (5).", "N")] = 5,
@@ -148,7 +154,7 @@ def regions(
     from classifiers.cli import jobs, printing
     from classifiers.model_selection.region_test import region_test
 
-    job = jobs.make_job(source, split, recipe)
+    job = jobs.make_job(source, split, recipe, steps)
     with execution, printing.progress_bar():
         test = region_test(*jobs.with_data(job, recipe.boxes, keep_split, outputs), seeds)
     printing.show_report(test, as_json)

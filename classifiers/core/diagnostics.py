@@ -1,6 +1,7 @@
-"""What a fitted pipeline has to show, on samples of the test set."""
+"""What a fitted pipeline has to show, on samples of the test set: weights and reconstructions."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -8,20 +9,23 @@ from classifiers.core.pipeline import Pipeline
 from classifiers.core.result import Reconstruction
 from classifiers.data.dataset import Dataset
 from classifiers.data.display import in_turns
+from classifiers.data.rows import BLOCK_VALUES, Rows
 from classifiers.evaluation.splits import Fold
 from classifiers.models.learned import Learned
 from classifiers.utils import progress
 
-_IMAGES, _MEASURED, _POINTS = 8, 200, 2000
+_IMAGES_SHOWN = 8
+_MOST_IMAGES_MEASURED = 200
+_MOST_POINTS_PROJECTED = 2000
 
 
 def what_was_learned(
     pipeline: Pipeline, fold: Fold, data: Dataset, classes: list[str]
 ) -> tuple[Learned, np.ndarray]:
-    """With the class numbers of the samples that it is shown on."""
+    """Return what the classifier can show, and the class numbers of the samples in it."""
     _, (test, y_true) = fold.parts(data, classes)
-    index = in_turns(y_true)[:_POINTS]
-    learned = pipeline.classifier.learned(pipeline.inputs(test.subset(index)))
+    index = in_turns(y_true)[:_MOST_POINTS_PROJECTED]
+    learned = pipeline.classifier.learned(pipeline.transform(test.subset(index)))
     if learned.weights and learned.weights.by_class:
         names = tuple(classes[number] for number in pipeline.classifier.classes_)
         learned = replace(learned, weights=replace(learned.weights, names=names))
@@ -31,47 +35,82 @@ def what_was_learned(
 def reconstruct(
     pipeline: Pipeline, fold: Fold, data: Dataset, classes: list[str]
 ) -> Reconstruction | None:
-    model, pca, shape = pipeline.classifier, pipeline.pca, data.image_shape
-    if shape is None or not (pca or hasattr(model, "reconstruct")):
+    """Return test images beside what the pipeline gives back for them, if it can do that."""
+    shape = data.image_shape
+    if shape is None or not _can_reconstruct(pipeline):
         return None
     (train, _), (test, y_true) = fold.parts(data, classes)
-    index = in_turns(y_true)[: int(np.clip(2**21 // test.width, _IMAGES, _MEASURED))]
-    sources, inputs = test.take(index), pipeline.inputs(test.subset(index))
-    boxes = pipeline.enhancer.locate(test.subset(index)).boxes
+    n_measured = int(np.clip(BLOCK_VALUES // test.width, _IMAGES_SHOWN, _MOST_IMAGES_MEASURED))
+    index = in_turns(y_true)[:n_measured]
+    sources = test.subset(index)
 
-    def images(rows: np.ndarray) -> np.ndarray:
+    def as_images(rows: np.ndarray) -> np.ndarray:
         return rows[:, : test.width].reshape(-1, *shape).astype(np.float32)
 
     with progress.stage("Reconstructing images", 0.05):
-        back = pca.inverse_transform(inputs.take(slice(None))) if pca else model.reconstruct(inputs)
-        plain, enhanced = (None, images(back)) if pipeline.enhancer.crops_ else (images(back), None)
-        if plain is None and not pca and hasattr(model, "reconstruct_from"):
-            plain = images(model.reconstruct_from(train, sources))
-    through = f"{pca.n_components} principal components" if pca else "the first layer"
-    kinds = {"plain": plain, "enhanced": enhanced}
-    errors = {
-        kind: _errors(values - images(sources), boxes)
-        for kind, values in kinds.items()
-        if values is not None and boxes.size
-    }
-    shown = slice(_IMAGES)  # Never picked by how well they came out.
-    labels = tuple(classes[number] for number in y_true[index][shown])
-    plain, enhanced = (
-        None if values is None else values[shown].copy() for values in kinds.values()
-    )
+        by_kind = _reconstructed_rows(pipeline, train, sources)
+    images = {kind: as_images(rows) for kind, rows in by_kind.items()}
+    originals = as_images(sources.take(slice(None)))
+    boxes = pipeline.enhancer.locate(sources).boxes
+    errors = {}
+    if boxes.size:
+        errors = {kind: _errors(values - originals, boxes) for kind, values in images.items()}
+    # The first are shown, never those that came out best.
+    shown = {kind: values[:_IMAGES_SHOWN].copy() for kind, values in images.items()}
     return Reconstruction(
-        labels, images(sources[shown]), through, plain, enhanced, boxes[shown], errors
+        labels=tuple(classes[number] for number in y_true[index[:_IMAGES_SHOWN]]),
+        sources=originals[:_IMAGES_SHOWN].copy(),
+        through=_bottleneck(pipeline),
+        plain=shown.get("plain"),
+        enhanced=shown.get("enhanced"),
+        boxes=boxes[:_IMAGES_SHOWN],
+        errors=errors,
     )
+
+
+def _can_reconstruct(pipeline: Pipeline) -> bool:
+    """Return whether the further steps can be undone or, without any, the first layer can."""
+    if pipeline.further_steps:
+        return all(hasattr(step, "inverse_transform") for step in pipeline.further_steps)
+    return hasattr(pipeline.classifier, "reconstruct")
+
+
+def _bottleneck(pipeline: Pipeline) -> str:
+    """Return, in words, what the images pass through before they are reconstructed."""
+    if (variance := pipeline.explained_variance()) is not None:
+        return f"{len(variance)} principal components"
+    return "the steps before the classifier" if pipeline.further_steps else "the first layer"
+
+
+def _reconstructed_rows(pipeline: Pipeline, train: Rows, sources: Rows) -> dict[str, np.ndarray]:
+    """Return the reconstructions without regions ("plain") and with them ("enhanced").
+
+    A run with regions has the plain ones only if its classifier can learn a layer to compare with.
+    """
+    classifier: Any = pipeline.classifier
+    inputs = pipeline.transform(sources)
+    if pipeline.further_steps:
+        rows = inputs.take(slice(None))
+        for step in reversed(pipeline.further_steps):
+            rows = step.inverse_transform(rows)
+    else:
+        rows = classifier.reconstruct(inputs)
+    if not pipeline.enhancer.crops_:
+        return {"plain": rows}
+    if pipeline.further_steps or not hasattr(classifier, "reconstruct_from"):
+        return {"enhanced": rows}
+    plain = classifier.reconstruct_from(train, sources.take(slice(None)))
+    return {"plain": plain, "enhanced": rows}
 
 
 def _errors(differences: np.ndarray, boxes: np.ndarray) -> tuple[float, float]:
-    """The root mean square inside the boxes, and outside them."""
+    """Return the root mean square of the differences inside the boxes, and outside them."""
     inside = np.zeros(differences.shape, bool)
-    for marks, own in zip(inside, boxes, strict=True):
-        for x, y, width, height in own:
-            marks[y : y + height, x : x + width] = True
-    within, without = (
-        float(np.sqrt(np.square(differences[marks]).mean())) if marks.any() else np.nan
-        for marks in (inside, ~inside)
-    )
-    return within, without
+    for mask, image_boxes in zip(inside, boxes, strict=True):
+        for x, y, width, height in image_boxes:
+            mask[y : y + height, x : x + width] = True
+    return _root_mean_square(differences[inside]), _root_mean_square(differences[~inside])
+
+
+def _root_mean_square(values: np.ndarray) -> float:
+    return float(np.sqrt(np.square(values).mean())) if values.size else np.nan

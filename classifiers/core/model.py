@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -84,7 +83,9 @@ class Model(ClassifierMixin, BaseEstimator):
         rows = Rows.of(np.zeros((1, schema.n_features)), schema.image_shape)
         encoder = TableEncoder().fit(rows)
         encoder.medians_ *= np.nan  # It has seen no training set to fill gaps from.
-        pipeline = Pipeline(encoder, RegionEnhancer(()).fit(rows), None, classifier)
+        enhancer, rest = classifier.split_off_regions()
+        steps = {"encoder": encoder, "regions": enhancer or RegionEnhancer(()).fit(rows)}
+        pipeline = Pipeline(steps, rest)
         return cls(pipeline, classifier.classes_, schema)
 
     @property
@@ -152,9 +153,10 @@ class Model(ClassifierMixin, BaseEstimator):
 
     def apply(self, data: Dataset, boxes: str | os.PathLike[str] | None = None) -> Predictions:
         """Classify what `read` gave. `boxes` is a table with a box for each image."""
-        enhancer = copy(self.pipeline.enhancer).set_params(boxes=boxes and read_boxes(boxes, data))
-        pipeline, rows = replace(self.pipeline, enhancer=enhancer), data.rows()
-        probabilities = pipeline.classifier.predict_proba(pipeline.inputs(rows))
+        pipeline = self.pipeline.with_boxes(read_boxes(boxes, data) if boxes else None)
+        enhancer = pipeline.enhancer
+        rows = data.rows()
+        probabilities = pipeline.classifier.predict_proba(pipeline.transform(rows))
         if len(lost := np.flatnonzero(np.isnan(probabilities[:, 0]))):
             raise InputError(
                 f"This model cannot fill the gaps in {data.places(lost)}. Fill them in."
@@ -193,7 +195,7 @@ class Model(ClassifierMixin, BaseEstimator):
         rows, notices = self._rows(X)
         for notice in (*notices, *self._unfamiliar(rows).notices()):
             warnings.warn(notice, Notice, stacklevel=3)
-        return self.pipeline.inputs(rows)
+        return self.pipeline.transform(rows)
 
     def _rows(self, X: Any) -> tuple[Rows, list[str]]:
         image, shape = self.schema.image, self.schema.image_shape
@@ -240,6 +242,5 @@ def _model(pipeline: Pipeline, bounds: Bounds, job: Job, data: Dataset) -> Model
     labels = names.astype(data.y.dtype) if data.y.dtype.kind in "iuf" else names
     labels = names == "True" if data.y.dtype == bool else labels
     # No sample's name or box goes with it.
-    enhancer = copy(pipeline.enhancer).set_params(boxes=None)
-    pipeline = replace(pipeline, enhancer=enhancer)
+    pipeline = pipeline.with_boxes(None)
     return Model(pipeline, labels, data.schema, bounds, job.positive, job.threshold, job.data)

@@ -194,7 +194,7 @@ class Result:
                 kind: {"inside": inside, "outside": _defined(outside)}
                 for kind, (inside, outside) in errors.items()
             },
-            "pca": self.job.pca,
+            **self.job.step_keywords(),
             "split": self.split,
             "kernel": self.precision,
             "fit_seconds": self.fit_seconds,

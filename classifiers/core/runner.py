@@ -61,7 +61,7 @@ class Fitted:
     def predict(self, rows: Rows) -> np.ndarray:
         """Return the class numbers that the run's model and threshold give for raw rows."""
         with progress.listen(None):
-            inputs = self.pipeline.inputs(rows)
+            inputs = self.pipeline.transform(rows)
             probabilities = self.pipeline.probabilities(inputs, len(self.result.classes))
         return decided(probabilities, self.result.scores.threshold)
 
@@ -160,8 +160,8 @@ def fit(
         reconstruction=found[0].reconstruction,
         learned=learned,
         projection_y_true=projection_y_true,
-        explained_variance=first.pca and first.pca.explained_variance_ratio_,
-        columns=first.encoder.names(data.columns) if data.columns and not first.pca else None,
+        explained_variance=first.explained_variance(),
+        columns=first.output_names(data.columns),
         fit_seconds=sum(own.fit_seconds for own in found),
         predict_seconds=sum(own.predict_seconds for own in found),
         notices=data.notices,
@@ -185,7 +185,7 @@ def _fit_and_test(data: Dataset, job: Job, number: int, fold: Fold, brief: bool)
         inputs = pipeline.fit(train, y_true)
     told, fitted = tuple(str(w.message) for w in caught if w.category in _TOLD), perf_counter()
     with progress.stage("Scoring the test set", 0.03):
-        probabilities = pipeline.probabilities(pipeline.inputs(test), len(classes))
+        probabilities = pipeline.probabilities(pipeline.transform(test), len(classes))
     seconds, moving = (
         (fitted - start, perf_counter() - fitted),
         [c.moves for c in pipeline.enhancer.crops_],

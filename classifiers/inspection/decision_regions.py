@@ -52,7 +52,7 @@ def decision_regions(fitted: "Fitted", columns: Sequence[str] = ()) -> DecisionR
         test = data.test and replace(data.test, X=data.test.X[:, pair], categories={})
         data = replace(data, X=data.X[:, pair], test=test, columns=names, categories={})
         rows = fold.train[sample_index(len(fold.train), 5 * _MOST_ROWS, rng)]
-        fitted = fit(replace(job, pca=None), data, True, [Fold(rows, fold.test)])
+        fitted = fit(replace(job, steps={}), data, True, [Fold(rows, fold.test)])
         pair, retrained = [0, 1], fitted.result.accuracy
     tested, y_true = fitted.test_set()
     index = sample_index(len(y_true), _MOST_ROWS, np.random.default_rng(0))

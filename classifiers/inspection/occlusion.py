@@ -75,7 +75,9 @@ def _falls(fitted: "Fitted", rows: Rows, y_true: np.ndarray) -> np.ndarray:
         return enhancer.crop(Rows.of(copies, shape), boxes, False).take(slice(None))
 
     def log_odds(values: np.ndarray) -> np.ndarray:
-        inputs = pipeline.reduced(replace(whole, take=values.__getitem__))
+        inputs = replace(whole, take=values.__getitem__)
+        for step in pipeline.further_steps:
+            inputs = step.transform(inputs)
         with progress.listen(None):
             scores = model.class_scores(inputs) / model.temperature_
         own = np.arange(scores.shape[1]) == columns[:, None]

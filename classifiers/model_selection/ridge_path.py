@@ -22,34 +22,18 @@ def has_ridge_path(pipeline: Pipeline) -> bool:
 def ridge_path(job: Job, data: Dataset, ridges: Sequence[float], folds: list[Fold]) -> np.ndarray:
     """Accuracies as folds × ridges: NaN where there is no stable solution.
 
-    Each fold's Gram matrix serves every ridge. If no step before it is fitted to the rows, the
-    folds' Gram matrices are summed once each and added up.
+    Each fold's Gram matrix serves every ridge.
     """
-    classes, pipeline = data.all_classes(), Pipeline.build(job, data)
-    if not has_ridge_path(pipeline):
-        raise InputError("Only an ELM with no literal C and no class weights has a ridge path.")
-    rows = np.sort(
-        np.concatenate([folds[0].train, *(f.test for f in folds[:1] if f.test is not None)])
-    )
-    if len(folds) > 1 and pipeline.is_blind(data):
-        numbers = np.full(len(data.y), -1)
-        for number, fold in enumerate(folds):
-            numbers[fold.test] = number
-        (train, y_true), _ = Fold(rows, rows[:0]).parts(data, classes)
-        model = _readout(pipeline)
-        scores = model.scores_across_folds(
-            pipeline.prepare(train, y_true), y_true, ridges, numbers[rows]
-        )
-        held = numbers[rows][numbers[rows] >= 0]
-        hits = _hits(scores, y_true[numbers[rows] >= 0], model.classes_)
-        return np.array([hits[held == number].mean(0) for number in range(len(folds))])
+    classes = data.all_classes()
+    if not has_ridge_path(Pipeline.build(job, data)):
+        raise InputError("Only an ELM with no C and no class weights has a ridge path.")
     accuracies = []
     for fold in folds:
         with progress.stage(share=1 / len(folds)):
             (train, y_true), (test, y_test) = fold.parts(data, classes)
             model = _readout(pipeline := Pipeline.build(replace(job, by_fold=()), data))
-            model.fit_path(pipeline.prepare(train, y_true), y_true, ridges)
-            scores = model.path_scores(pipeline.inputs(test))
+            model.fit_path(pipeline.fit_steps(train, y_true), y_true, ridges)
+            scores = model.path_scores(pipeline.transform(test))
             accuracies.append(_hits(scores, y_test, model.classes_).mean(0))
     return np.array(accuracies)
 

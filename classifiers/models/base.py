@@ -1,7 +1,7 @@
 """What every classifier of the toolbox shares."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -21,6 +21,9 @@ from classifiers.models.registry import Preset
 from classifiers.utils.errors import InputError
 from classifiers.utils.memory import require_memory
 from classifiers.utils.parameters import Param, declarations
+
+if TYPE_CHECKING:
+    from classifiers.regions.enhancer import RegionEnhancer
 
 MOST_UNITS = 1_000_000
 # Starting CUDA takes a second or two, so shorter work stays on the processor.
@@ -97,9 +100,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """What the fitted model can show, with some samples to show it on."""
         return Learned()
 
-    def is_blind(self) -> bool:
-        """Whether it fits nothing to the rows before a ridge solve, not even a scaler."""
-        return False
+    def split_off_regions(self) -> tuple["RegionEnhancer | None", "Classifier"]:
+        """Return the fitted region step inside this classifier, if any, and the rest of it."""
+        return None, self
 
     def checked_parameters(self) -> dict[str, Any]:
         declared = declarations(type(self))

@@ -1,21 +1,22 @@
 """Fill a table's missing cells and spell out its categories, from the training set alone."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from classifiers.data.rows import Rows, View
-from classifiers.data.validation import as_rows
+from classifiers.preprocessing.base import Step
 from classifiers.utils.errors import InputError
+
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
 
 _MEDIAN_ROWS = 20_000
 
 
-class TableEncoder(TransformerMixin, BaseEstimator):
+class TableEncoder(Step):
     """A missing number becomes its column's median. A column of `categories`, as a `Dataset` has
     them, becomes a 0-or-1 column for each that training saw; others, and gaps, are all 0."""
 
@@ -26,11 +27,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        rows = as_rows(self, X, reset=True)
+    def _fit(self, rows: Rows, y: Any) -> None:
         coded = sorted(self.categories or ())
         self.numeric_ = np.setdiff1d(np.arange(rows.width), coded)
         self.medians_, seen = np.zeros(0), set()
@@ -44,18 +44,31 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.seen_ = np.array(sorted(seen), int).reshape(-1, 2)  # Column, and category's place.
         if not len(self.numeric_) + len(self.seen_):
             raise InputError("Every input is missing in the training set. Choose other inputs.")
-        return self
 
-    def transform(self, X: Any) -> Any:
-        """An array for an array, and lazy `Rows` for `Rows`."""
-        check_is_fitted(self)
-        rows = as_rows(self, X, reset=False)
-        if not rows.layout[0].is_image:
-            rows = rows.map(self._encode, (View("table", (len(self.numeric_) + len(self.seen_),)),))
-        return rows if isinstance(X, Rows) else rows.take(slice(None))
+    def _transform(self, rows: Rows) -> Rows:
+        if rows.layout[0].is_image:
+            return rows
+        return rows.map(self._encode, (View("table", (len(self.numeric_) + len(self.seen_),)),))
 
-    def names(self, columns: Sequence[str]) -> tuple[str, ...]:
-        """Of the columns that it gives, from the names of those that it takes."""
+    def planned(self, rows: Rows) -> Rows:
+        """Return the encoded rows. Their width is not known without a fit, which is cheap."""
+        return self.fit_transform(rows)
+
+    def to_onnx(self, x: "Value", image_shape: tuple[int, ...] | None) -> "Value":
+        """Return `transform` as ONNX."""
+        if image_shape is not None:
+            return x
+        parts = []
+        if len(self.numeric_):
+            numbers = x.columns(self.numeric_)
+            is_filled = numbers.op("Equal", numbers)  # False for NaN.
+            parts.append(is_filled.op("Where", numbers, self.medians_))
+        if len(self.seen_):
+            parts.append(x.columns(self.seen_[:, 0]).test("Equal", self.seen_[:, 1]))
+        return parts[0].concat(*parts[1:])
+
+    def output_names(self, columns: Sequence[str]) -> tuple[str, ...]:
+        """Return the names of the columns that it gives, from those of the ones that it takes."""
         levels = self.categories or {}
         spelled = (f"{columns[c]} = {levels[c][code]}" for c, code in self.seen_.tolist())
         return (*(columns[c] for c in self.numeric_), *spelled)

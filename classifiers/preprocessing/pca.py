@@ -1,34 +1,60 @@
 """Principal component analysis, as a step before a classifier."""
 
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 import torch
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from classifiers.data.rows import Rows, View
-from classifiers.data.validation import as_rows
 from classifiers.execution.device import array, tensor
 from classifiers.linalg.costs import EACH_VALUE, RATES, eigen_seconds
 from classifiers.linalg.features import Features, same_columns
 from classifiers.linalg.gram import Gram
 from classifiers.linalg.products import product
 from classifiers.linalg.quantizer import Quantizer
+from classifiers.preprocessing.base import Step
 from classifiers.preprocessing.scaling import Scaler
 from classifiers.utils import progress
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.errors import InputError
 from classifiers.utils.memory import require_memory
+from classifiers.utils.parameters import Param
+
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
 
 _ROUGH_FROM = 1200
 
 
-class PCAStep(TransformerMixin, BaseEstimator):
-    """Keeps the `n_components` strongest directions. A table's columns are standardised first,
-    since they come in any units; the pixels of images are not."""
+@document_parameters
+@dataclass(eq=False, repr=False)
+class PCAStep(Step):
+    """Principal component analysis keeps the directions in which the samples vary most.
+
+    A table's columns are standardised first, since they come in any units. The pixels of images are
+    only centred.
+
+    Parameters
+    ----------
+    image_shape : tuple of int, optional
+        The shape of each image, (H, W) or (H, W, C), if the rows are images.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The principal axes, strongest first.
+    explained_variance_ratio_ : ndarray of shape (n_components,)
+        Each component's share of the training variance.
+
+    Examples
+    --------
+    >>> from classifiers import PCAStep, load
+    >>> PCAStep(3).fit_transform(load("example:wine").X).shape
+    (178, 3)
+    """
 
     fitted_state: ClassVar[tuple[str, ...]] = (
         "scaler_",
@@ -36,19 +62,19 @@ class PCAStep(TransformerMixin, BaseEstimator):
         "explained_variance_ratio_",
     )
 
-    def __init__(self, n_components: int = 2, image_shape: tuple[int, ...] | None = None) -> None:
-        self.n_components = n_components
-        self.image_shape = image_shape
+    n_components: Annotated[
+        int, Param("Components", "The number of principal components to keep.", bounds=(1, 99_999))
+    ] = 2
+    image_shape: tuple[int, ...] | None = None
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
+    def planned(self, rows: Rows) -> Rows:
+        """Return rows as wide as the number of components."""
+        return replace(rows, layout=(View("components", (self.n_components,)),))
 
     def check_memory(self, rows: Rows) -> int:
         """About how many bytes a fit takes. An error if they are not free, or it cannot be done."""
         most = min(len(rows) - 1, rows.width)
-        if not (isinstance(self.n_components, int | np.integer) and 1 <= self.n_components <= most):
+        if self.n_components > most:
             raise InputError(
                 f"PCA cannot keep {self.n_components} components of {len(rows):,} sample(s) with "
                 f"{rows.width:,} feature(s). Give a whole number from 1 to {most:,}.",
@@ -66,8 +92,7 @@ class PCAStep(TransformerMixin, BaseEstimator):
             size
         )
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        rows = as_rows(self, X, reset=True)
+    def _fit(self, rows: Rows, y: Any) -> None:
         self.check_memory(rows)
         self.scaler_ = Scaler.fit("overall" if rows.layout[0].is_image else "column", rows)
         scaled = rows.map(self.scaler_.transform)
@@ -77,16 +102,21 @@ class PCAStep(TransformerMixin, BaseEstimator):
         self.components_ = array(axes)
         total = float(variances.sum()) or 1.0
         self.explained_variance_ratio_ = array(variances[: self.n_components]) / total
-        return self
 
-    def transform(self, X: Any) -> Any:
-        """An array for an array, and lazy `Rows`, as a table, for `Rows`."""
-        check_is_fitted(self)
-        rows = as_rows(self, X, reset=False).map(
-            lambda block: self.scaler_.transform(block) @ self.components_.T,
-            (View("components", (self.n_components,)),),
-        )
-        return rows if isinstance(X, Rows) else rows.take(slice(None))
+    def _transform(self, rows: Rows) -> Rows:
+        def project(block: np.ndarray) -> np.ndarray:
+            return self.scaler_.transform(block) @ self.components_.T
+
+        # The components are few and are read many times, so they are computed once.
+        return rows.map(project, self.planned(rows).layout).kept()
+
+    def explained_variance(self) -> np.ndarray:
+        """Return each component's share of the training variance."""
+        return self.explained_variance_ratio_
+
+    def to_onnx(self, x: "Value", image_shape: tuple[int, ...] | None) -> "Value":
+        """Return `transform` as ONNX."""
+        return self.scaler_.to_onnx(x) @ self.components_.T
 
     def inverse_transform(self, X: np.ndarray) -> np.ndarray:
         scaled = X @ self.components_

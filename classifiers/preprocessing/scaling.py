@@ -1,11 +1,15 @@
 """Bring raw values to a size that a network's units can work with."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from classifiers.data.rows import Rows
+
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
 
 SCALINGS = ("overall", "column", "picture", "range", "raw")
 
@@ -60,6 +64,14 @@ class Scaler:
         if self.kind == "picture":
             return scaled * like.std(1, keepdims=True) + like.mean(1, keepdims=True)
         return scaled * _inverse(self.factor) + self.centre
+
+    def to_onnx(self, x: "Value") -> "Value":
+        """Return `transform` as ONNX."""
+        if self.kind != "picture":
+            return (x - self.centre) * self.factor
+        x = x - x.columns([0])
+        x = x - x.reduce("Mean")
+        return x / (x * x).reduce("Mean").op("Sqrt").op("Max", 1e-150)
 
 
 def _inverse(values: np.ndarray) -> np.ndarray:

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from classifiers.data.rows import Index, Rows, View, sample_index
 from classifiers.data.validation import as_rows
+from classifiers.preprocessing.base import Step
 from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.auto import best_boxes, heat_map
 from classifiers.regions.controls import displaced, overlap
@@ -18,10 +17,18 @@ from classifiers.regions.placement import Crop, Placement, moving_crops, place
 from classifiers.regions.spec import Box, parse, resolve
 from classifiers.utils.errors import InputError
 
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
+
 _HEAT_VALUES = 2**25
+_MOVING_KINDS = {
+    "face": "face detection",
+    "saliency": "the saliency window",
+    "boxes": "a box for each image",
+}
 
 
-class RegionEnhancer(TransformerMixin, BaseEstimator):
+class RegionEnhancer(Step):
     """Turn x into [x, regions of x]. Without an `image_shape`, rows pass unchanged.
 
     `regions` is a spec such as "centre", "saliency" or "rect:7,7,14,14@2", or several; "auto"
@@ -44,11 +51,6 @@ class RegionEnhancer(TransformerMixin, BaseEstimator):
         self.boxes = boxes
         self.control = control
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
     @property
     def boxes_(self) -> tuple[Box, ...]:
         """Those that lie at the same place in every image."""
@@ -66,8 +68,7 @@ class RegionEnhancer(TransformerMixin, BaseEstimator):
             )
         return rows
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        rows = as_rows(self, X, reset=True)
+    def _fit(self, rows: Rows, y: Any) -> None:
         image, crops = rows.layout[0], list[Crop]()
         self.heat_: np.ndarray | None = None
         for region in parse(self.regions, image.shape) if image.is_image else ():
@@ -87,7 +88,6 @@ class RegionEnhancer(TransformerMixin, BaseEstimator):
         self.crops_ = tuple(crops)
         sharp = rows.provenance and rows.provenance.read_original
         self.from_originals_ = bool(sharp and any(crop.box.weight > 1 for crop in crops))
-        return self
 
     def locate(self, X: Any) -> Placement:
         """Where each image's regions lie, and how each was placed."""
@@ -103,13 +103,31 @@ class RegionEnhancer(TransformerMixin, BaseEstimator):
         real, moved = place(self.crops_, rows, self.boxes or {}).boxes, self.locate(rows).boxes
         return min(float(overlap(moved, real).sum() / moved[..., 2:].prod(2).sum()), 1.0)
 
-    def transform(self, X: Any) -> Any:
-        """An array for an array, and lazy `Rows`, with a view for each region, for `Rows`."""
-        check_is_fitted(self)
-        rows = as_rows(self, X, reset=False)
-        if self.crops_:
-            rows = self.crop(rows, self.locate(rows).boxes, self.from_originals_)
-        return rows if isinstance(X, Rows) else rows.take(slice(None))
+    def _transform(self, rows: Rows) -> Rows:
+        if not self.crops_:
+            return rows
+        return self.crop(rows, self.locate(rows).boxes, self.from_originals_)
+
+    def output_names(self, input_names: Sequence[str]) -> tuple[str, ...]:
+        """Return the names of the input columns. The pixels that it appends have none."""
+        return tuple(input_names)
+
+    def to_onnx(self, x: "Value", image_shape: tuple[int, ...] | None) -> "Value":
+        """Return `transform` as ONNX. Raise InputError unless the regions are fixed."""
+        obstacles = [_MOVING_KINDS[crop.kind] for crop in self.crops_ if crop.moves]
+        if self.from_originals_:
+            obstacles.append("cutting regions from full-size originals")
+        if obstacles:
+            raise InputError(
+                f"ONNX cannot hold this model's step: {obstacles[0]}. Train it with fixed regions, "
+                "at weight 1 if the images were reduced, or apply it with 'reml predict'.",
+                "results",
+            )
+        if not self.crops_ or image_shape is None:
+            return x
+        # An image whose pixels hold their own column numbers shows where each output comes from.
+        numbered = Rows.of(np.arange(np.prod(image_shape))[None], image_shape)
+        return x.columns(self.transform(numbered).take(slice(1))[0])
 
     def crop(self, rows: Rows, boxes: np.ndarray, from_originals: bool) -> Rows:
         """With these boxes. Without originals, pixels are repeated to reach a region's rate."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from classifiers.core.result import BY_CLASS, Result
 from classifiers.evaluation.metrics import Metrics, macro_average
+from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.errors import listing
 from classifiers.utils.formatting import TextTable, interval, percent
 from classifiers.utils.parameters import as_text
@@ -110,8 +111,10 @@ def facts(result: Result) -> dict[str, str]:
         found["Given"] = "; ".join(given) + fold * bool(job.by_fold)
     if scores.threshold:
         found["Threshold"] = f"{result.classes[scores.threshold[0]]} above {scores.threshold[1]:g}"
+    for name, values in job.steps.items():
+        found[STEPS[name].title] = "; ".join(f"{key} {as_text(v)}" for key, v in values.items())
     if kept is not None:
-        found["PCA"] = f"{len(kept)} components, {percent(kept.sum())} of the variance"
+        found["Variance kept"] = f"{percent(kept.sum())}, in {len(kept)} components"
     return found | {
         "Time": f"fit {result.fit_seconds:.2f} s ({result.precision}), "
         f"test {result.predict_seconds:.2f} s",

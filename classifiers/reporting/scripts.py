@@ -10,6 +10,7 @@ from typing import Any
 from classifiers.core.job import Job
 from classifiers.evaluation.splits import Split
 from classifiers.io.options import OPTIONS, flag
+from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.parameters import as_text
 
 _SAFE_ON_WINDOWS = re.compile(r"[\w .,:/\\=@+-]*")
@@ -23,6 +24,9 @@ def as_python(job: Job) -> str:
         if name == "split":
             given = {key: item for key, item in vars(value).items() if item != vars(Split())[key]}
             lines.append(f"split=Split({_keywords(given)})")
+        elif name == "steps":
+            keywords = job.step_keywords()
+            lines += [f"{step}={keywords[step]!r}" for step in job.steps]
         elif name != "data" and value != getattr(plain, name):
             lines.append(f"{name}={pformat(value, sort_dicts=False, width=90)}")
     return (
@@ -59,6 +63,7 @@ def _options(job: Job) -> list[str] | None:
     if (
         awkward
         or job.boxes
+        or not all(job.steps.values())  # A step with no parameter given has no option.
         or job.by_fold
         or split != split.unpinned()
         or job.control is not None
@@ -68,14 +73,20 @@ def _options(job: Job) -> list[str] | None:
     parameters = (
         job.parameters if job.seed == split.seed else {"random_state": job.seed} | job.parameters
     )
+    parameters = dict(parameters)
+    step_options = {}
+    for step, values in job.steps.items():
+        for name, value in values.items():
+            if name == STEPS[step].main_parameter:
+                step_options[step] = _as_word(value)
+            else:
+                parameters[f"{step}.{name}"] = value
     given = {
         "model": job.model,
-        "preset": job.preset * (job.preset != "default"),
-        "set": [
-            f"{name}={as_text(value, 17).replace(' ', '')}" for name, value in parameters.items()
-        ],
+        "preset": None if job.preset == "default" else job.preset,
+        "set": [f"{name}={_as_word(value)}" for name, value in parameters.items()],
         "region": None if job.regions is None else list(job.regions or ["none"]),
-        "pca": job.pca,
+        **step_options,
         **{name: getattr(split, name) for name in ("holdout", "folds", "seed", "final")},
         "seal": split.sealed,
         "positive": job.positive,
@@ -91,6 +102,11 @@ def _options(job: Job) -> list[str] | None:
             if each:
                 words += [flag(name)] if each is True else [flag(name), str(each)]
     return words
+
+
+def _as_word(value: Any) -> str:
+    """Return a parameter's value as the command reads it, with every digit and no space."""
+    return as_text(value, 17).replace(" ", "")
 
 
 def _keywords(values: dict[str, Any]) -> str:

@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.models.registry import MODELS
+from classifiers.models.registry import MODELS, Entry
+from classifiers.preprocessing.registry import STEPS, StepEntry
 from classifiers.utils.errors import listing
 from classifiers.utils.parameters import declarations
 
@@ -37,7 +38,6 @@ _MODULES = {
     "models.layers": ["Layer"],
     "models.learned": ["Epoch", "Learned", "Weights"],
     "preprocessing.encoding": ["TableEncoder"],
-    "preprocessing.pca": ["PCAStep"],
     "preprocessing.scaling": ["Scaler"],
     "regions.enhancer": ["RegionEnhancer"],
     "regions.placement": ["Crop"],
@@ -51,7 +51,7 @@ _WIDTH, _FEATURE_NAMES = "n_features_in_", "feature_names_in_"
 
 def saved_classes() -> dict[str, type]:
     """Return every class that a file may hold, by the name that it has there."""
-    return {name: _class(name) for name in (*_HOMES, *MODELS)}
+    return {name: _class(name) for name in (*_HOMES, *STEPS, *MODELS)}
 
 
 @cache
@@ -160,12 +160,17 @@ def _difference(present: Collection[str], wanted: Collection[str], noun: str) ->
     return " and ".join(faults)
 
 
+def _registered() -> dict[str, Entry | StepEntry]:
+    """Return the classifiers and the steps, which a file holds under their registered names."""
+    return {**MODELS, **STEPS}
+
+
 @cache
 def _name(kind: type) -> str:
     home = f"{kind.__module__}:{kind.__name__}"
     if home == f"classifiers.{_HOMES.get(kind.__name__)}:{kind.__name__}":
         return kind.__name__
-    for name, entry in MODELS.items():
+    for name, entry in _registered().items():
         if entry.home == home:
             return name
     raise TypeError(f"{home} is none of the toolbox's own steps")
@@ -173,8 +178,8 @@ def _name(kind: type) -> str:
 
 @cache
 def _class(name: str) -> type:
-    if name in MODELS:
-        return MODELS[name].estimator()
+    if name in _registered():
+        return _registered()[name].estimator()
     if name not in _HOMES:
         raise ValueError(f"it names '{name}', which this version does not have")
     return getattr(import_module(f"classifiers.{_HOMES[name]}"), name)

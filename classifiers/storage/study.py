@@ -16,6 +16,7 @@ from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
 from classifiers.io.source import DataSource
 from classifiers.models.registry import find_model
+from classifiers.preprocessing.registry import find_step
 from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.spec import Box
 from classifiers.storage import archive
@@ -32,7 +33,7 @@ class Settings:
 
     use_regions: bool
     preset: str = "default"
-    pca: int | None = None
+    steps: dict[str, dict[str, str]] = field(default_factory=dict)  # As the user wrote them.
     typed: dict[str, str] = field(default_factory=dict)  # Over the preset, as the user wrote it.
 
 
@@ -225,6 +226,9 @@ def open_study(path: str | os.PathLike[str]) -> tuple[StudyState, Store]:
         state = state.with_sources(lambda source: source.with_paths(absolute_from(path)))
         for model in (state.model, *state.settings, *(run.job.model for run in state.runs)):
             find_model(model)
+        for owner in (*state.settings.values(), *(run.job for run in state.runs)):
+            for step in owner.steps:
+                find_step(step)
         for name in (name for run in state.runs for name in run.files):
             saved.getinfo(f"runs/{name}")
     return replace(state, origin=None), Store(None, path)

@@ -19,7 +19,7 @@ _ADDED: dict[str, Fields] = {
     # Version 1 grouped only when told to, and kept no copies together but exact ones of images.
     "DataSource": {"copies": "apart", "keep": {"tuple": []}},
 }
-_RENAMED_CLASSES = {"Cut": "Crop"}
+_RENAMED_CLASSES = {"Cut": "Crop", "PCAStep": "pca"}
 _RENAMED_FIELDS = {
     "Box": {"rate": "weight"},
     "Drawing": {"supplied": "annotations"},
@@ -50,7 +50,8 @@ def _upgraded(value: Any, fetch: Fetch) -> Any:
         return value
     if "object" not in value:
         return {key: _upgraded(item, fetch) for key, item in value.items()}
-    name: str = _RENAMED_CLASSES.get(value["object"], value["object"])
+    old_name: str = value["object"]
+    name = _RENAMED_CLASSES.get(old_name, old_name)
     new_names = _RENAMED_FIELDS.get(name, {})
     fields = {
         new_names.get(field, field): _upgraded(item, fetch)
@@ -68,9 +69,38 @@ def _upgraded(value: Any, fetch: Fetch) -> Any:
         fields["groups"] = fields["groups"] or "none"
     elif name == "Job":
         _keep_split(fields["split"], fields["data"])
+        fields["steps"] = _steps(fields.pop("pca"))
+    elif name == "Settings":
+        n_components = fields.pop("pca")
+        fields["steps"] = _steps(None if n_components is None else str(n_components))
+    elif name == "Pipeline":
+        fields = _pipeline(fields)
     elif name == "Model":
         fields = _model(fields, fetch)
     return {"object": name, "fields": fields}
+
+
+def _steps(n_components: int | str | None) -> Fields:
+    """Return the steps of a job or of a classifier's settings. PCA was the only one."""
+    if n_components is None:
+        return {"dict": []}
+    return {"dict": [["pca", {"dict": [["n_components", n_components]]}]]}
+
+
+def _pipeline(fields: Fields) -> Fields:
+    """Replace a pipeline's fixed slots by named steps, and drop RE-ML-ELM's idle region step."""
+    steps = [["encoder", fields["encoder"]], ["regions", fields["enhancer"]]]
+    if fields["pca"] is not None:
+        steps.append(["pca", fields["pca"]])
+    classifier = fields["classifier"]
+    if classifier["object"] == "re-ml-elm":
+        state = classifier["fields"]
+        inner_step = state.pop("enhancer_")
+        if state["regions"] is not None:  # A model around a bare estimator used this one instead.
+            steps[1] = ["regions", inner_step]
+        del state["regions"], state["image_shape"]
+        classifier = _object("ml-elm", **state)
+    return {"steps": {"dict": steps}, "classifier": classifier}
 
 
 def _keep_split(split: Fields | None, source: Fields | None) -> None:

@@ -110,7 +110,12 @@ def declarations(estimator: type) -> dict[str, Param]:
 def find(declared: Mapping[str, Param], name: str) -> Param:
     if name not in declared:
         raise InputError(
-            f"This classifier has no parameter '{name}'. It has {listing(declared, 20)}.",
+            f"There is no parameter '{name}'. There are {listing(declared, 20)}.",
             "parameters",
         )
     return declared[name]
+
+
+def parse_values(declared: Mapping[str, Param], texts: Mapping[str, str]) -> dict[str, Any]:
+    """Return the value of each typed parameter, or raise InputError for one that is not legal."""
+    return {name: find(declared, name).parse(text) for name, text in texts.items()}

@@ -5,15 +5,16 @@ from itertools import pairwise
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 
-from classifiers.models.registry import MODELS, Form
+from classifiers.models.registry import Form
+from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import as_text
+from reml_gui.panels.step_fields import StepFields
 from reml_gui.state.study import Study
 from reml_gui.widgets.controls import (
     Card,
     Choice,
     Disclosure,
-    Number,
     label,
     problem_label,
     row,
@@ -34,39 +35,25 @@ class NetworkParameters(Card):
         self.about = label("Starting the classifiers…", "muted", wrap=True)
         self.problem = problem_label(study.problems, "parameters")
         self.use_regions = QCheckBox("Use regions")
-        self.pca = QCheckBox("PCA")
-        self.components = Number("Components", 1, 99_999, "The number of components kept.", 60)
-        self.components.show_value(2)
+        step_forms = QVBoxLayout()
+        self.steps = {name: StepFields(study, name, step_forms) for name in STEPS}
         self.advanced = Disclosure("Advanced")
         self._places = QVBoxLayout(), QVBoxLayout()
         self.body.addWidget(self.about)
         self.body.addWidget(self.problem)
         self.body.addLayout(self._places[0])
-        self.body.addLayout(row(self.use_regions, self.pca, self.components, None, self.advanced))
+        switches = [step.switch for step in self.steps.values()]
+        self.body.addLayout(row(self.use_regions, *switches, None, self.advanced))
+        self.body.addLayout(step_forms)
         self.body.addLayout(self._places[1])
         self.body.addStretch()
 
         self.preset.textActivated.connect(study.choose_preset)
         self.use_regions.clicked.connect(study.use_regions)
-        self.pca.clicked.connect(self._set_pca)
-        self.components.valueChanged.connect(self._set_pca)
         self.advanced.toggled.connect(self._refresh)
         study.settings_changed.connect(self._refresh)
         study.runs_changed.connect(self._refresh)
         self._refresh()
-
-    def _set_pca(self) -> None:
-        self._study.use_pca(self.components.value() if self.pca.isChecked() else None)
-
-    def _show_pca(self) -> None:
-        entry, components = MODELS[self._study.model], self._study.settings.pca
-        self.pca.setEnabled(not entry.needs_images)
-        self.pca.setChecked(components is not None)
-        refusal = f"{entry.title} needs images, and PCA turns them into a table."
-        about = "Keep only the strongest principal components of the training set."
-        self.pca.setToolTip(tip(refusal if entry.needs_images else about))
-        self.components.setVisible(components is not None)
-        self.components.show_value(components or self.components.value())
 
     def _refresh(self) -> None:
         study, form, settings = self._study, self._study.form, self._study.settings
@@ -76,7 +63,8 @@ class NetworkParameters(Card):
         self.use_regions.setToolTip(
             tip("Show it each region's pixels a second time." if images else "Regions need images.")
         )
-        self._show_pca()
+        for step in self.steps.values():
+            step.refresh()
         if form is None:
             return
         if form is not self._built:
@@ -111,9 +99,9 @@ class NetworkParameters(Card):
             self.preset,
             *basic,
             self.use_regions,
-            self.pca,
-            self.components,
+            *(step.switch for step in self.steps.values()),
             self.advanced,
+            *(field for step in self.steps.values() for field in step.in_tab_order()),
             *further,
         ]
         for first, second in pairwise(order):

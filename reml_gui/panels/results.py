@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from classifiers.core.result import Result
 from classifiers.models.registry import MODELS
+from classifiers.preprocessing.registry import STEPS
 from classifiers.storage.study import Run
 from classifiers.utils.errors import InputError
 from classifiers.utils.formatting import percent, points
+from classifiers.utils.parameters import as_text
 from reml_gui.actions.menus import Actions
 from reml_gui.pages.predict.page import PredictPage
 from reml_gui.pages.results.figure_page import FigurePage
@@ -231,7 +233,10 @@ class Results(Card):
 def _title(run: Run) -> str:
     further = [
         *run.regions,
-        *[f"PCA {run.job.pca}"] * bool(run.job.pca),
+        *(
+            f"{STEPS[name].title} {as_text(list(values.values()))}"
+            for name, values in run.job.steps.items()
+        ),
         source_title(run.job.data),
     ]
     return " · ".join(

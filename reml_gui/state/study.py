@@ -15,9 +15,10 @@ from classifiers.core.job import Job
 from classifiers.data.shared import SharedDataset
 from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS, Form
+from classifiers.preprocessing.registry import STEPS
 from classifiers.storage.study import Run, Settings, Store, StudyState
 from classifiers.utils.errors import InputError
-from classifiers.utils.parameters import as_text, find
+from classifiers.utils.parameters import Param, as_text, find, parse_values
 from classifiers.utils.writing import require_not_an_input
 from reml_gui.state.data import Data
 from reml_gui.state.document import Document
@@ -52,6 +53,7 @@ class Study(QObject):
         self.work: Work = Work(self)
         self.model, self.all_settings = "re-ml-elm", _default_settings()
         self.forms: dict[str, Form] = {}
+        self.step_parameters: dict[str, dict[str, Param]] = {}
         self.estimate: Estimate | None = None
         self.execution = ExecutionSettings.remembered()
         self.data.changed.connect(self._follow_data)
@@ -96,8 +98,18 @@ class Study(QObject):
     def use_regions(self, on: bool) -> None:
         self._set(use_regions=on)
 
-    def use_pca(self, components: int | None) -> None:
-        self._set(pca=components)
+    def use_step(self, step: str, on: bool) -> None:
+        """Switch a step on, with its default parameters, or off."""
+        steps = {name: texts for name, texts in self.settings.steps.items() if name != step}
+        if on:
+            main = self.step_parameters[step][STEPS[step].main_parameter]
+            steps[step] = {main.name: as_text(main.default)}
+        self._set(steps=steps)
+
+    def type_step_parameter(self, step: str, name: str, text: str) -> None:
+        """Record what the user typed for a parameter of a step that is on."""
+        steps = self.settings.steps
+        self._set(steps=steps | {step: steps[step] | {name: text}})
 
     def choose_execution(self, execution: ExecutionSettings) -> None:
         self.execution = execution
@@ -109,7 +121,7 @@ class Study(QObject):
         assert self.data.source
         model = model or self.model
         settings = self.all_settings[model]
-        if settings.typed and not self.forms:
+        if (settings.typed or settings.steps) and not self.forms:
             raise InputError(
                 "The classifiers are still starting. Try again in a moment.", "parameters"
             )
@@ -124,7 +136,10 @@ class Study(QObject):
             parameters=parameters,
             regions=self.regions.specs if regions else (),
             boxes=self.regions.annotations if regions else None,
-            pca=settings.pca,
+            steps={
+                name: parse_values(self.step_parameters[name], texts)
+                for name, texts in settings.steps.items()
+            },
             split=self.data.split,
         )
 
@@ -165,7 +180,11 @@ class Study(QObject):
         job, self.model = run.job, run.job.model
         given = job.parameters | (job.by_fold[0] if job.by_fold else {})
         typed = {name: as_text(value, 17) for name, value in given.items()}
-        self.all_settings[job.model] = Settings(bool(job.regions), job.preset, job.pca, typed)
+        steps = {
+            step: {name: as_text(value, 17) for name, value in values.items()}
+            for step, values in job.steps.items()
+        }
+        self.all_settings[job.model] = Settings(bool(job.regions), job.preset, steps, typed)
         split = replace(job.split, final=False)
         if job.regions:
             self.regions.adopt(job.data.path, run.drawing)
@@ -210,8 +229,8 @@ class Study(QObject):
             failed=lambda error: self.problems.report("train", error),
         )
 
-    def _take_forms(self, forms: dict[str, Form]) -> None:
-        self.forms = forms
+    def _take_forms(self, forms: tuple[dict[str, Form], dict[str, dict[str, Param]]]) -> None:
+        self.forms, self.step_parameters = forms
         self._settings_changed()
 
     def _follow_data(self) -> None:

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,11 +19,13 @@ from classifiers.data.shared import SharedDataset
 from classifiers.evaluation.splits import Split
 from classifiers.model_selection.comparison import Comparison, Standing, attempt
 from classifiers.models.registry import MODELS, Form
+from classifiers.preprocessing.registry import STEPS
 from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.placement import place
 from classifiers.storage.study import Run, Store
 from classifiers.utils import progress
 from classifiers.utils.errors import Notice
+from classifiers.utils.parameters import Param
 from reml_gui.workers.found_regions import Found
 
 TRAINER_IMPORTS = (
@@ -86,8 +87,10 @@ def find_regions(
     )
 
 
-def forms() -> dict[str, Form]:
-    return {name: entry.form() for name, entry in MODELS.items()}
+def forms() -> tuple[dict[str, Form], dict[str, dict[str, Param]]]:
+    """Return each classifier's form, and each step's parameters."""
+    classifier_forms = {name: entry.form() for name, entry in MODELS.items()}
+    return classifier_forms, {name: entry.parameters() for name, entry in STEPS.items()}
 
 
 def at(place: tuple[str, str], function: Callable[..., Any], *arguments: Any) -> Any:
@@ -137,7 +140,7 @@ def ask(
     from classifiers.core.runner import Fitted
 
     pipeline = store.model(run).pipeline
-    pipeline = replace(pipeline, enhancer=copy(pipeline.enhancer).set_params(boxes=run.job.boxes))
+    pipeline = pipeline.with_boxes(run.job.boxes)
     if question == "classify_sketch":
         options = options | {"model": _final_model(run, store, shared)}
     return getattr(classifiers, question)(

@@ -153,14 +153,16 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
     user.settle()
     user.study.work.changed.connect(lambda: live.add(len(window.training.curves.history)))
     seen = set()
+    pca = window.parameters.steps["pca"]
     for name in MODELS:
         user.pick_model(name)
         user.choose(window.parameters.preset, "fast")
         if name == "svm":
-            user.click(window.parameters.pca)
-            user.type(window.parameters.components, "20")
-        assert window.parameters.pca.isEnabled() != MODELS[name].needs_images
+            user.click(pca.switch)
+            user.type(pca.form.fields["n_components"], "20")
+        assert pca.switch.isEnabled() != MODELS[name].needs_images
         result = user.train()
+        assert result.job.pca == (20 if name == "svm" else None)
         assert result.job.model == name and result.accuracy > 0.85
         for figure in set(result.figures) - seen:
             seen.add(figure)

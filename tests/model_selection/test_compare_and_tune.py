@@ -49,7 +49,7 @@ def test_only_classifiers_that_suit():
         ("wine", "elm", {"hidden": 60}),
         ("wine", "elm", {"hidden": 500}),
         ("wine", "ml-elm", {"hidden": (20, 60)}),
-        ("digits", "elm-lrf", {"maps": 4, "scaling": "picture", "stride": 1}),  # Folds add up.
+        ("digits", "elm-lrf", {"maps": 4, "scaling": "picture", "stride": 1}),
     ],
 )
 def test_the_ridge_path_scores_as_a_grid_search(example, model, parameters):
@@ -57,7 +57,7 @@ def test_the_ridge_path_scores_as_a_grid_search(example, model, parameters):
     job = Job("", model, parameters=parameters | {"precision": "float64"})
     folds, estimator = Split(folds=3).apply(data), MODELS[model].estimator()(**job.parameters)
     if model == "elm-lrf":
-        assert estimator.set_params(image_shape=(8, 8)).is_blind()
+        estimator.set_params(image_shape=(8, 8))
     pairs = [(fold.train, fold.test) for fold in folds]
     grid = GridSearchCV(estimator.set_params(random_state=0), {"ridge": ridges}, cv=pairs)
     scores = grid.fit(data.X, data.y).cv_results_

@@ -90,7 +90,7 @@ def test_occlusion_is_the_fall_in_log_odds_with_the_pixel_hidden():
     (test, y_true), pipeline = fitted.test_set(), fitted.pipeline
     rows = np.tile(test.take(slice(4, 5)), (26, 1))
     np.fill_diagonal(rows, fitted.training_set()[0].take(slice(None)).mean(0))
-    p = pipeline.classifier.predict_proba(pipeline.inputs(test.of(rows, (5, 5))))
+    p = pipeline.classifier.predict_proba(pipeline.transform(test.of(rows, (5, 5))))
     odds = np.log(p[:, y_true[4]] / p[:, 1 - y_true[4]])
     np.testing.assert_allclose(
         occlusion(fitted, sample=4).maps.ravel(), odds[25] - odds[:25], atol=1e-4
@@ -101,7 +101,7 @@ def test_the_reconstruction_error_inside_and_outside():
     data = CLUTTER.subset(np.arange(1797) < 400)
     fitted = fit(Job("x", "re-ml-elm", preset="fast", regions="rect:8,8,8,8@3"), data)
     test, errors = fitted.test_set()[0], fitted.result.reconstruction.errors
-    back = fitted.pipeline.classifier.reconstruct(fitted.pipeline.inputs(test))[:, :576]
+    back = fitted.pipeline.classifier.reconstruct(fitted.pipeline.transform(test))[:, :576]
     squares = np.square(back - test.take(slice(None))).reshape(-1, 24, 24).mean(0)
     inside = squares[8:16, 8:16].sum()
     expected = np.sqrt([inside / 64, (squares.sum() - inside) / 512])

@@ -33,7 +33,7 @@ def test_it_fills_and_encodes_as_scikit_learn_does(seed):
     expected = np.c_[filled, spelled.fit(X[:, 1:2]).transform(new[:, 1:2])]
     encoder = TableEncoder(LEVELS).fit(X)
     np.testing.assert_allclose(encoder.transform(new), expected)
-    assert encoder.names("xkz") == ("x", "z", "k = a", "k = b", "k = c")
+    assert encoder.output_names("xkz") == ("x", "z", "k = a", "k = b", "k = c")
 
 
 @pytest.mark.parametrize("pca", [None, 4])

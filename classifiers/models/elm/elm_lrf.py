@@ -90,9 +90,6 @@ class ELMLRFClassifier(OnImages, Readout):
     def learned(self, shown: Rows) -> Learned:
         return Learned(filter_images(self.filters_[0]))
 
-    def is_blind(self) -> bool:
-        return self.scaling in ("raw", "picture") and self.stride != "auto"
-
     def _sides(self, shape: tuple[int, ...]) -> list[tuple[int, int]]:
         """The filter's and the map's length, down and across."""
         sides = full_shape(shape)[:2]

@@ -39,6 +39,16 @@ class REMLELMClassifier(MLELMClassifier):
     regions: str | Sequence[str] | None = "centre"
     image_shape: tuple[int, ...] | None = None
 
+    def split_off_regions(self) -> tuple[RegionEnhancer | None, MLELMClassifier]:
+        """Return the fitted region step, if any, and the ML-ELM that follows it."""
+        state = dict(vars(self))
+        enhancer = state.pop("enhancer_", None)
+        del state["regions"], state["image_shape"]
+        network = MLELMClassifier()
+        for name, value in state.items():
+            setattr(network, name, value)
+        return enhancer, network
+
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         return super().expected_memory(RegionEnhancer(self.regions).planned(rows), n_classes)
 

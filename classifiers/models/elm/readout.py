@@ -10,7 +10,7 @@ from classifiers.data.rows import Rows
 from classifiers.execution.device import array, tensor
 from classifiers.linalg.features import Features
 from classifiers.linalg.ridge import fit_ridge
-from classifiers.linalg.ridge_path import across_folds, fit_path, path_scores
+from classifiers.linalg.ridge_path import fit_path, path_scores
 from classifiers.models.base import OutOfFold, signed_targets
 from classifiers.models.inner_splits import group_folds
 from classifiers.models.scaled import Scaled
@@ -79,18 +79,6 @@ class Readout(Scaled):
     def path_scores(self, rows: Rows) -> np.ndarray:
         """Rows × ridges × classes."""
         return path_scores(self._features(rows), *self.path_)
-
-    def scores_across_folds(
-        self, rows: Rows, y: np.ndarray, ridges: Sequence[float], folds: np.ndarray
-    ) -> np.ndarray:
-        """As `path_scores`, for each row by a fit without its fold. Only honest if `is_blind`."""
-        found = []
-
-        def solve(features: Features, targets: np.ndarray, *how: Any) -> None:
-            found.append(across_folds(features, targets, folds, ridges, None, 0.0, *how)[1])
-
-        self._fit_with(solve, rows, y)
-        return found[0]
 
     def _fit_with(self, solve: Callable[..., None], rows: Rows, y: np.ndarray) -> None:
         self._instead = solve

@@ -45,7 +45,8 @@ def draw_weights(figure: Figure, result: Result, names: list[str]) -> None:
             values, "RdBu_r", vmin=-top, vmax=top, aspect="auto", interpolation="nearest"
         )
         figure.colorbar(matrix, pad=0.02, aspect=35)
-        axes.set(title=title, xlabel="Principal component, from 0" if result.job.pca else "Input")
+        on_components = result.explained_variance is not None
+        axes.set(title=title, xlabel="Principal component, from 0" if on_components else "Input")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True))
         if labels:

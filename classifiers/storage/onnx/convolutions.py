@@ -12,16 +12,15 @@ from classifiers.models.elm.elm_lrf import ELMLRFClassifier
 from classifiers.models.image_input import full_shape, windows
 from classifiers.models.neural.base import BaseTorchClassifier
 from classifiers.models.neural.cnn import Towers
-from classifiers.storage.onnx.graph import Value, joined
 from classifiers.storage.onnx.scores import scores, through
-from classifiers.storage.onnx.steps import scaled
+from classifiers.utils.onnx_graph import Value, joined
 
 Sides = tuple[int, int]
 
 
 @scores.register
 def _neural(model: BaseTorchClassifier, x: Value) -> Value:
-    return _module(model.trained_network(), scaled(model.scaler_, x).cast("float32"), (0, 0))[
+    return _module(model.trained_network(), model.scaler_.to_onnx(x).cast("float32"), (0, 0))[
         0
     ].cast("float64")
 
@@ -30,7 +29,7 @@ def _neural(model: BaseTorchClassifier, x: Value) -> Value:
 def _elm_lrf(model: ELMLRFClassifier, x: Value) -> Value:
     parts = []
     for (view, sides), filters in zip(
-        _views(scaled(model.scaler_, x), model.shapes_), model.filters_, strict=True
+        _views(model.scaler_.to_onnx(x), model.shapes_), model.filters_, strict=True
     ):
         maps, sides = view.op("Conv", filters), _after(sides, filters.shape[2:])
         sums = _window_sums(
@@ -43,7 +42,7 @@ def _elm_lrf(model: ELMLRFClassifier, x: Value) -> Value:
 @scores.register
 def _conv_elm(model: ConvELMClassifier, x: Value) -> Value:
     parts, size = [], model.pooling
-    views = _views(scaled(model.scaler_, x), model.shapes_)
+    views = _views(model.scaler_.to_onnx(x), model.shapes_)
     for number, ((view, sides), filters) in enumerate(zip(views, model.filters_, strict=True)):
         if number == 0 and model.parameters_["deskew"] == "yes":
             view = _deskewed(view, *sides)

@@ -31,7 +31,7 @@ def export_onnx(model: Any, path: str | os.PathLike[str], X: np.ndarray | None =
     content = _built(model, "float32")  # What cannot be exported is refused before any reading.
     rows, kind = _samples(model, X)
     # The graph takes rows as they are, without the checks and rescaling that `Model` adds.
-    inputs = model.pipeline.inputs(Rows.of(rows, model.schema.image_shape))
+    inputs = model.pipeline.transform(Rows.of(rows, model.schema.image_shape))
     expected = model.pipeline.classifier.predict_proba(inputs)
     # Values with a large offset need more digits than float32 has.
     for dtype in ("float32", "float64"):
@@ -56,13 +56,15 @@ def _built(model: Model, dtype: str) -> bytes:
     from onnx import helper
 
     from classifiers.storage.onnx import convolutions  # noqa: F401  (It registers its kinds.)
-    from classifiers.storage.onnx.graph import Graph, Value
     from classifiers.storage.onnx.scores import scores
-    from classifiers.storage.onnx.steps import inputs
+    from classifiers.utils.onnx_graph import Graph, Value
 
     classifier, schema, rule = model.pipeline.classifier, model.schema, model.decision_rule()
     x = Value(Graph(), "input", dtype)
-    found = scores(classifier, inputs(model, x.cast("float64"))) + classifier.offsets_
+    inputs = x.cast("float64")
+    for step in model.pipeline.steps.values():
+        inputs = step.to_onnx(inputs, schema.image_shape)
+    found = scores(classifier, inputs) + classifier.offsets_
     probabilities = (found / classifier.temperature_).op("Softmax", axis=1).cast("float32")
     proto = x.graph.model(x, model.n_features_in_, probabilities, len(model.labels))
     facts = {

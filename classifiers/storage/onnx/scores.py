@@ -12,9 +12,8 @@ from classifiers.models.elm.base import BaseELM
 from classifiers.models.kernel.svm import SVMClassifier
 from classifiers.models.layers import Layer
 from classifiers.models.linear.base import BaseLinearClassifier
-from classifiers.storage.onnx.graph import Value, joined
-from classifiers.storage.onnx.steps import scaled, with_regions
 from classifiers.utils.errors import InputError
+from classifiers.utils.onnx_graph import Value, joined
 
 _ACTIVATIONS: dict[str | None, Callable[[Value], Value]] = {
     None: lambda z: z,
@@ -43,14 +42,12 @@ def through(layer: Layer, x: Value) -> Value:
 
 @scores.register
 def _linear(model: BaseLinearClassifier, x: Value) -> Value:
-    return _combined(model, scaled(model.scaler_, x) @ model.coef_ + model.intercept_)
+    return _combined(model, model.scaler_.to_onnx(x) @ model.coef_ + model.intercept_)
 
 
 @scores.register
 def _network(model: BaseELM, x: Value) -> Value:
-    if enhancer := getattr(model, "enhancer_", None):
-        x = with_regions(enhancer, getattr(model, "image_shape", None), x)
-    x = scaled(model.scaler_, x)
+    x = model.scaler_.to_onnx(x)
     for layer in model.layers_:
         x = through(layer, x)
     return x @ model.coef_ + model.intercept_
@@ -69,7 +66,7 @@ def _naive_bayes(model: NaiveBayesClassifier, x: Value) -> Value:
 
 @scores.register
 def _svm(model: SVMClassifier, x: Value) -> Value:
-    x, vectors, gamma = scaled(model.scaler_, x), model.support_vectors_, model.parameters_["gamma"]
+    x, vectors, gamma = model.scaler_.to_onnx(x), model.support_vectors_, model.parameters_["gamma"]
     values = through(Layer(vectors, np.zeros(1), None), x)
     if model.kernel == "poly":
         values = (values * gamma + model.coef0).op("Pow", model.degree)

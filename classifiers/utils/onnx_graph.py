@@ -80,6 +80,10 @@ class Value:
     def columns(self, index: Any) -> "Value":
         return self.op("Gather", self.like(index, "int64"), axis=1)
 
+    def concat(self, *others: "Value", axis: int = 1) -> "Value":
+        """Return this tensor with the others joined on, along an axis."""
+        return self.op("Concat", *others, axis=axis)
+
     def clip(self, low: float, high: float = np.inf) -> "Value":
         return self.op("Max", low).op("Min", high)
 
@@ -100,4 +104,4 @@ class Value:
 
 
 def joined(parts: list[Value], axis: int = 1) -> Value:
-    return parts[0].op("Concat", *parts[1:], axis=axis)
+    return parts[0].concat(*parts[1:], axis=axis)
