@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from classifiers.io.options import OPTIONS, Option, flag
+from classifiers.io.options import OPTIONS, Option
 from classifiers.models.registry import MODELS
 from classifiers.preprocessing.registry import STEPS
-from classifiers.utils.errors import InputError
+from classifiers.utils.errors import InputError, flag
 
 if TYPE_CHECKING:
     from classifiers.evaluation.splits import Split

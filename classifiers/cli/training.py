@@ -33,7 +33,7 @@ _SHARED: dict[str, Any] = {
     "source": data_options,
     "steps": step_options,
     "split": split_options,
-    "venue": execution_options,
+    "execution": execution_options,
     "outputs": output_options,
 }
 

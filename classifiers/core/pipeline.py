@@ -146,8 +146,10 @@ def _require_suitable_data(job: Job, entry: Entry, regions: tuple[str, ...], dat
         subject = entry.title if entry.needs_images else "A region"
         raise InputError(
             f"{subject} needs images, and this data is a table. Use another classifier, without a "
-            "region, or, if the columns are pixels, give the image size (--image-shape HxW).",
+            "region, or, if the columns are pixels, give the image size.",
             "parameters",
+            option="image_shape",
+            usage="--image-shape HxW",
         )
     for name in job.steps:
         step = STEPS[name]

@@ -102,6 +102,7 @@ class Result:
     predict_seconds: float
     columns: tuple[str, ...] | None  # The names of the classifier's inputs, if they have any.
     notices: tuple[str, ...]  # Of the data.
+    inflating_notices: tuple[str, ...]  # Those of them that say why its score is too good.
     warnings: tuple[str, ...]  # Of this run.
 
     @property
@@ -131,7 +132,7 @@ class Result:
     @property
     def caveats(self) -> tuple[str, ...]:
         """Its warnings, and those of the data's notices which say that its score is too good."""
-        return (*(notice for notice in self.notices if "flatters" in notice), *self.warnings)
+        return (*self.inflating_notices, *self.warnings)
 
     @property
     def figures(self) -> list[str]:

@@ -23,7 +23,7 @@ from classifiers.evaluation.threshold import DEFAULT_THRESHOLD, checked_threshol
 from classifiers.models.learned import Learned
 from classifiers.regions.notices import for_new_images, placement_notes
 from classifiers.utils import progress
-from classifiers.utils.errors import Notice
+from classifiers.utils.errors import Message, Notice
 
 MOST_RESCORED = 100_000  # Samples of the training set that are scored.
 _TOLD = (ConvergenceWarning, Notice)
@@ -165,6 +165,7 @@ def fit(
         fit_seconds=sum(own.fit_seconds for own in found),
         predict_seconds=sum(own.predict_seconds for own in found),
         notices=data.notices,
+        inflating_notices=tuple(n for n in data.notices if Message.of(n).inflates_score),
         warnings=(
             *{text: None for own in found for text in own.warnings},
             *placed,

@@ -72,7 +72,11 @@ class Split:
         if not 0 <= self.seed < 2**32:
             raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
         if self.final and self.sealed is None:
-            raise InputError("A final test needs a sealed set. Seal one first (--seal 0.2).")
+            raise InputError(
+                "A final test needs a sealed set. Seal one first.",
+                option="seal",
+                usage="--seal 0.2",
+            )
 
     @property
     def has_folds(self) -> bool:
@@ -219,18 +223,21 @@ class Split:
 
     def _check_sizes(self, data: Dataset, rows: np.ndarray) -> None:
         fewest, rare = rarest(data, rows)
-        unit, undo = "sample", ""
+        unit = "sample"
         if data.groups is not None:
-            unit, undo = "group", " Or group by nothing (--groups none)."
+            unit = "group"
         elif data.together is not None:
             unit = "different image" if data.image_shape else "different row"
         left = " left" if len(rows) < len(data.y) else ""
         if fewest < 2:
-            raise InputError(
+            text = (
                 f"Class {listing(rare)} has 1 {unit}{left}, too few to both train and test on. "
                 f"Check the label's spelling, add {unit}s, leave the class out, or choose other "
-                f"targets.{undo}"
+                "targets."
             )
+            if data.groups is None:
+                raise InputError(text)
+            raise InputError(f"{text} Or group by nothing.", option="groups", usage="--groups none")
         if self.folds and fewest < self.folds:
             raise InputError(
                 f"Class {listing(rare)} has {counted(fewest, unit)}{left}, too few for "

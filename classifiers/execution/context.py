@@ -20,7 +20,7 @@ class ExecutionContext:
     cluster: "Cluster | None" = None
 
 
-_current: ContextVar[ExecutionContext | None] = ContextVar("venue", default=None)
+_current: ContextVar[ExecutionContext | None] = ContextVar("execution", default=None)
 
 
 def current() -> ExecutionContext:

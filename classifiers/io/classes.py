@@ -141,7 +141,8 @@ def _merges(
             raise InputError(
                 f"The labels '{usual}' ({counted(train[usual] + test[usual], 'sample')}) and "
                 f"'{name}' ({train[name] + test[name]:,}) are spelled almost alike. Say whether "
-                "they are one class or two: set Letter case to merge or keep (--letter-case)."
+                "they are one class or two: set Letter case to merge or keep.",
+                option="letter_case",
             )
     merged = {v.name: v.usual for v in found if (choice or v.verdict) == "merge"}
     if merged:

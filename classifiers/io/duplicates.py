@@ -6,11 +6,10 @@ import numpy as np
 
 from classifiers.data.dataset import Dataset, Precaution
 from classifiers.data.duplicates import copied_images, copied_rows, first_copies, first_with_same
-from classifiers.io.options import undoing
+from classifiers.io.options import undoable
 from classifiers.io.request import Request
-from classifiers.utils.errors import counted, listing
+from classifiers.utils.errors import Message, counted, listing
 
-_UNDO = undoing("copies", "apart")
 _PART_THEM = Precaution("Split copies like other samples", "copies", "apart")
 
 
@@ -58,20 +57,24 @@ def _image_copies(parts: list[Dataset], shape: tuple[int, ...], equal: np.ndarra
     return copied_images([part.X for part in parts], shape, y, equal, thumbnails, sizes)
 
 
+def _split_apart(found: str) -> Message:
+    """Return the notice that these copies may fall on both sides of the split."""
+    text = f"{found} They are split like others, which flatters the score."
+    return Message(text, inflates_score=True)
+
+
 def _row_notices(equal: np.ndarray, n_train: int, n_copied: int, apart: bool) -> list[str]:
-    notices = []
+    notices: list[str] = []
     if n_equal := max(n_copied, int((equal[:n_train] != np.arange(n_train)).sum())):
         found = f"Found {counted(n_equal, 'row')} equal to an earlier one"
         if not n_copied:
             notices.append(f"{found}, which may be a coincidence, and kept all.")
         elif apart:
-            notices.append(f"{found}. They are split like others, which flatters the score.")
+            notices.append(_split_apart(f"{found}."))
         else:
             which = "Such copies" if n_copied == n_equal else f"{n_copied:,} of them"
-            notices.append(
-                f"{found}. {which} cannot be a coincidence, and stay on one side of the split. "
-                f"{_UNDO}"
-            )
+            text = f"{found}. {which} cannot be a coincidence, and stay on one side of the split."
+            notices.append(undoable(text, "copies", "apart"))
     if n_across := int((equal[n_train:] < n_train).sum()):
         notices.append(f"Found {counted(n_across, 'test row')} equal to a training row.")
     return notices
@@ -89,20 +92,22 @@ def _image_notices(data: Dataset, equal: np.ndarray, copy_of: np.ndarray, apart:
         notices.append(notice)
     if len(altered := np.flatnonzero((copy_of != equal)[:n_train])):
         pair = data.places(np.array([copy_of[altered[0]], altered[0]]))
-        fate = f"Copies stay on one side of the split. {_UNDO}"
-        if apart:
-            fate = "They are split like others, which flatters the score."
-        notices.append(
+        found = (
             f"Found {counted(len(altered), 'image')} again, resized, re-saved or turned. One "
-            f"such pair is {pair}. {fate}"
+            f"such pair is {pair}."
         )
+        kept_together = undoable(
+            f"{found} Copies stay on one side of the split.", "copies", "apart"
+        )
+        notices.append(_split_apart(found) if apart else kept_together)
     across = np.flatnonzero(copy_of[n_train:] < n_train)
     if data.test and len(across):
         kind = "exact copies" if (equal[n_train:][across] < n_train).all() else "copies"
-        notices.append(
+        text = (
             f"The training set has {kind} of {counted(len(across), 'test image')}, which "
             f"flatters the test score: {data.test.places(across)}."
         )
+        notices.append(Message(text, inflates_score=True))
     return notices
 
 
@@ -111,7 +116,8 @@ def _shared_groups(data: Dataset) -> list[str]:
         return []
     if not len(shared := np.intersect1d(data.groups, data.test.groups)):
         return []
-    return [
+    text = (
         f"Both the training set and the test set have the group {listing(shared)}, which "
         "flatters the test score."
-    ]
+    )
+    return [Message(text, inflates_score=True)]

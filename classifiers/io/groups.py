@@ -8,7 +8,7 @@ import numpy as np
 
 from classifiers.data.dataset import Dataset, Precaution
 from classifiers.data.schema import Schema
-from classifiers.io.options import NO_GROUPS, undoing
+from classifiers.io.options import NO_GROUPS, undoable
 from classifiers.io.request import Request
 
 _NUMBERED = r"[ _.#-]?(id|identifier|key|index|idx|label|no\.?|nr\.?|number|num|code|name|#)"
@@ -40,9 +40,9 @@ def with_groups(
     if request.schema is not None or request.options.groups is not None:
         return data
     precaution = Precaution(f"Do not group by '{name}'", "groups", NO_GROUPS)
+    text = f"'{name}' repeats, so each of its values stays on one side of the split."
     return replace(data, precautions=(precaution, *data.precautions)).noting(
-        f"'{name}' repeats, so each of its values stays on one side of the split. "
-        + undoing("groups", NO_GROUPS)
+        undoable(text, "groups", NO_GROUPS)
     )
 
 

@@ -1,12 +1,11 @@
 """The options of reading, declared once for Python, the command and the window."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from classifiers.utils.errors import InputError, listing
+from classifiers.utils.errors import InputError, Message, flag, listing
 
 Kind = Literal["choice", "text", "file", "switch", "names", "pairs"]
 Offers = dict[str, Mapping[str, str]]  # For each option that applies: its values, described.
@@ -175,14 +174,8 @@ class ReadOptions:
 OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in fields(ReadOptions)}
 DEFAULTS = ReadOptions()
 NO_GROUPS = "none"
-UNDOING = re.compile(r" ?To undo that, give (--\w+) \w+\.")  # It finds what `undoing` wrote.
 
 
-def flag(name: str) -> str:
-    """Return an option's name as the command spells it, such as --labels-file."""
-    return "--" + name.replace("_", "-")
-
-
-def undoing(option: str, value: str) -> str:
-    """Return the sentence that names the option which undoes one of the reader's choices."""
-    return f"To undo that, give {flag(option)} {value}."
+def undoable(text: str, option: str, value: str) -> Message:
+    """Return a notice of one of the reader's choices, with the option and value that undo it."""
+    return Message(text, option, f"{flag(option)} {value}", undoes=True)

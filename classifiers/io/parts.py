@@ -122,11 +122,13 @@ def _require_same_kind(data: Dataset, schema: Schema, is_test_set: bool) -> None
             f"Training samples have {wanted} values, but test samples have {given}. Give a test "
             "set of the same kind."
         )
-    resizing = ", or resize them (--size)" if both_images else ""
-    raise InputError(
+    text = (
         f"The model takes samples of {wanted} values, but these have {given}. Give samples of the "
-        f"same kind{resizing}."
+        "same kind"
     )
+    if both_images:
+        raise InputError(f"{text}, or resize them.", option="size")
+    raise InputError(f"{text}.")
 
 
 @contextmanager

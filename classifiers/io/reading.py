@@ -16,7 +16,7 @@ from classifiers.io.parts import from_content, read_part
 from classifiers.io.request import Request
 from classifiers.io.streams import EXAMPLE
 from classifiers.utils import progress
-from classifiers.utils.errors import InputError
+from classifiers.utils.errors import InputError, Message
 from classifiers.utils.paths import expanded
 
 _WORTH_READING_AGAIN = 1.5  # How much larger than the images their originals must be.
@@ -71,7 +71,9 @@ def _labelled_parts(path: str, request: Request) -> Dataset:
         with progress.stage(share=0.3):
             test = read_part(options.test, Request(test_options, data.schema, files=request.files))
     if test is not None:
-        data = data.noting(*(f"Test set: {n}" for n in test.notices if n not in data.notices))
+        data = data.noting(
+            *(Message.of(n).after("Test set: ") for n in test.notices if n not in data.notices)
+        )
         # The test set's list of categories starts with the training set's.
         categories = test.categories or data.categories
         data = replace(data, test=replace(test, notices=()), categories=categories)

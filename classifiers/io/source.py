@@ -39,8 +39,9 @@ class DataSource(ReadOptions):
         if self.digest is not None and self.digest != data.digest:
             raise InputError(
                 f"The data in '{self.path}' is not the data that this was made for: it has "
-                "changed. Restore it, or use it as it is now (--digest, or the digest in a script "
-                "or job file, must then go)."
+                "changed. Restore it, or use it as it is now.",
+                option="digest",
+                usage="--digest, or the digest in a script or job file, must then go",
             )
         return data
 

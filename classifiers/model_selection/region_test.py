@@ -110,7 +110,7 @@ def region_test(job: Job, data: Dataset | None = None, seeds: int = SEEDS) -> Re
     if not 2 <= seeds <= 1000:
         raise InputError(f"The test takes from 2 to 1,000 seeds, not {seeds}.", "parameters")
     if not (regions := as_specs(Pipeline.build(job, data).enhancer.regions)):
-        raise InputError("There is no region to test. Draw one, or give --region.", "region")
+        raise InputError("There is no region to test. Add one.", "region", option="region")
     first = job.parameters.get("random_state") or job.seed
     calls = []
     for number in range(seeds):

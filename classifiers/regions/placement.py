@@ -72,9 +72,10 @@ def moving_crops(region: Region, rows: Rows, annotations: BoxAnnotations) -> lis
     given = [own[name] for name in _names(rows) if name in own]
     if not given:
         raise InputError(
-            "The region 'boxes' needs a box for some training images. Import a table of them "
-            "(--boxes FILE).",
+            "The region 'boxes' needs a box for some training images. Import a table of them.",
             "region",
+            option="boxes",
+            usage="--boxes FILE",
         )
     box = _box(np.median(given, 0), shape, weight)
     if region.box:

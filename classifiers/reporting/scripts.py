@@ -9,8 +9,9 @@ from typing import Any
 
 from classifiers.core.job import Job
 from classifiers.evaluation.splits import Split
-from classifiers.io.options import OPTIONS, flag
+from classifiers.io.options import OPTIONS
 from classifiers.preprocessing.registry import STEPS
+from classifiers.utils.errors import flag
 from classifiers.utils.parameters import as_text
 
 _SAFE_ON_WINDOWS = re.compile(r"[\w .,:/\\=@+-]*")

@@ -70,6 +70,10 @@ def _upgraded(value: Any, fetch: Fetch) -> Any:
     elif name == "Job":
         _keep_split(fields["split"], fields["data"])
         fields["steps"] = _steps(fields.pop("pca"))
+    elif name == "Result":
+        # Version 1 marked these notices only by this word.
+        notices = fields["notices"]["tuple"]
+        fields["inflating_notices"] = {"tuple": [text for text in notices if "flatters" in text]}
     elif name == "Settings":
         n_components = fields.pop("pca")
         fields["steps"] = _steps(None if n_components is None else str(n_components))

@@ -19,11 +19,14 @@ def free_memory() -> int:
     return free
 
 
-def require_memory(size: float, subject: str, remedy: str, topic: Topic = "data") -> None:
+def require_memory(
+    size: float, subject: str, remedy: str, topic: Topic = "data", option: str | None = None
+) -> None:
     free = free_memory()
     if size > free:
         raise InputError(
             f"{subject} needs about {readable_size(size)} of memory, "
             f"but {readable_size(free)} is free. {remedy}",
             topic,
+            option,
         )

@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QProgressBar, QPushButton, QWidg
 
 from classifiers.data.dataset import Precaution
 from classifiers.evaluation.splits import DEFAULT_HOLDOUT, DEFAULT_SEALED, Split
-from classifiers.io.options import UNDOING
 from classifiers.io.source import DataSource
 from reml_gui.actions.files import Files
 from reml_gui.actions.menus import Actions
@@ -31,7 +30,7 @@ _OWN, _SHARE, _FOLDS = "Its own test set", "Holdout", "Cross-validation"
 
 def _notices_text(notices: tuple[str, ...]) -> str:
     """Return the notices without the options that undo a choice, since a button does that here."""
-    return "\n".join(for_window(UNDOING.sub("", notice)) for notice in notices)
+    return "\n".join(map(for_window, notices))
 
 
 class LoadData(Card):

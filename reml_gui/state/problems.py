@@ -1,27 +1,32 @@
 """What is wrong at the moment, by the part of the window that it concerns."""
 
-import re
 from traceback import format_exception
 
 from PySide6.QtCore import QObject, Signal
 
 from classifiers.execution.worker import WorkerFailure
-from classifiers.io.options import OPTIONS, UNDOING, flag
-from classifiers.utils.errors import InputError
+from classifiers.io.options import OPTIONS
+from classifiers.utils.errors import InputError, Message
 
-_OPTION = re.compile(r" \((--[a-z-]+)[^)]*\)")
-_PLACES = {
-    flag(name): {"Load Data": "", "Options": " (under Options in Load Data)"}.get(
-        option.place, f" (under {option.place})"
-    )
-    for name, option in OPTIONS.items()
-} | {"--seal": "", "--digest": "", "--boxes": " (Find ▸ Import Boxes…)"}
+_PLACES_OF_OTHER_OPTIONS = {"boxes": " (Find ▸ Import Boxes…)"}
+
+
+def _place_of(option: str) -> str:
+    """Return where the window has an option's control, or nothing if it is in plain sight."""
+    if option not in OPTIONS:
+        return _PLACES_OF_OTHER_OPTIONS.get(option, "")
+    place = OPTIONS[option].place
+    if place == "Load Data":
+        return ""
+    return " (under Options in Load Data)" if place == "Options" else f" (under {place})"
 
 
 def for_window(text: str) -> str:
-    """Return a message with each option of the command replaced by its place in the window."""
-    text = UNDOING.sub(lambda found: f" That can be undone{_PLACES[found[1]]}.", text)
-    return _OPTION.sub(lambda found: _PLACES.get(found[1], found[0]), text)
+    """Return a message that names the window's control, where the command would name its option."""
+    message = Message.of(text)
+    if message.option is None or message.undoes:  # Load Data has a button that undoes it.
+        return message.text
+    return f"{message.text.removesuffix('.')}{_place_of(message.option)}."
 
 
 class Problems(QObject):
@@ -41,7 +46,7 @@ class Problems(QObject):
             error, "details", "" if foreseen else "".join(format_exception(error))
         ):
             self.faulted.emit(details)
-        self._messages[topic] = str(error)
+        self._messages[topic] = error.message if isinstance(error, InputError) else str(error)
         self.changed.emit()
 
     def clear(self, *topics: str) -> None:

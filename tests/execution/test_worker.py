@@ -30,7 +30,7 @@ def test_a_busy_worker_cleans_up_and_leaves_when_its_parent_is_killed(tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     script = (
-        "import os, pathlib, sys, time; from classifiers.experiment.worker import Worker;"
+        "import os, pathlib, sys, time; from classifiers.execution.worker import Worker;"
         "w = Worker((), pathlib.Path(sys.argv[1])); print(w.call(os.getpid), flush=True);"
         "w.call(time.sleep, 60)"
     )

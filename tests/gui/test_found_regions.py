@@ -64,7 +64,7 @@ def test_each_image_has_its_own_box_which_can_be_corrected(user, mouse_drag, tmp
     mouse_drag(samples.editor, start, (start[0] + 1, start[1] + 1))
     assert regions.boxes_of(row) == (before.moved(1, 1, (24, 24)),)
     assert "supplied for 1 of 42 training images" in samples.notes.text()
-    user.type(samples.controls.fields["rate"], "1")
+    user.type(samples.controls.fields["weight"], "1")
     result = user.train()
     assert result.regions[0].endswith("@1") and list(result.job.boxes["saliency"]) == [str(row + 1)]
 

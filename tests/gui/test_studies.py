@@ -129,7 +129,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from classifiers import DataSource
 from reml_gui.state.study import Study
-from reml_gui.window import MainWindow
+from reml_gui.app.window import MainWindow
 
 app, study = QApplication([]), Study()
 window = MainWindow(study)

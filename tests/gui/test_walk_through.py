@@ -48,7 +48,7 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     user.click(samples.mean)
     assert samples.editor.grab().toImage() != on_sample
     mouse_drag(samples.editor, (8.2, 7.8), (15.7, 16.3))
-    user.type(samples.controls.fields["rate"], "2")
+    user.type(samples.controls.fields["weight"], "2")
     assert regions.boxes == (Box(8, 8, 8, 8, 2),)
 
     # The window's numbers are Python's.

@@ -49,7 +49,7 @@ def unit(H):
     return H.astype(float).var(0).mean() * len(H)
 
 
-@pytest.mark.parametrize("kernel", PRECISIONS)
+@pytest.mark.parametrize("precision", PRECISIONS)
 @pytest.mark.parametrize(
     "kind", ["tall", "wide", "rank-deficient", "ill-conditioned", "outliers", "sorted"]
 )
@@ -139,7 +139,7 @@ def test_the_search_for_large_problems_comes_near_the_best_ridge(count, monkeypa
     X = rng.standard_normal((count, 10))
     H = expit(X @ rng.standard_normal((10, 600)) / 3 + rng.standard_normal(600))
     T = np.sign(X[:, :2] * X[:, 2:4] + 0.5 * rng.standard_normal((count, 2)))
-    monkeypatch.setattr(ridge, "PROBES", ridge.EIGEN_SIZE)
+    monkeypatch.setattr(ridge, "LOO_ROWS", ridge.EIGEN_SIZE)
     best = solve(H, T).loo_error
     monkeypatch.setattr(ridge, "EIGEN_SIZE", 100)
     monkeypatch.setattr(primal_dual, "_PILOT_SIZE", 100)
@@ -152,7 +152,7 @@ def test_a_singular_system_is_refused_with_the_remedy():
         solve(np.ones_like(H) * 1e4, T, C=1e14)
 
 
-@pytest.mark.parametrize("kernel", PRECISIONS)
+@pytest.mark.parametrize("precision", PRECISIONS)
 def test_two_grams_add_up_to_that_of_all_rows(precision):
     H, T, _ = problem("outliers")
     rows, targets = torch.tensor(H), torch.tensor(T)

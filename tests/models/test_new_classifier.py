@@ -14,7 +14,7 @@ import toy
 from PySide6.QtWidgets import QApplication
 import classifiers
 from classifiers.cli.main import app
-from reml_gui.views.parameter_form import ParameterForm
+from reml_gui.widgets.parameter_form import ParameterForm
 
 def reml(line):
     app(line.split(), standalone_mode=False)

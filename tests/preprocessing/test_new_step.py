@@ -19,7 +19,7 @@ def test_a_toy_step_gets_its_form_option_saving_and_script(tmp_path):
     command = [sys.executable, "-m", "pytest", "-p", "toy_step", "-p", "no:cacheprovider", tour]
     environment = os.environ | {"PYTHONPATH": search_path}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert re.search(r"\b3 passed in", done.stdout), done.stdout + done.stderr
+    assert re.search(r"\b3 passed\b", done.stdout), done.stdout + done.stderr
 
 
 def test_a_step_is_the_same_however_it_is_given():

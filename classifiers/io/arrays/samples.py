@@ -154,7 +154,9 @@ def _as_table(
     if len(matrix.shape) != (1 if matrix.kind == "records" else 2):
         raise InputError(
             f"'{file.file}' has '{matrix.name}' ({matrix.about}), but no labels for it. Give the "
-            "file that holds them (--labels-file FILE)."
+            "file that holds them.",
+            option="labels_file",
+            usage="--labels-file FILE",
         )
     if request.options.inputs == matrix.name:
         request = replace(request, options=replace(request.options, inputs=None))

@@ -38,7 +38,8 @@ def open_text(
     if encoding is None or "\0" in head:
         raise InputError(
             f"'{name}' holds no table: it has bytes that are no text. Save it as CSV or .xlsx or, "
-            "if it is text, name its encoding (--encoding)."
+            "if it is text, name its encoding.",
+            option="encoding",
         )
     if re.match(r"(\s*%.*\n)*+\s*@relation", head, re.IGNORECASE):
         return open_arff(name, _text(bytes(content)))

@@ -106,7 +106,7 @@ def _table(
     )
     if layout is None:
         raise InputError(
-            f"The sheet '{title}' of '{name}' holds no table. Choose another (--sheet)."
+            f"The sheet '{title}' of '{name}' holds no table. Choose another.", option="sheet"
         )
     table = parse(Text(name, text.getvalue().encode(), layout), request)
     return replace(table, place="row", typed=True)

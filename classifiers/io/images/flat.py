@@ -17,7 +17,7 @@ from classifiers.data.pixels import (
 from classifiers.data.schema import ImageFormat
 from classifiers.io.request import Request
 from classifiers.utils import progress
-from classifiers.utils.errors import InputError
+from classifiers.utils.errors import InputError, Message
 from classifiers.utils.memory import require_memory
 
 _PIXEL_NAME = re.compile(r"(pixel|pix|px)[ _]?\d+(_\d+)?|\d+x\d+", re.IGNORECASE)
@@ -76,8 +76,11 @@ def apply_images(data: Dataset, image: ImageFormat, request: Request) -> Dataset
     data = replace(data, X=X).noting(*notices)
     if data.layout != "files" and looks_transposed(X, image):
         return data.noting(
-            "These images seem to lie on their side, compared with the training images. If "
-            "they do, transpose them (--transpose)."
+            Message(
+                "These images seem to lie on their side, compared with the training images. If "
+                "they do, transpose them.",
+                option="transpose",
+            )
         )
     return data
 

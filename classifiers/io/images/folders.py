@@ -153,8 +153,8 @@ def from_listing(tree: Tree, table: "Table", column: str, request: Request) -> D
     if not found.any():
         raise InputError(
             f"None of the images that '{table.file}' names, such as {listing(cells[:2])}, is in "
-            f"'{tree.path.name}'. Put them there or, to learn from its other columns, name those "
-            "(--inputs)."
+            f"'{tree.path.name}'. Put them there or, to learn from its other columns, name those.",
+            option="inputs",
         )
     labels, _, groups, group = labels_in_column(table, target, group, request)
     files = list(filter(None, names))

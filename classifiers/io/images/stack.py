@@ -44,7 +44,9 @@ def read_stack(tree: Tree, names: list[str], request: Request) -> Stack:
     fit = options.fit or (trained_on.fit if trained_on else "pad")
     grey = len(shape) == 2 if shape else options.grey
     subject = f"Reading {len(names):,} images at {shape_text(size)}"
-    require_memory(6 * len(names) * size[0] * size[1], subject, "Give a smaller size (--size).")
+    require_memory(
+        6 * len(names) * size[0] * size[1], subject, "Give a smaller size.", option="size"
+    )
 
     def read(name: str) -> Decoded | str:
         try:

@@ -12,7 +12,7 @@ from classifiers.io.tables.columns import MISSING, Words
 from classifiers.io.tables.identifiers import id_column, identifiers
 from classifiers.io.tables.labelled import Labelled
 from classifiers.io.tables.table import Table
-from classifiers.utils.errors import InputError, counted, listing
+from classifiers.utils.errors import InputError, Message, counted, listing
 
 _PANDAS_GAPS = ("None", "NA", "N/A", "n/a", "null", "NULL", "NaN", "nan")
 _FEWEST_UNKNOWN_REFUSED = 5  # A new level in fewer rows is only flagged, even if those are all.
@@ -143,10 +143,11 @@ def _with_likely_mark(
     if mark is None:
         return words
     if mark != decimal or (mark != likelier and lead > 0.5):
-        notices.append(
+        text = (
             f"In '{column.name}', no number shows the decimal mark, and '{mark}' was taken for it. "
-            "If that is wrong, say which it is (--decimal dot or comma)."
+            "If that is wrong, say which it is."
         )
+        notices.append(Message(text, "decimal", "--decimal dot or comma"))
     return readings[mark]
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from classifiers.data.dataset import Precaution
 from classifiers.data.duplicates import copied_rows, first_copies
 from classifiers.data.schema import Column, Role, Schema
-from classifiers.io.options import undoing
+from classifiers.io.options import undoable
 from classifiers.io.request import Request
 from classifiers.io.spelling import variants, whole_number
 from classifiers.io.tables import recodings
@@ -19,7 +19,7 @@ from classifiers.io.tables.groups import likely_groups
 from classifiers.io.tables.identifiers import IDS, id_column, identifiers, sorted_by
 from classifiers.io.tables.labelled import Labelled, asked_inputs
 from classifiers.io.tables.table import Table
-from classifiers.utils.errors import InputError, listing
+from classifiers.utils.errors import InputError, Message, listing
 
 _UNUSED_KINDS = {"dates": "dates", "text": "free text", "nothing": "nothing"}
 _LABELS_AGAIN = "the labels again"
@@ -147,14 +147,15 @@ def _left_out_notices(table: Table, reasons: dict[str, str]) -> list[str]:
             names = [name for name in names if not re.match(r"column \d", name)]
         if names:
             notice = f"Left out {listing(names)}, holding {reason}."
-            notices.append(notice if reason in _USELESS else f"{notice} {undoing('keep', 'NAME')}")
+            notices.append(notice if reason in _USELESS else undoable(notice, "keep", "NAME"))
     for column in (column for column in reasons if reasons[column] == IDS):
         n_values = table.frame[column].head(100_000).nunique()
         if 1 < n_values <= min(len(table.frame), 100_000) / 2:
-            notices.append(
+            text = (
                 f"'{column}' repeats, which flatters the score if it stands for one person or "
                 "object. To keep each on one side of the split, group by it."
             )
+            notices.append(Message(text, inflates_score=True))
     return notices
 
 

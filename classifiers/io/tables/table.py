@@ -110,15 +110,16 @@ class Table:
         if len(bad := np.flatnonzero(words.unreadable)):
             cell = words.levels[words.codes[bad[0]]]
             others = f" ({counted(len(bad) - 1, 'more cell')} too)" if len(bad) > 1 else ""
-            remedy = "Mend or empty it or, if the column holds categories, say so (--categories)"
-            if looks_numeric(cell):
-                remedy = (
-                    "Use one decimal mark throughout, or say which it is (--decimal dot or comma)"
-                )
-            raise InputError(
+            fault = (
                 f"{self.place.title()} {self.frame.index[bad[0]]} of column '{column}' holds "
-                f"'{cell}', where a number should be{others}. {remedy}."
+                f"'{cell}', where a number should be{others}."
             )
+            if looks_numeric(cell):
+                remedy = "Use one decimal mark throughout, or say which it is."
+                usage = "--decimal dot or comma"
+                raise InputError(f"{fault} {remedy}", option="decimal", usage=usage)
+            remedy = "Mend or empty it or, if the column holds categories, say so."
+            raise InputError(f"{fault} {remedy}", option="categories")
         return words.numbers[words.codes]
 
     def ids(self, column: str) -> np.ndarray:

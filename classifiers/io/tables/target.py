@@ -45,8 +45,10 @@ def choose_target(table: Table, request: Request, taken: list[str]) -> str:
         return likely[0]
     raise InputError(
         f"It is not clear which column of '{table.file}' holds the labels: "
-        f"{listing(likely or free) or 'none is left'}. Name the targets (--targets NAME), or "
-        "the file that holds them (--labels-file FILE)."
+        f"{listing(likely or free) or 'none is left'}. Name the targets, or "
+        "the file that holds them.",
+        option="targets",
+        usage="--targets NAME, or --labels-file FILE",
     )
 
 

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QVBoxLayout, QWidget
 from classifiers.core.predictions import Predictions
 from classifiers.evaluation.threshold import checked_threshold
 from classifiers.storage.study import Run
+from classifiers.utils.errors import Message
 from reml_gui.pages.predict.sketch_pad import SketchPad
+from reml_gui.state.problems import for_window
 from reml_gui.state.study import Study
 from reml_gui.widgets import dialogs
 from reml_gui.widgets.controls import Button, label, row, scrolling
@@ -19,7 +21,6 @@ from reml_gui.widgets.probabilities import Probabilities
 from reml_gui.widgets.table import Table
 from reml_gui.workers import tasks
 
-_TRANSPOSE = " (--transpose)"  # Where a notice names this option, the page shows its switch.
 _HINT = "Open new samples to classify them. The run's own are under Samples."
 
 
@@ -125,7 +126,9 @@ class PredictPage(QWidget):
         found = self._at_threshold(answer) if isinstance(answer, Predictions) else None
         self.report = found
         self.save.setVisible(found is not None)
-        on_their_side = found is not None and any(_TRANSPOSE in text for text in found.notices)
+        on_their_side = found is not None and any(
+            Message.of(text).option == "transpose" for text in found.notices
+        )
         self.transpose.setVisible(on_their_side or self.transpose.isChecked())
         if found is None:
             failed = isinstance(answer, Exception)
@@ -134,8 +137,8 @@ class PredictPage(QWidget):
         else:
             self._study.data.files_read.update(found.files)
             name = f"{Path(self.model).name}: " if isinstance(self.model, str) else ""
-            text = "\n".join([name + found.headline(), *found.notices])
-            self.message.setText(text.replace(_TRANSPOSE, ""))
+            text = "\n".join([name + found.headline(), *map(for_window, found.notices)])
+            self.message.setText(text)
             self.table.show_cells(found.titles(), len(found.origins), lambda n, c: found.row(n)[c])
         self._pick(0)
         self.chosen.emit()

@@ -16,7 +16,7 @@ _FIELDS = {
     "y": ("y", 0, _MOST, "The region's top row, from 0."),
     "width": ("w", 1, _MOST, "The region's width in pixels."),
     "height": ("h", 1, _MOST, "The region's height in pixels."),
-    "rate": ("rate", 1, MAX_WEIGHT, "At rate 2 each pixel counts 2×2 times, so it weighs more."),
+    "weight": ("Weight", 1, MAX_WEIGHT, "At weight 2, each pixel counts 2×2 times."),
 }
 
 
@@ -27,7 +27,7 @@ class RegionControls(QWidget):
         self.fields: dict[str, Number] = {}
         numbers = row()
         for name, (title, low, high, help) in _FIELDS.items():
-            field = Number(f"Region {name}", low, high, help, 44 if name == "rate" else 54)
+            field = Number(f"Region {name}", low, high, help, 44 if name == "weight" else 52)
             field.valueChanged.connect(partial(self._type, name))
             self.fields[name] = field
             numbers.addWidget(label(title, "muted"))
