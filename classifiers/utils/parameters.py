@@ -23,6 +23,7 @@ class Param:
     label: str
     help: str
     words: tuple[str, ...] = ()
+    titles: tuple[tuple[str, str], ...] = ()  # What the window calls some of the words.
     bounds: tuple[float, float] | None = None
     per_layer: bool = False
     advanced: bool = False
