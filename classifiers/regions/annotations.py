@@ -1,94 +1,184 @@
-"""A box for each image, from a table."""
+"""A box for each image, from a table.
+
+The window imports this module for its names, so the readers, which bring pandas, are imported
+where they are used.
+"""
 
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from classifiers.data.dataset import Dataset
 from classifiers.utils.errors import InputError, counted, listing
 
-# For a region's name, and a sample's: x, y, width and height as shares of the image.
+if TYPE_CHECKING:
+    from classifiers.io.tables.table import Table
+
+# For a region's name, and then a sample's: x, y, width and height, as shares of the image.
 BoxAnnotations = dict[str, dict[str, tuple[float, float, float, float]]]
-OWN_BOX = "box"
-_FORMS = (
-    ("x|left", "y|top", "w|width", "h|height"),
-    ("x_?(1|min)", "y_?(1|min)", "x_?(2|max)", "y_?(2|max)"),
-)
-_SAMPLE = "(file|image|img|image)[ _]?(name|id|path)?|name|path|sample|row|line"
+OWN_BOX = "box"  # The name of the crop that the region "boxes" adds.
+
+# The column names that are understood, as regular expressions.
+_SAMPLE_COLUMN = "(file|image|img|picture)[ _]?(name|id|path)?|name|path|sample|row|line"
+_CORNER_AND_SIZE = ("x|left", "y|top", "w|width", "h|height")
+_TWO_CORNERS = ("x_?(1|min)", "y_?(1|min)", "x_?(2|max)", "y_?(2|max)")
+
+
+@dataclass(frozen=True)
+class _Original:
+    """This maps the pixels of an image's file to shares of the image as it was loaded.
+
+    Each field holds a value for x and one for y.
+    """
+
+    size: np.ndarray
+    scale: np.ndarray
+    offset: np.ndarray  # The padding, or less than 0 for what was cropped away.
+
+    def holds(self, box: np.ndarray) -> bool:
+        """Return whether a box of x, y, width and height is not empty, and overlaps the image."""
+        corner, sides = np.split(box, 2)
+        return bool(
+            (corner < self.size).all() and (corner + sides > 0).all() and (sides >= 1).all()
+        )
+
+    def as_shares(self, box: np.ndarray) -> tuple[float, float, float, float]:
+        """Convert a box of x, y, width and height from the file's pixels to shares."""
+        shares = np.tile(self.scale, 2) * box + [*self.offset, 0, 0]
+        x, y, width, height = shares.round(6).tolist()
+        return x, y, width, height
 
 
 def read_boxes(path: str | os.PathLike[str], data: Dataset) -> BoxAnnotations:
-    """The table names each image, and gives a box in the pixels of its original, upright."""
+    """Read a box for each image from a table, for the region "boxes".
+
+    Parameters
+    ----------
+    path : path
+        A table with a column that names each image (`file`, or `sample` from 1), and either `x`,
+        `y`, `w` and `h`, or `xmin`, `ymin`, `xmax` and `ymax`, in the pixels of the upright
+        original.
+    data : Dataset
+        The images that the table names.
+
+    Returns
+    -------
+    boxes : dict
+        What `Job` and `RegionEnhancer` take as `boxes`: for a region's name and then a sample's,
+        x, y, width and height as shares of the image.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from classifiers import load, read_boxes
+    >>> _ = Path("boxes.csv").write_text("sample,x,y,w,h\\n1,2,2,4,4\\n2,0,0,4,8\\n")
+    >>> read_boxes("boxes.csv", load("example:digits"))["box"]["1"]
+    (0.25, 0.25, 0.5, 0.5)
+    """
     from classifiers.io.images.names import finder
-    from classifiers.io.opening import open_file
-    from classifiers.io.options import DEFAULTS
-    from classifiers.io.request import Request
-    from classifiers.io.tables.target import as_table
 
     if data.image_shape is None:
         raise InputError("Boxes need images, and this data is a table.", "region")
-    try:
-        table = as_table(open_file(Path(path), Request(DEFAULTS, data.schema)))
-    except OSError as error:
-        raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
-
-    def column(pattern: str) -> str:
-        return next((c for c in table.frame if re.fullmatch(pattern, c, re.IGNORECASE)), "")
-
-    def cells(pattern: str, usual: str) -> list[str]:
-        return table.words(c).text().tolist() if (c := column(pattern)) else [usual] * len(boxes)
-
-    sized, cornered = (list(map(column, form)) for form in _FORMS)
-    if not column(_SAMPLE) or not (all(sized) or all(cornered)):
-        raise InputError(
-            f"'{table.file}' has the columns {listing(table.frame)}. It needs file (or sample, "
-            "from 1), and either x, y, w and h or xmin, ymin, xmax and ymax.",
-            "region",
-        )
-    boxes = np.column_stack(list(map(table.checked_numbers, cornered if all(cornered) else sized)))
-    boxes[:, 2:] -= boxes[:, :2] * all(cornered)
-    frames = {
-        name: _frame(part, row, data.image_shape)
-        for part in filter(None, (data, data.test))
-        for row, name in enumerate(data.provenance(test=part is not data).names())
-    }
-    by_path = {name.replace("test: ", "test:/"): name for name in frames}
-    find, annotations, lost = finder(by_path), BoxAnnotations(), []
-    columns = cells(_SAMPLE, ""), cells("region", OWN_BOX), cells("part|set|split", "")
-    for line, box, cell, region, part in zip(table.frame.index, boxes, *columns, strict=True):
-        name = "test: " * (part.lower() == "test") + cell
-        if name not in frames and (
-            data.place != "file" or not (name := by_path.get(find(cell) or "", ""))
-        ):
-            lost.append(cell)
-        elif not np.isnan(box).all():
-            size, scale, offset = frames[name]
-            inside = (box[:2] < size).all() and (box[:2] + box[2:] > 0).all()
-            if not (inside and (box[2:] >= 1).all()) or name in annotations.get(region, ()):
-                raise InputError(
-                    f"{table.place.title()} {line} of '{table.file}' gives '{cell}' a second box, "
-                    f"an empty one, or one outside its {size[0]}×{size[1]} pixels. Give one box a "
-                    "image, in pixels from the top left.",
-                    "region",
-                )
-            x, y, w, h = (np.tile(scale, 2) * box + [*offset, 0, 0]).round(6).tolist()
-            annotations.setdefault(region, {})[name] = x, y, w, h
+    table = _open_table(path, data)
+    boxes = _boxes_in(table)
+    originals = _originals(data, data.image_shape)
+    # The finder matches ends of paths, so a test image's prefix is made a folder.
+    names_by_path = {name.replace("test: ", "test:/"): name for name in originals}
+    find_path = finder(names_by_path)
+    annotations: BoxAnnotations = {}
+    unknown = []
+    cells = _cells(table, _SAMPLE_COLUMN, "")
+    regions = _cells(table, "region", OWN_BOX)
+    sets = _cells(table, "part|set|split", "")
+    for line, box, cell, region, set_name in zip(
+        table.frame.index, boxes, cells, regions, sets, strict=True
+    ):
+        name = f"test: {cell}" if set_name.lower() == "test" else cell
+        if name not in originals and data.place == "file":
+            name = names_by_path.get(find_path(cell) or "", "")
+        if name not in originals:
+            unknown.append(cell)
+            continue
+        if np.isnan(box).all():
+            continue
+        original = originals[name]
+        if not original.holds(box) or name in annotations.get(region, ()):
+            width, height = original.size
+            raise InputError(
+                f"{table.place.title()} {line} of '{table.file}' gives '{cell}' a second box, an "
+                f"empty one, or one outside its {width}×{height} pixels. Give one box for each "
+                "image, in pixels from the top left.",
+                "region",
+            )
+        annotations.setdefault(region, {})[name] = original.as_shares(box)
     if not annotations:
         raise InputError(
-            f"None of the {counted(len(lost), 'image')} that '{table.file}' names, such as "
-            f"{listing(lost[:2])}, is in the data. Give the file names as the data has them.",
+            f"None of the {counted(len(unknown), 'image')} that '{table.file}' names, such as "
+            f"{listing(unknown[:2])}, is in the data. Give the file names as the data has them.",
             "region",
         )
     return annotations
 
 
-def _frame(data: Dataset, row: int, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
-    """An image's own width and height, and the scale and offset from its pixels to shares."""
+def _open_table(path: str | os.PathLike[str], data: Dataset) -> "Table":
+    """Open the table of boxes, with the encoding and decimal mark that the data had."""
+    from classifiers.io.opening import open_file
+    from classifiers.io.options import DEFAULTS
+    from classifiers.io.request import Request
+    from classifiers.io.tables.target import as_table
+
+    try:
+        return as_table(open_file(Path(path), Request(DEFAULTS, data.schema)))
+    except OSError as error:
+        raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
+
+
+def _column(table: "Table", pattern: str) -> str:
+    """Return the first column whose name matches the pattern, or "" if none does."""
+    matches = (name for name in table.frame if re.fullmatch(pattern, name, re.IGNORECASE))
+    return next(matches, "")
+
+
+def _cells(table: "Table", pattern: str, default: str) -> list[str]:
+    """Return the text in the column that matches the pattern, or else `default` for each row."""
+    if column := _column(table, pattern):
+        return table.words(column).text().tolist()
+    return [default] * len(table.frame)
+
+
+def _boxes_in(table: "Table") -> np.ndarray:
+    """Return each row's x, y, width and height. Raise InputError if a needed column is missing."""
+    corner_and_size = [_column(table, pattern) for pattern in _CORNER_AND_SIZE]
+    two_corners = [_column(table, pattern) for pattern in _TWO_CORNERS]
+    if not _column(table, _SAMPLE_COLUMN) or not (all(corner_and_size) or all(two_corners)):
+        raise InputError(
+            f"'{table.file}' has the columns {listing(table.frame)}. It needs file (or sample, "
+            "from 1), and either x, y, w and h or xmin, ymin, xmax and ymax.",
+            "region",
+        )
+    if not all(two_corners):
+        return np.column_stack([table.checked_numbers(name) for name in corner_and_size])
+    boxes = np.column_stack([table.checked_numbers(name) for name in two_corners])
+    boxes[:, 2:] -= boxes[:, :2]
+    return boxes
+
+
+def _originals(data: Dataset, shape: tuple[int, ...]) -> dict[str, _Original]:
+    """Return how each sample's file lies in its loaded image, by the sample's name."""
     from classifiers.io.images.decoding import placement
 
-    own = shape[:2] if data.sizes is None else data.sizes[row]
-    placed = placement((own[0], own[1]), (shape[0], shape[1]), data.fit)
-    share, size = np.divide(placed, shape[:2])[::-1], np.array(own)[::-1]
-    return size, share / size, (1 - share) / 2
+    originals = {}
+    for subset in filter(None, (data, data.test)):
+        for row, name in enumerate(data.provenance(test=subset is not data).names()):
+            height, width = shape[:2] if subset.sizes is None else subset.sizes[row]
+            placed_height, placed_width = placement(
+                (height, width), (shape[0], shape[1]), subset.fit
+            )
+            size = np.array([width, height])
+            covered_share = np.array([placed_width / shape[1], placed_height / shape[0]])
+            originals[name] = _Original(size, covered_share / size, (1 - covered_share) / 2)
+    return originals

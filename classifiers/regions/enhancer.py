@@ -14,13 +14,14 @@ from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.auto import best_boxes, heat_map
 from classifiers.regions.controls import displaced, overlap
 from classifiers.regions.placement import Crop, Placement, moving_crops, place
-from classifiers.regions.spec import Box, parse, resolve
+from classifiers.regions.spec import Box, Region, parse, resolve
 from classifiers.utils.errors import InputError
 
 if TYPE_CHECKING:
     from classifiers.utils.onnx_graph import Value
 
-_HEAT_VALUES = 2**25
+_HEAT_VALUES = 2**25  # The heat map is made from about this many pixels,
+_FEWEST_HEAT_IMAGES = 2000  # or from this many images if that is more.
 _MOVING_KINDS = {
     "face": "face detection",
     "saliency": "the saliency window",
@@ -29,11 +30,35 @@ _MOVING_KINDS = {
 
 
 class RegionEnhancer(Step):
-    """Turn x into [x, regions of x]. Without an `image_shape`, rows pass unchanged.
+    """This step appends the pixels of each region to an image's row: x becomes [x, regions of x].
 
-    `regions` is a spec such as "centre", "saliency" or "rect:7,7,14,14@2", or several; "auto"
-    needs `y`. `boxes` are given for single images. With a `control` seed, every region is moved
-    off its place. Fitted: `cuts_`, one for each view added, and `heat_`.
+    Parameters
+    ----------
+    regions : str or sequence of str, default="centre"
+        Region specs, such as "centre", "saliency" or "rect:7,7,14,14@2". The region "auto" needs
+        the labels `y` in `fit`.
+    image_shape : tuple of int, optional
+        The shape of each image, (H, W) or (H, W, C). Without it, rows pass unchanged.
+    boxes : dict, optional
+        Boxes for single images, as `read_boxes` gives them.
+    control : int, optional
+        A seed by which every region is moved off its place, for the region test.
+
+    Attributes
+    ----------
+    crops_ : tuple of Crop
+        What is appended, in order, with every size and weight settled.
+    heat_ : ndarray of shape (H, W), or None
+        How well each pixel separates the classes, if the region "auto" was asked for.
+    from_originals_ : bool
+        Whether regions are cut from the full-size image files, and not from the reduced images.
+
+    Examples
+    --------
+    >>> from classifiers import RegionEnhancer, load
+    >>> data = load("example:digits")
+    >>> RegionEnhancer("rect:2,2,4,4", data.image_shape).fit_transform(data.X).shape
+    (1797, 80)
     """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("crops_", "heat_", "from_originals_")
@@ -53,55 +78,56 @@ class RegionEnhancer(Step):
 
     @property
     def boxes_(self) -> tuple[Box, ...]:
-        """Those that lie at the same place in every image."""
+        """Return the boxes that lie at the same place in every image."""
         return tuple(crop.box for crop in self.crops_ if not crop.moves)
 
     def planned(self, rows: Rows) -> Rows:
-        """Rows as wide as `transform` will give, about, to estimate memory by before a fit."""
+        """Return rows about as wide as `transform` will give, to estimate costs before a fit."""
         image = rows.layout[0]
-        regions = parse(self.regions, image.shape) if image.is_image else ()
-        for region in regions:
+        views = []
+        for region in self._parsed_regions(rows):
             box = region.box or resolve("centre", image.shape)[0]
-            weight = region.weight or 1 + (region.kind in ("auto", "saliency"))
-            rows = replace(
-                rows, layout=(*rows.layout, _view("", replace(box, weight=weight), image))
-            )
-        return rows
+            usual_weight = 2 if region.kind in ("auto", "saliency") else 1
+            views.append(_view("", replace(box, weight=region.weight or usual_weight), image))
+        return replace(rows, layout=(*rows.layout, *views))
+
+    def _parsed_regions(self, rows: Rows) -> list[Region]:
+        """Return its regions, read for the rows' images. A table has none."""
+        image = rows.layout[0]
+        return parse(self.regions, image.shape) if image.is_image else []
 
     def _fit(self, rows: Rows, y: Any) -> None:
-        image, crops = rows.layout[0], list[Crop]()
+        """Settle each region's size and weight, and the place of those that do not move."""
         self.heat_: np.ndarray | None = None
-        for region in parse(self.regions, image.shape) if image.is_image else ():
+        crops = []
+        for region in self._parsed_regions(rows):
             if region.kind == "rect" and region.box:
                 crops.append(Crop(region.box.spec, "rect", region.box))
             elif region.kind == "auto":
-                if y is None:
-                    raise InputError("The region 'auto' is chosen by the labels. Give y.", "region")
-                most = max(2000, _HEAT_VALUES // rows.width)
-                index = sample_index(len(rows), most, np.random.default_rng(0))
-                self.heat_ = heat_map(rows.subset(index), column_or_1d(y)[index])
-                crops += [
-                    Crop(box.spec, "auto", box) for box in best_boxes(self.heat_, region.weight)
-                ]
+                self.heat_ = _sampled_heat_map(rows, y)
+                boxes = best_boxes(self.heat_, region.weight)
+                crops += [Crop(box.spec, "auto", box) for box in boxes]
             else:
                 crops += moving_crops(region, rows, self.boxes or {})
         self.crops_ = tuple(crops)
-        sharp = rows.provenance and rows.provenance.read_original
-        self.from_originals_ = bool(sharp and any(crop.box.weight > 1 for crop in crops))
+        has_originals = rows.provenance is not None and rows.provenance.read_original is not None
+        self.from_originals_ = has_originals and any(crop.box.weight > 1 for crop in crops)
 
     def locate(self, X: Any) -> Placement:
-        """Where each image's regions lie, and how each was placed."""
+        """Return where each image's regions lie, and where each box came from."""
         check_is_fitted(self)
         rows = as_rows(self, X, reset=False)
-        boxes, how = place(self.crops_, rows, self.boxes or {})
+        boxes, sources = place(self.crops_, rows, self.boxes or {})
         if self.control is not None and self.crops_:
             boxes = displaced(boxes, rows.layout[0].shape, self.control)
-        return Placement(boxes, how)
+        return Placement(boxes, sources)
 
     def control_overlap(self, rows: Rows) -> float:
-        """The share of the control regions' pixels that lie in the real ones."""
-        real, moved = place(self.crops_, rows, self.boxes or {}).boxes, self.locate(rows).boxes
-        return min(float(overlap(moved, real).sum() / moved[..., 2:].prod(2).sum()), 1.0)
+        """Return the share of the control regions' pixels that lie in the real ones."""
+        real = place(self.crops_, rows, self.boxes or {}).boxes
+        controls = self.locate(rows).boxes
+        control_area = controls[..., 2:].prod(2).sum()
+        return min(float(overlap(controls, real).sum() / control_area), 1.0)
 
     def _transform(self, rows: Rows) -> Rows:
         if not self.crops_:
@@ -130,49 +156,80 @@ class RegionEnhancer(Step):
         return x.columns(self.transform(numbered).take(slice(1))[0])
 
     def crop(self, rows: Rows, boxes: np.ndarray, from_originals: bool) -> Rows:
-        """With these boxes. Without originals, pixels are repeated to reach a region's rate."""
-        image, known, read_original = rows.layout[0], rows.provenance, {}
-        if from_originals:
-            if known is None:
-                raise InputError(
-                    "This model cuts its regions from full-size originals, which bare rows lack. "
-                    "Give it the image files.",
-                    "region",
-                )
-            weights = {crop.box.weight for crop in self.crops_} - {1}
-            read_original = {
-                weight: known.read_original(weight) for weight in weights if known.read_original
-            }
-        views = tuple(_view(crop.name, crop.box, image) for crop in self.crops_)
-        still = (boxes == boxes[:1]).all((0, 2))
+        """Return lazy rows with the pixels in `boxes`, (n_images, n_crops, 4), appended.
 
-        def take(part: Index) -> np.ndarray:
-            parts = [block := rows.take(part)]
+        A crop of weight w is w times as large as its box. It is cut from the originals if
+        `from_originals` is set and they are at hand, and otherwise its pixels are repeated.
+        """
+        image = rows.layout[0]
+        originals = self._originals(rows) if from_originals else {}
+        views = tuple(_view(crop.name, crop.box, image) for crop in self.crops_)
+        is_fixed = (boxes == boxes[:1]).all((0, 2))
+
+        def take(indices: Index) -> np.ndarray:
+            block = rows.take(indices)
+            pieces = [block]
             for number, (crop, view) in enumerate(zip(self.crops_, views, strict=True)):
-                scale = crop.box.weight if crop.box.weight in read_original else 1
-                source = read_original[scale][known.index[part]] if scale > 1 and known else block
-                height, width = image.shape[0] * scale, image.shape[1] * scale
-                own = boxes[slice(1) if still[number] else part, number] * scale
-                images = source.reshape(len(block), height, width, -1)
-                parts.append(_crop(images, own, view.shape).astype(block.dtype, copy=False))
-            return np.concatenate(parts, 1)
+                scale = crop.box.weight if crop.box.weight in originals else 1
+                source = originals[scale].take(indices) if scale > 1 else block
+                images = source.reshape(
+                    len(block), image.shape[0] * scale, image.shape[1] * scale, -1
+                )
+                block_boxes = boxes[:1, number] if is_fixed[number] else boxes[indices, number]
+                pixels = _cut_out(images, block_boxes * scale, view.shape)
+                pieces.append(pixels.astype(block.dtype, copy=False))
+            return np.concatenate(pieces, 1)
 
         return replace(rows, layout=rows.layout + views, take=take) if views else rows
 
+    def _originals(self, rows: Rows) -> dict[int, Rows]:
+        """Return the rows' images, read from their files w times as large, for each weight w."""
+        provenance = rows.provenance
+        if provenance is None:
+            raise InputError(
+                "This model cuts its regions from full-size originals, which bare rows lack. "
+                "Give it the image files.",
+                "region",
+            )
+        if provenance.read_original is None:
+            return {}
+        weights = {crop.box.weight for crop in self.crops_} - {1}
+        return {
+            weight: Rows.of(provenance.read_original(weight)).subset(provenance.index)
+            for weight in weights
+        }
+
+
+def _sampled_heat_map(rows: Rows, y: Any) -> np.ndarray:
+    """Return the heat map of a sample of the training rows."""
+    if y is None:
+        raise InputError("The region 'auto' is chosen by the labels. Give y.", "region")
+    n_images = max(_FEWEST_HEAT_IMAGES, _HEAT_VALUES // rows.width)
+    indices = sample_index(len(rows), n_images, np.random.default_rng(0))
+    return heat_map(rows.subset(indices), column_or_1d(y)[indices])
+
 
 def _view(name: str, box: Box, image: View) -> View:
+    """Return the name and shape of the columns that a box adds to a row."""
     return View(name, (box.height * box.weight, box.width * box.weight, *image.shape[2:]))
 
 
-def _crop(images: np.ndarray, boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """The nearest pixels, as rows. There is a box for each image, or one for all."""
-    down, across = (
-        boxes[:, axis, None] + (2 * np.arange(count) + 1) * boxes[:, axis + 2, None] // (2 * count)
-        for axis, count in ((1, shape[0]), (0, shape[1]))
-    )
-    count, height, width, channels = images.shape
+def _cut_out(images: np.ndarray, boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Return each image's box as a row, resized to `shape` by taking the nearest pixels.
+
+    `images` is (n_images, H, W, C). `boxes` has a row for each image, or one row for all.
+    """
+    n_images, height, width, n_channels = images.shape
+    down = _nearest_pixels(boxes[:, 1], boxes[:, 3], shape[0])
+    across = _nearest_pixels(boxes[:, 0], boxes[:, 2], shape[1])
     pixels = (down[:, :, None] * width + across[:, None]).reshape(len(boxes), -1)
     if len(boxes) == 1:
-        return images.reshape(count, -1, channels).take(pixels[0], 1).reshape(count, -1)
-    pixels += np.arange(count)[:, None] * (height * width)
-    return images.reshape(-1, channels).take(pixels, 0).reshape(count, -1)
+        return images.reshape(n_images, -1, n_channels).take(pixels[0], 1).reshape(n_images, -1)
+    pixels += np.arange(n_images)[:, None] * (height * width)
+    return images.reshape(-1, n_channels).take(pixels, 0).reshape(n_images, -1)
+
+
+def _nearest_pixels(starts: np.ndarray, lengths: np.ndarray, n_wanted: int) -> np.ndarray:
+    """Return, for each run of pixels, those under the middles of `n_wanted` equal steps."""
+    half_steps = 2 * np.arange(n_wanted) + 1
+    return starts[:, None] + half_steps * lengths[:, None] // (2 * n_wanted)

@@ -1,4 +1,8 @@
-"""Each kind of region: its size and rate from the training set, and its place in any image."""
+"""Each kind of region: its size and weight from the training set, and its place in any image.
+
+Boxes in arrays are x, y, width and height. OpenCV is slow to import, so the modules that need it
+are imported where they are used.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,11 +17,21 @@ from classifiers.regions.spec import MAX_CHOSEN_WEIGHT, Box, Region, chosen_weig
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 
-_SAMPLE = 500  # Images from which a size is chosen.
-_FACE_SIDE = 256  # Faces are sought in originals at about this size.
+FACE_PARTS = (
+    "left eye",
+    "right eye",
+    "nose",
+    "mouth",
+)  # As seen in the image, in `face.py`'s order.
+_IMAGES_FOR_SIZE = 500  # A region's size is chosen from this many training images at most.
+_FACE_SIDE = 256  # Faces are sought in the originals, at about this size.
+_FACES_AT_ONCE = 100
+_SALIENCY_BLOCK_VALUES = 2**18
 
 
 class How(IntEnum):
+    """This says where a box in one image came from."""
+
     FOUND = 0
     GUESSED = 1
     SUPPLIED = 2
@@ -25,7 +39,10 @@ class How(IntEnum):
 
 @dataclass(frozen=True)
 class Crop:
-    """One view that is added. `box` has its size and rate, and its place if that is fixed."""
+    """A crop is one region that is cut from each image and appended to it.
+
+    `box` has its size and weight and, unless it `moves`, its place.
+    """
 
     name: str
     kind: str
@@ -33,86 +50,74 @@ class Crop:
 
     @property
     def moves(self) -> bool:
+        """Return whether it lies somewhere else in each image."""
         return self.kind not in ("rect", "auto")
 
     @property
     def spec(self) -> str:
-        """With every choice settled."""
+        """Return its region spec, with every choice settled."""
         if not self.moves:
             return self.box.spec
-        size = f":{self.box.height}x{self.box.width}" * (self.kind != "face")
-        return (
-            self.kind
-            + size
-            + f"@{self.box.weight}" * (self.box.weight > 1 or self.kind == "saliency")
-        )
+        size = "" if self.kind == "face" else f":{self.box.height}x{self.box.width}"
+        # Saliency without a weight would choose one, so even a weight of 1 is spelled out.
+        needs_weight = self.box.weight > 1 or self.kind == "saliency"
+        weight = f"@{self.box.weight}" if needs_weight else ""
+        return self.kind + size + weight
 
 
 class Placement(NamedTuple):
-    boxes: np.ndarray  # (images, cuts, 4): x, y, width and height, inside the image.
-    how: np.ndarray  # (images, cuts)
+    """A placement says where each crop lies in each image, and where that box came from."""
+
+    boxes: np.ndarray  # (n_images, n_crops, 4), in pixels, inside the image.
+    how: np.ndarray  # (n_images, n_crops), of `How`.
 
 
 def moving_crops(region: Region, rows: Rows, annotations: BoxAnnotations) -> list[Crop]:
-    shape, weight = rows.layout[0].shape, region.weight
-    sample = rows.sample(_SAMPLE, np.random.default_rng(0))
+    """Return the crops of a region that is found anew in each image, sized on the training rows."""
+    sample = rows.sample(_IMAGES_FOR_SIZE, np.random.default_rng(0))
     if region.kind == "face":
-        from classifiers.regions.face import PARTS
-
-        usual = np.median(_faces(sample)[0], 0)
-        return [Crop(n, "face", _box(b, shape, weight)) for n, b in zip(PARTS, usual, strict=True)]
+        return _face_crops(region, sample)
     if region.kind == "saliency":
-        box = region.box
-        if box is None:  # Nearly all the things found fit in it.
-            sides = np.quantile(_attention(sample)[:, 2:], 0.85, 0) * 1.1 / shape[1::-1]
-            box = _box(np.r_[0, 0, sides.clip(0.15, 0.75)], shape, None)
-        weight = weight or chosen_weight(box.width * box.height, shape)
-        return [Crop("saliency", "saliency", replace(box, weight=weight))]
-    own = annotations.get(OWN_BOX, {})
-    given = [own[name] for name in _names(rows) if name in own]
-    if not given:
-        raise InputError(
-            "The region 'boxes' needs a box for some training images. Import a table of them.",
-            "region",
-            option="boxes",
-            usage="--boxes FILE",
-        )
-    box = _box(np.median(given, 0), shape, weight)
-    if region.box:
-        box = replace(box, width=region.box.width, height=region.box.height).moved(0, 0, shape)
-    return [Crop(OWN_BOX, "boxes", box)]
+        return [_saliency_crop(region, sample)]
+    return [_annotated_crop(region, rows, annotations)]
 
 
 def place(crops: tuple[Crop, ...], rows: Rows, annotations: BoxAnnotations) -> Placement:
+    """Return where each crop lies in each image. An annotated box overrides one that is found."""
     shape = rows.layout[0].shape
-    boxes = np.tile(
-        np.array([c.box.place for c in crops], np.int32).reshape(-1, 4), (len(rows), 1, 1)
-    )
-    how = np.zeros(boxes.shape[:2], np.int8)
+    usual_boxes = np.array([crop.box.place for crop in crops], np.int32).reshape(-1, 4)
+    boxes = np.tile(usual_boxes, (len(rows), 1, 1))
+    sources = np.full(boxes.shape[:2], How.FOUND, np.int8)
     kinds = {crop.kind for crop in crops}
-    centres = _attention(rows)[:, :2] if "saliency" in kinds else None
-    faces = _faces(rows) if "face" in kinds else None
-    names = _names(rows) if annotations else []
+    if "saliency" in kinds:
+        centres = _salient_objects(rows)[:, :2]
+    if "face" in kinds:
+        face_boxes, detected = _faces(rows)
+    names = _sample_names(rows) if annotations else []
     for number, crop in enumerate(crops):
-        if crop.kind == "saliency" and centres is not None:
-            sides = boxes[0, number, 2:]
-            boxes[:, number, :2] = (centres - sides / 2).round().clip(0, shape[1::-1] - sides)
-        elif crop.kind == "face" and faces is not None:
-            from classifiers.regions.face import PARTS
-
-            boxes[:, number] = in_pixels(faces[0][:, PARTS.index(crop.name)], shape)
-            how[~faces[1][:, PARTS.index(crop.name)], number] = How.GUESSED
+        if crop.kind == "saliency":
+            sides = usual_boxes[number, 2:]
+            corners = (centres - sides / 2).round()
+            boxes[:, number, :2] = corners.clip(0, _width_and_height(shape) - sides)
+        elif crop.kind == "face":
+            part = FACE_PARTS.index(crop.name)
+            boxes[:, number] = in_pixels(face_boxes[:, part], shape)
+            sources[~detected[:, part], number] = How.GUESSED
         elif crop.kind == "boxes":
-            how[:, number] = How.GUESSED
-        own = annotations.get(crop.name, {})
-        if given := [row for row, name in enumerate(names) if name in own]:
-            boxes[given, number] = in_pixels(np.array([own[names[row]] for row in given]), shape)
-            how[given, number] = How.SUPPLIED
-    return Placement(boxes, how)
+            sources[:, number] = How.GUESSED
+        by_sample = annotations.get(crop.name, {})
+        if annotated := [row for row, name in enumerate(names) if name in by_sample]:
+            shares = np.array([by_sample[names[row]] for row in annotated])
+            boxes[annotated, number] = in_pixels(shares, shape)
+            sources[annotated, number] = How.SUPPLIED
+    return Placement(boxes, sources)
 
 
 def weights_of_originals(regions: Iterable[Region], shape: tuple[int, ...]) -> set[int]:
-    """Every rate at which these regions may read the full-size images."""
+    """Return every enlargement at which these regions may read the full-size images.
+
+    A region of weight w is cut from a copy of its original that is w times as large as `shape`.
+    """
     weights = set()
     for region in regions:
         weights.add(region.weight or (region.box.weight if region.box else 1))
@@ -123,37 +128,92 @@ def weights_of_originals(regions: Iterable[Region], shape: tuple[int, ...]) -> s
     return weights - {0, 1}
 
 
-def _names(rows: Rows) -> list[str]:
-    return rows.provenance.names() if rows.provenance else []
-
-
-def _attention(rows: Rows) -> np.ndarray:
-    from classifiers.regions.saliency import attention
-
-    shape, parts = rows.layout[0].shape, slices(len(rows), max(1, 2**18 // rows.width))
-    return np.concatenate([attention(rows.take(part).reshape(-1, *shape)) for part in parts])
-
-
-def _faces(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    from classifiers.regions.face import find_faces
-
-    shape, known, found = rows.layout[0].shape, rows.provenance, []
-    if known and known.read_original and (weight := _FACE_SIDE // max(shape[:2])) > 1:
-        shape = (shape[0] * weight, shape[1] * weight, *shape[2:])
-        rows = Rows.of(known.read_original(weight), shape).subset(known.index)
-    for part in slices(len(rows), 100):
-        with progress.stage(f"Finding the faces: {part.start:,} of {len(rows):,}", 0.0):
-            found.append(find_faces(rows.take(part).reshape(-1, *shape)))
-    return np.concatenate([boxes for boxes, _ in found]), np.concatenate([s for _, s in found])
-
-
 def in_pixels(shares: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Moved inside the image, and never empty."""
-    whole = np.array(shape[1::-1])
-    sides = (shares[..., 2:] * whole).round().clip(1, whole)
-    corners = (shares[..., :2] * whole).round().clip(0, whole - sides)
+    """Convert boxes from shares of the image to pixels. Each is moved inside, and is not empty."""
+    image_sides = _width_and_height(shape)
+    sides = (shares[..., 2:] * image_sides).round().clip(1, image_sides)
+    corners = (shares[..., :2] * image_sides).round().clip(0, image_sides - sides)
     return np.concatenate([corners, sides], -1).astype(np.int32)
 
 
+def _face_crops(region: Region, sample: Rows) -> list[Crop]:
+    """Return a crop for each part of the face, of that part's median size in the sample."""
+    boxes, _ = _faces(sample)
+    shape = sample.layout[0].shape
+    return [
+        Crop(name, "face", _box(shares, shape, region.weight))
+        for name, shares in zip(FACE_PARTS, np.median(boxes, 0), strict=True)
+    ]
+
+
+def _saliency_crop(region: Region, sample: Rows) -> Crop:
+    """Return the saliency window. Unless its size is given, nearly all the objects fit in it."""
+    shape = sample.layout[0].shape
+    box = region.box
+    if box is None:
+        object_sides = np.quantile(_salient_objects(sample)[:, 2:], 0.85, 0)
+        shares = (object_sides * 1.1 / _width_and_height(shape)).clip(0.15, 0.75)
+        box = _box(np.r_[0, 0, shares], shape, None)
+    weight = region.weight or chosen_weight(box.width * box.height, shape)
+    return Crop("saliency", "saliency", replace(box, weight=weight))
+
+
+def _annotated_crop(region: Region, rows: Rows, annotations: BoxAnnotations) -> Crop:
+    """Return the crop of the region "boxes": the median of the training images' boxes."""
+    shape = rows.layout[0].shape
+    by_sample = annotations.get(OWN_BOX, {})
+    training_boxes = [by_sample[name] for name in _sample_names(rows) if name in by_sample]
+    if not training_boxes:
+        raise InputError(
+            "The region 'boxes' needs a box for some training images. Import a table of them.",
+            "region",
+            option="boxes",
+            usage="--boxes FILE",
+        )
+    box = _box(np.median(training_boxes, 0), shape, region.weight)
+    if region.box:
+        box = replace(box, width=region.box.width, height=region.box.height)
+        box = box.moved(0, 0, shape)  # Back inside the image, if the new size reaches outside.
+    return Crop(OWN_BOX, "boxes", box)
+
+
+def _sample_names(rows: Rows) -> list[str]:
+    return rows.provenance.names() if rows.provenance else []
+
+
+def _salient_objects(rows: Rows) -> np.ndarray:
+    """Return the centre (x, y), width and height of each image's most salient object."""
+    from classifiers.regions.saliency import salient_objects
+
+    shape = rows.layout[0].shape
+    blocks = slices(len(rows), max(1, _SALIENCY_BLOCK_VALUES // rows.width))
+    return np.concatenate([salient_objects(rows.take(b).reshape(-1, *shape)) for b in blocks])
+
+
+def _faces(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """Return what `find_faces` gives for these rows, from their originals if those are larger."""
+    from classifiers.regions.face import find_faces
+
+    shape = rows.layout[0].shape
+    provenance = rows.provenance
+    enlargement = _FACE_SIDE // max(shape[:2])
+    if provenance and provenance.read_original and enlargement > 1:
+        shape = (shape[0] * enlargement, shape[1] * enlargement, *shape[2:])
+        rows = Rows.of(provenance.read_original(enlargement), shape).subset(provenance.index)
+    boxes = []
+    detected = []
+    for block in slices(len(rows), _FACES_AT_ONCE):
+        with progress.stage(f"Finding the faces: {block.start:,} of {len(rows):,}", 0.0):
+            block_boxes, block_detected = find_faces(rows.take(block).reshape(-1, *shape))
+        boxes.append(block_boxes)
+        detected.append(block_detected)
+    return np.concatenate(boxes), np.concatenate(detected)
+
+
+def _width_and_height(shape: tuple[int, ...]) -> np.ndarray:
+    return np.array([shape[1], shape[0]])
+
+
 def _box(shares: np.ndarray, shape: tuple[int, ...], weight: int | None) -> Box:
-    return Box(*in_pixels(shares, shape).tolist(), weight or 1)  # type: ignore[call-arg]
+    x, y, width, height = in_pixels(shares, shape).tolist()
+    return Box(x, y, width, height, weight or 1)

@@ -20,20 +20,24 @@ from classifiers.utils.writing import replacing
 
 VERSION = 2
 _MANIFEST = "manifest.json"
+_JSON_GROWTH = 30  # JSON takes up to this many times its size in memory, once it is parsed.
 
 
 @contextmanager
 def writing(path: str | os.PathLike[str], kind: str, content: Any) -> Iterator[zipfile.ZipFile]:
     """Write `content`, and then whatever further members the caller adds."""
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        # An array that is used twice is stored once. Holding it keeps its id from being reused.
         stored: dict[int, tuple[str, np.ndarray]] = {}
 
         def keep(array: np.ndarray) -> str:
             if id(array) not in stored:
-                stored[id(array)] = name, _ = f"arrays/{len(stored)}.npy", array
+                name = f"arrays/{len(stored)}.npy"
+                stored[id(array)] = (name, array)
                 with archive.open(name, "w", force_zip64=True) as member:
                     npy.write_array(member, array, allow_pickle=False)
-            return stored[id(array)][0]
+            name, _ = stored[id(array)]
+            return name
 
         manifest = {"format": f"reml-{kind}", "version": VERSION, "content": encode(content, keep)}
         archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED, compresslevel=1)
@@ -41,18 +45,22 @@ def writing(path: str | os.PathLike[str], kind: str, content: Any) -> Iterator[z
 
 
 def write(path: str | os.PathLike[str], kind: str, content: Any) -> None:
+    """Write `content` as a file of a `kind`, such as "model" or "study"."""
     with writing(path, kind, content):
         pass
 
 
 def read(path: str | os.PathLike[str], kind: str, file: IO[bytes] | None = None) -> Any:
-    """From `path` or, if it is given, from `file`, which lies inside that."""
+    """Return the content of a saved file, migrated if it is of an older version.
+
+    If `file` is given, it is an open member of the file at `path`, and is read instead.
+    """
     name = Path(path).name
     with opened(path, kind, file) as archive:
         manifest = _manifest(archive, name)
         if manifest["format"] != f"reml-{kind}":
             raise InputError(
-                f"'{name}' is a file of the kind '{manifest['format']}', and no saved {kind}. "
+                f"'{name}' is not a saved {kind}, but a file of the kind '{manifest['format']}'. "
                 "Open it as what it is."
             )
         if manifest["version"] > VERSION:
@@ -62,7 +70,8 @@ def read(path: str | os.PathLike[str], kind: str, file: IO[bytes] | None = None)
             )
 
         def fetch(member: str) -> np.ndarray:
-            with archive.open(_sized(archive, member, name, 1)) as values:
+            _require_room(archive.getinfo(member).file_size, name)
+            with archive.open(member) as values:
                 array = npy.read_array(values, allow_pickle=False)
                 values.read()  # The checksum is checked at the end.
                 return array
@@ -74,7 +83,9 @@ def read(path: str | os.PathLike[str], kind: str, file: IO[bytes] | None = None)
 
 
 def _manifest(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:
-    return json.loads(archive.read(_sized(archive, _MANIFEST, name, 30)))
+    """Return the parsed manifest of the file called `name`."""
+    _require_room(_JSON_GROWTH * archive.getinfo(_MANIFEST).file_size, name)
+    return json.loads(archive.read(_MANIFEST))
 
 
 def _run_content(study: zipfile.ZipFile, path: Path, name: str) -> Any:
@@ -92,7 +103,7 @@ def _run_content(study: zipfile.ZipFile, path: Path, name: str) -> Any:
 def opened(
     path: str | os.PathLike[str], kind: str, file: IO[bytes] | None = None
 ) -> Iterator[zipfile.ZipFile]:
-    """Whatever goes wrong inside is reported as damage to the file."""
+    """Open a saved file. Whatever goes wrong inside becomes an InputError that calls it damaged."""
     try:
         with zipfile.ZipFile(file or path) as archive:
             if archive.infolist()[0].header_offset:  # Only a zip inside it was found.
@@ -109,6 +120,5 @@ def opened(
         ) from error
 
 
-def _sized(archive: zipfile.ZipFile, member: str, name: str, growth: int) -> str:
-    require_memory(growth * archive.getinfo(member).file_size, f"'{name}'", "Free some memory.")
-    return member
+def _require_room(size: int, name: str) -> None:
+    require_memory(size, f"'{name}'", "Free some memory.")

@@ -8,6 +8,8 @@ from classifiers.utils.paths import expanded
 
 
 def relative_to(file: str | os.PathLike[str]) -> Callable[[str], str]:
+    """Return a function that makes a path relative to the folder of `file`."""
+
     def change(name: str) -> str:
         path = expanded(name).resolve()
         try:
@@ -19,4 +21,5 @@ def relative_to(file: str | os.PathLike[str]) -> Callable[[str], str]:
 
 
 def absolute_from(file: str | os.PathLike[str]) -> Callable[[str], str]:
+    """Return a function that makes a path absolute, starting from the folder of `file`."""
     return lambda name: os.path.normpath(Path(file).resolve().parent / name)

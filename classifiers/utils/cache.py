@@ -7,4 +7,7 @@ import platformdirs
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("REML_CACHE") or platformdirs.user_cache_dir("reml-toolbox", False))
+    """Return the folder that REML_CACHE names, or else the system's place for caches."""
+    return Path(
+        os.environ.get("REML_CACHE") or platformdirs.user_cache_dir("reml-toolbox", appauthor=False)
+    )

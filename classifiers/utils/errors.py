@@ -68,8 +68,9 @@ class Message(str):
 
     def after(self, prefix: str) -> "Message":
         """Return this message with a prefix, and the same fields."""
-        fields = self.option, self.usage, self.undoes, self.inflates_score
-        return Message(prefix + self.text, *fields)
+        return Message(
+            prefix + self.text, self.option, self.usage, self.undoes, self.inflates_score
+        )
 
 
 class InputError(ValueError):

@@ -12,14 +12,17 @@ Item = TypeVar("Item")
 
 @dataclass
 class _Span:
+    """A span is one stage's stretch of the progress bar, which runs from 0 to 1."""
+
     listener: Listener | None
     name: str
-    position: float
+    position: float  # Where the next stage inside it starts.
     length: float
     prefix: str = ""
     end: float = 1.0
 
     def report(self, done: float) -> None:
+        """Tell the listener that this share of the stage is done."""
         if self.listener and self.name:
             self.listener(self.prefix + self.name, min(self.position + self.length * done, 1.0))
 
@@ -30,6 +33,7 @@ _current: ContextVar[_Span | None] = ContextVar("progress", default=None)
 
 @contextmanager
 def _enter(span: _Span) -> Iterator[None]:
+    """Make a span the current one for the work inside."""
     token = _current.set(span)
     try:
         span.report(0)
@@ -47,13 +51,21 @@ def listen(listener: Listener | None) -> Iterator[None]:
 
 @contextmanager
 def stage(name: str = "", share: float = 1.0, prefix: str = "") -> Iterator[None]:
-    """Give the work inside the next `share` of the enclosing stage, whose name it may keep."""
+    """Give the work inside the next `share` of the enclosing stage.
+
+    Without a `name`, it keeps that stage's. `prefix` goes before the names of all stages inside.
+    """
     outer = _current.get() or _Span(None, "", 0.0, 1.0)
     length = share * outer.length
-    name, prefix = name or outer.name, outer.prefix + prefix
-    with _enter(
-        _Span(outer.listener, name, outer.position, length, prefix, outer.position + length)
-    ):
+    span = _Span(
+        listener=outer.listener,
+        name=name or outer.name,
+        position=outer.position,
+        length=length,
+        prefix=outer.prefix + prefix,
+        end=outer.position + length,
+    )
+    with _enter(span):
         yield
     outer.position += length
 
@@ -74,7 +86,7 @@ def report(done: float) -> None:
 
 
 def remaining() -> float:
-    """The share of the current stage that stages inside it have not yet taken."""
+    """Return the share of the current stage that stages inside it have not yet taken."""
     span = _current.get()
     return (span.end - span.position) / span.length if span and span.length else 1.0
 

@@ -13,5 +13,8 @@ def share_cores() -> None:
 
 
 def collect_rarely() -> None:
-    """Importing torch and scikit-learn makes a million objects, and none of them is garbage."""
+    """Make the garbage collector run rarely.
+
+    Importing torch and scikit-learn makes a million objects, and none of them is garbage.
+    """
     gc.set_threshold(100_000)

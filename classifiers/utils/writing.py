@@ -14,19 +14,17 @@ from classifiers.utils.paths import expanded, printable
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """A draft beside the file, which takes its place once it is wholly on the disk."""
-    import psutil  # Not before the window has opened.
+    """Yield a draft beside the file, which takes its place once it is wholly on the disk.
 
+    Raise InputError if it cannot be written.
+    """
     target = Path(os.path.realpath(path))  # Through a link, not over it.
     stem = f".{target.name[:40]}."  # A letter can take four of the 255 bytes that a name has.
     draft = target.with_name(f"{stem}{os.getpid()}.{uuid4().hex[:8]}.part")
     try:
         if target.exists():
             target.open("ab").close()  # Renaming would replace even a file that is read-only.
-        for old in target.parent.glob(f"{escape(stem)}*.*.part"):
-            with suppress(ValueError, OSError):
-                if not psutil.pid_exists(int(old.name.split(".")[-3])):
-                    old.unlink()  # Its writer was killed.
+        _remove_abandoned_drafts(target.parent, stem)
         try:
             with draft.open("xb") as file:
                 yield file
@@ -41,6 +39,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise InputError(
             f"Cannot write '{path}': {error.strerror or error}. Choose another place.", "results"
         ) from error
+
+
+def _remove_abandoned_drafts(folder: Path, stem: str) -> None:
+    """Remove the drafts of one file whose writers were killed. A draft's name has their ID."""
+    import psutil  # It is slow to import, and the window must open first.
+
+    for draft in folder.glob(f"{escape(stem)}*.*.part"):
+        with suppress(ValueError, OSError):
+            if not psutil.pid_exists(int(draft.name.split(".")[-3])):
+                draft.unlink()
 
 
 def require_not_an_input(
@@ -66,11 +74,13 @@ def require_not_an_input(
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
+    """Write a file wholly or not at all."""
     with replacing(path) as file:
         file.write(content)
 
 
 def make_folder(folder: Path) -> None:
+    """Make a folder and its parents if they are missing, or raise InputError."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -211,3 +211,9 @@ def test_bad_tables_of_boxes(stripes, text, message):
     (stripes / "boxes.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_boxes(stripes / "boxes.csv", load(stripes / "set"))
+
+
+@pytest.mark.parametrize("column", ["file", "Image", "img_path", "picture", "Picture name"])
+def test_the_column_that_names_the_images(stripes, column):
+    (stripes / "boxes.csv").write_text(f"{column},x,y,w,h\na/0.png,1,1,8,8\na/1.png,2,2,8,8\n")
+    assert len(read_boxes(stripes / "boxes.csv", load(stripes / "set"))["box"]) == 2

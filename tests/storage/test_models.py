@@ -117,7 +117,7 @@ def rewritten(path, change):
     ("changes", "message"),
     [
         ({"version": 3}, "format version 3, and this toolbox reads up to 2"),
-        ({"format": "reml-study"}, "no saved model"),
+        ({"format": "reml-study"}, "not a saved model"),
         ({"content": {"object": "os.system", "fields": {}}}, "which this version does not have"),
         (
             {"content": {"object": "fisher", "fields": {"predict": 1}}},
