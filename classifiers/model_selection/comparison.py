@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from classifiers.core.estimate import estimate
 from classifiers.core.job import Job
 from classifiers.core.parallel import map_jobs
 from classifiers.core.result import Result
@@ -16,13 +18,11 @@ from classifiers.data.dataset import Dataset
 from classifiers.evaluation.paired import LEVEL, holm, paired_p_value
 from classifiers.evaluation.threshold import DEFAULT_THRESHOLD
 from classifiers.models.registry import MODELS, find_model
-from classifiers.utils.errors import InputError, counted
+from classifiers.utils.errors import InputError, Message, counted
 from classifiers.utils.formatting import TextTable, interval, p_text, percent
 
 if TYPE_CHECKING:
     from classifiers.core.model import Model
-
-_SMALL, _LARGE = 1258 * 64, 60_000 * 784  # The numbers of values at which `Entry.seconds` holds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,30 +131,71 @@ def _unnumbered(standings: Sequence[Standing]) -> list[Standing]:
     ]
 
 
-def suitable(data: Dataset, models: Sequence[str] = ()) -> list[str]:
-    """Those asked for, or else all that take this data; the quickest first."""
-    names = models or [
-        n for n, entry in MODELS.items() if data.image_shape or not entry.needs_images
-    ]
-    size = max(0, np.log(data.X.size / _SMALL) / np.log(_LARGE / _SMALL))
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """An attempt is one job of a comparison, with its result or else the reason why it has none."""
 
-    def seconds(name: str) -> float:
-        small, large = MODELS[name].seconds if name in MODELS else (1, 1)
-        return small * (large / small) ** size
-
-    return sorted(dict.fromkeys(names), key=seconds)
+    job: Job
+    result: Result | None = None
+    model: "Model | None" = None  # Only if it was asked for.
+    failure: Message | None = None
 
 
-def attempt(data: Dataset, job: Job, keep: bool = False) -> "tuple[Result, Model | None] | str":
-    """The result, with its model if that is to be kept, or else why there is none."""
+def suitable(data: Dataset) -> list[str]:
+    """Return the names of the classifiers that take this data."""
+    return [name for name, entry in MODELS.items() if data.image_shape or not entry.needs_images]
+
+
+def quickest_first(jobs: Sequence[Job], data: Dataset) -> list[Job]:
+    """Return the jobs in the order of their estimated times."""
+
+    def seconds(job: Job) -> float:
+        try:
+            return estimate(job, data).seconds
+        except Exception:  # It goes last, and says what is wrong when its turn comes.
+            return inf
+
+    return sorted(jobs, key=seconds)
+
+
+def attempt_all(
+    jobs: Sequence[Job], data: Dataset, *, keep_models: bool = False
+) -> Iterator[Attempt]:
+    """Yield each job's attempt, in the jobs' order. If one fails, the rest go on."""
+    calls = [(f"{find_model(job.model).title}: ", job, keep_models) for job in jobs]
+    return map_jobs(_attempt, data, calls)
+
+
+def _attempt(data: Dataset, job: Job, keep_model: bool) -> Attempt:
+    # These bring scikit-learn, which the window does without.
     from classifiers.core.model import Model
     from classifiers.core.runner import fit
 
     try:
         fitted = fit(job, data)
+    except InputError as error:
+        return Attempt(job, failure=error.message)
     except Exception as error:
-        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return fitted.result, Model.as_tested(fitted) if keep else None
+        return Attempt(job, failure=Message(f"{type(error).__name__}: {error}"))
+    return Attempt(job, fitted.result, Model.as_tested(fitted) if keep_model else None)
+
+
+def ranked(attempts: Sequence[Attempt]) -> Comparison:
+    """Return the comparison of one attempt for each classifier. Raise InputError if all failed."""
+    standings = []
+    results = {}
+    failures: dict[str, str] = {}
+    for attempt in attempts:
+        title = MODELS[attempt.job.model].title
+        if attempt.failure is not None:
+            failures[title] = attempt.failure
+        elif attempt.result is not None:
+            standings.append(Standing.of(title, attempt.result))
+            results[standings[-1].name] = attempt.result
+    if not results:
+        raise InputError(f"No classifier could be trained. {next(iter(failures.values()))}")
+    comparison = Comparison.of(standings, failures)
+    return replace(comparison, results=[results[name] for name in comparison.names])
 
 
 def compare(
@@ -164,21 +205,14 @@ def compare(
     finished: Callable[[Result], None] = lambda result: None,
 ) -> Comparison:
     """The job with each classifier. One that fails is recorded, and the rest go on."""
-    from classifiers.core.runner import loaded
+    from classifiers.core.runner import loaded  # It brings scikit-learn.
 
     job, data = loaded(job, data)
     job.split.apply(data)  # What is wrong for all is said once.
-    names, results, failures = suitable(data, models), {}, {}
-    calls = [(f"{find_model(name).title}: ", replace(job, model=name)) for name in names]
-    for name, outcome in zip(names, map_jobs(attempt, data, calls), strict=True):
-        if isinstance(outcome, str):
-            failures[MODELS[name].title] = outcome
-        else:
-            results[MODELS[name].title] = outcome[0]
-            finished(outcome[0])
-    if not results:
-        raise InputError(f"No classifier could be trained. {next(iter(failures.values()))}")
-    standings = [Standing.of(title, result) for title, result in results.items()]
-    by_name = dict(zip((standing.name for standing in standings), results.values(), strict=True))
-    found = Comparison.of(standings, failures)
-    return replace(found, results=[by_name[standing.name] for standing in found.standings])
+    jobs = [replace(job, model=name) for name in dict.fromkeys(models or suitable(data))]
+    attempts = []
+    for attempt in attempt_all(quickest_first(jobs, data), data):
+        attempts.append(attempt)
+        if attempt.result is not None:
+            finished(attempt.result)
+    return ranked(attempts)

@@ -215,6 +215,9 @@ class Work(QObject):
         """`orders` loses each one that ends. If the process dies, the rest go on in a new one."""
 
         def take(outcome: Any) -> None:
+            if isinstance(outcome, list):
+                orders.sort(key=lambda order: outcome.index(order.job.model))
+                return
             if not isinstance(outcome, Result | str):
                 self._take_history(outcome)
                 return

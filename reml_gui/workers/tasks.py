@@ -9,7 +9,6 @@ import numpy as np
 
 import classifiers
 from classifiers.core.job import Job
-from classifiers.core.parallel import map_jobs
 from classifiers.core.predictions import Predictions
 from classifiers.core.result import Result
 from classifiers.data import preview
@@ -17,7 +16,7 @@ from classifiers.data.display import in_turns
 from classifiers.data.rows import Rows
 from classifiers.data.shared import SharedDataset
 from classifiers.evaluation.splits import Split
-from classifiers.model_selection.comparison import Comparison, Standing, attempt
+from classifiers.model_selection.comparison import Comparison, Standing, attempt_all, quickest_first
 from classifiers.models.registry import MODELS, Form
 from classifiers.preprocessing.registry import STEPS
 from classifiers.regions.annotations import BoxAnnotations
@@ -106,11 +105,17 @@ def train(job: Job, shared: SharedDataset, store: Store, caveats: tuple[str, ...
 
 def train_all(jobs: list[tuple[Job, tuple[str, ...]]], shared: SharedDataset, store: Store) -> None:
     """Jobs with their caveats. Publishes each one's result, or why it has none, as it ends."""
-    calls = [(f"{MODELS[job.model].title}: ", job, True) for job, _ in jobs]
-    for (_, caveats), outcome in zip(jobs, map_jobs(attempt, shared.open(), calls), strict=True):
-        if not isinstance(outcome, str):
-            outcome = _kept(outcome[0], outcome[1], store, caveats)
-        progress.publish(outcome)
+    data = shared.open()
+    caveats = {job.model: texts for job, texts in jobs}
+    ordered = quickest_first([job for job, _ in jobs], data)
+    progress.publish([job.model for job in ordered])
+    for attempt in attempt_all(ordered, data, keep_models=True):
+        if attempt.result is None:
+            progress.publish(attempt.failure)
+        else:
+            progress.publish(
+                _kept(attempt.result, attempt.model, store, caveats[attempt.job.model])
+            )
 
 
 def _kept(result: Result, model: Any, store: Store, caveats: tuple[str, ...]) -> Result:

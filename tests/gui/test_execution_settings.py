@@ -35,7 +35,9 @@ def test_compare_all_on_a_cluster_and_then_without_it(new_user, tmp_path):
         user.finish()
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
     history = user.study.history
-    assert [run.job.model for run in history.runs] == suitable(user.study.data.dataset)
+    assert sorted(run.job.model for run in history.runs) == sorted(
+        suitable(user.study.data.dataset)
+    )
     assert (
         history.store.model(history.runs[0]).score(
             user.study.data.dataset.X, user.study.data.dataset.y
@@ -45,12 +47,8 @@ def test_compare_all_on_a_cluster_and_then_without_it(new_user, tmp_path):
     choose_execution(user, "auto", "nonsense://")
     assert user.train() is None and "Cannot reach" in user.window.training.problem.text()
     choose_execution(user, "auto")
-    assert (
-        user.train().accuracy
-        == user.study.history.result(
-            history.runs[suitable(user.study.data.dataset).index("ml-elm")]
-        ).accuracy
-    )
+    on_cluster = user.study.latest("ml-elm")
+    assert user.train().accuracy == on_cluster.accuracy
 
 
 def test_compare_all_goes_on_after_its_process_dies(new_user):

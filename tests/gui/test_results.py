@@ -140,7 +140,8 @@ def test_compare_all_and_the_history(new_user):
     user.click(window.compare)
     user.finish()
     names = [name for name in suitable(user.study.data.dataset) if name != "elm"]
-    assert [run.job.model for run in history.runs] == names and list(history.failures) == ["ELM"]
+    assert sorted(run.job.model for run in history.runs) == sorted(names)
+    assert list(history.failures) == ["ELM"]
     page = window.results.reports["Compare"]
     user.until(lambda: page.report and len(page.report.standings) == len(names))
     assert page.isVisible() and column(page.table, 1)[-1] == "failed"

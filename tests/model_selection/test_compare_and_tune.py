@@ -7,7 +7,7 @@ from sklearn.model_selection import GridSearchCV
 
 import classifiers as c
 from classifiers import InputError, Job, Split
-from classifiers.model_selection.comparison import suitable
+from classifiers.model_selection.comparison import quickest_first, suitable
 from classifiers.model_selection.search import search
 from classifiers.model_selection.tuning import Tuning
 from classifiers.models.registry import MODELS
@@ -19,7 +19,7 @@ def test_compare_ranks_on_one_split_and_survives_a_failure():
     found = c.compare(
         Job("example:xor", "fisher"), None, ["svm", "cnn", "fisher", "elm"], finished.append
     )
-    assert finished[0].job.model == "fisher" and len(finished) == 3
+    assert len(finished) == 3
     assert "needs images" in found.failures["CNN"] and found.table()[1][-1][:2] == (
         "CNN",
         "failed",
@@ -35,6 +35,14 @@ def test_compare_ranks_on_one_split_and_survives_a_failure():
         raw.append(stats.binomtest(wins, wins + losses).pvalue)
     assert found.p_values[:2, 2].min() == pytest.approx(3 * min(raw))
     assert "within noise" in found.table()[1][1][-1] and "worse" in found.table()[1][2][-1]
+
+
+def test_the_quickest_job_goes_first_and_one_that_cannot_be_planned_last():
+    impossible = Job("", "cnn")
+    large = Job("", "elm", parameters={"hidden": 4000})
+    small = Job("", "elm", parameters={"hidden": 10})
+    ordered = quickest_first([impossible, large, small], c.load("example:wine"))
+    assert ordered == [small, large, impossible]
 
 
 def test_only_classifiers_that_suit():
