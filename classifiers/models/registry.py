@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Preset:
+    """A preset is a named set of parameter values, with a sentence on what it is for."""
+
     summary: str
     parameters: dict[str, Any]
     regions: tuple[str, ...] | None = None  # Replaces the classifier's default regions.
@@ -20,16 +22,18 @@ class Preset:
 
 @dataclass(frozen=True)
 class Form:
-    """A classifier's declarations as plain data, for a process that cannot import it."""
+    """A form holds a classifier's declarations as data, for a process that cannot import it."""
 
     parameters: dict[str, Param]
     presets: dict[str, Preset]
 
     def values(self, preset: str) -> dict[str, Any]:
+        """Return every parameter's value under a preset: the preset's, or else the default."""
         defaults = {name: param.default for name, param in self.parameters.items()}
         return defaults | self.preset(preset).parameters
 
     def preset(self, name: str) -> Preset:
+        """Return the preset of this name, or raise InputError if there is none."""
         if name not in self.presets:
             raise InputError(
                 f"This classifier has no preset '{name}'. It has {listing(self.presets)}.",
@@ -40,20 +44,26 @@ class Form:
 
 @dataclass(frozen=True)
 class Entry:
+    """An entry says what the window and the command know of a classifier without importing it."""
+
     title: str
-    group: str
+    group: str  # The heading that the window lists it under.
     home: str  # "module:Class"
-    about: str
+    about: str  # What it is, in a sentence.
+    purpose: str = ""  # What it is for, in at most 38 characters, to stand under its name.
     needs_images: bool = False
-    regions: tuple[str, ...] = ()  # Those that it uses unless told otherwise.
+    regions: tuple[str, ...] = ()  # Those that it uses unless it is given others.
     seconds: tuple[float, float] = (1, 10)  # About, on 1,258 small digits and on MNIST.
 
     def estimator(self) -> type["Classifier"]:
+        """Import the classifier's class, and return it."""
         module, name = self.home.split(":")
         return getattr(import_module(module), name)
 
     def form(self) -> Form:
-        return Form(declarations(self.estimator()), self.estimator().presets)
+        """Import the classifier's class, and return its parameters and presets."""
+        estimator = self.estimator()
+        return Form(declarations(estimator), estimator.presets)
 
 
 MODELS = {
@@ -61,7 +71,8 @@ MODELS = {
         "Fisher",
         "Linear",
         "classifiers.models.linear.fisher:FisherClassifier",
-        "Fisher's linear discriminant: the flat boundaries that best part the class means.",
+        "Fisher's linear discriminant: the flat boundaries that best separate the classes.",
+        purpose="A quick, simple first try",
         seconds=(0.05, 0.7),
     ),
     "least-squares": Entry(
@@ -69,87 +80,99 @@ MODELS = {
         "Linear",
         "classifiers.models.linear.least_squares:LeastSquaresClassifier",
         "Linear regression on the classes, with a ridge.",
+        purpose="The simplest baseline to beat",
         seconds=(0.04, 0.68),
     ),
     "svm": Entry(
         "SVM",
-        "Linear",
+        "Kernel",
         "classifiers.models.kernel.svm:SVMClassifier",
         "Support vector machine: the widest margin, straight or bent by a kernel.",
+        purpose="Accurate on small and medium data",
         seconds=(0.3, 9),
     ),
     "naive-bayes": Entry(
         "Naive Bayes",
         "Probabilistic",
         "classifiers.models.bayes.naive_bayes:NaiveBayesClassifier",
-        "Bayes' rule, taking each value to be independent within a class.",
+        "Bayes' rule, taking each feature to be independent within a class.",
+        purpose="Very quick; good for word counts",
         seconds=(0.02, 0.1),
     ),
     "elm": Entry(
         "ELM",
-        "Shallow",
+        "Extreme learning machines",
         "classifiers.models.elm.elm:ELMClassifier",
         "Extreme learning machine: one layer of random units, solved in closed form.",
+        purpose="Curved boundaries, trained quickly",
         seconds=(0.4, 3),
     ),
     "ml-elm": Entry(
         "ML-ELM",
-        "Deep",
+        "Extreme learning machines",
         "classifiers.models.elm.ml_elm:MLELMClassifier",
         "Multi-layer ELM: each layer is learned as an auto-encoder, in closed form.",
+        purpose="A deep network that trains quickly",
         seconds=(0.6, 9),
     ),
     "re-ml-elm": Entry(
         "RE-ML-ELM",
-        "Deep",
+        "Extreme learning machines",
         "classifiers.models.elm.re_ml_elm:REMLELMClassifier",
         "Region-enhanced ML-ELM: it is shown the regions of each image a second time.",
+        purpose="Images where one region matters most",
         seconds=(0.7, 10),
         needs_images=True,
         regions=("centre",),
     ),
     "h-elm": Entry(
         "H-ELM",
-        "Deep",
+        "Extreme learning machines",
         "classifiers.models.elm.h_elm:HELMClassifier",
         "Hierarchical ELM: sparse auto-encoder layers under a random one.",
+        purpose="A sparse alternative to ML-ELM",
         seconds=(0.5, 6),
     ),
     "mlp": Entry(
         "MLP",
-        "Deep",
+        "Neural networks",
         "classifiers.models.neural.mlp:MLPClassifier",
         "Multi-layer perceptron, trained by back-propagation.",
+        purpose="An all-rounder for larger data",
         seconds=(1.5, 4),
     ),
     "dbn": Entry(
         "DBN",
-        "Deep",
+        "Neural networks",
         "classifiers.models.neural.dbn:DBNClassifier",
         "Deep belief network: Boltzmann machines, fine-tuned with the labels.",
+        purpose="The classic deep network, to compare",
         seconds=(5, 36),
     ),
     "cnn": Entry(
         "CNN",
-        "Convolutional",
+        "Neural networks",
         "classifiers.models.neural.cnn:CNNClassifier",
         "Convolutional neural network, trained by back-propagation.",
+        purpose="Images, when you have many",
         seconds=(3, 8),
         needs_images=True,
     ),
     "elm-lrf": Entry(
         "ELM-LRF",
-        "Convolutional",
+        "Extreme learning machines",
         "classifiers.models.elm.elm_lrf:ELMLRFClassifier",
         "ELM with local receptive fields: random filters, solved in closed form.",
+        purpose="Images, with random filters",
         seconds=(0.8, 6),
         needs_images=True,
     ),
     "conv-elm": Entry(
         "Conv. ELM",
-        "Convolutional",
+        "Extreme learning machines",
         "classifiers.models.elm.conv_elm:ConvELMClassifier",
         "Convolutional ELM: learned filters and PCA under an ELM, in closed form.",
+        purpose="Images: accurate and quick to train",
         seconds=(0.7, 3.5),
         needs_images=True,
     ),
@@ -157,6 +180,7 @@ MODELS = {
 
 
 def find_model(name: str) -> Entry:
+    """Return the entry of a classifier, or raise InputError if there is none of that name."""
     if name not in MODELS:
         raise InputError(
             f"There is no classifier '{name}'. There are {listing(MODELS, 20)}.", "parameters"

@@ -30,6 +30,13 @@ Scaling = Annotated[
         "'picture' over its own pixels (which erases brightness), all to the 'range' 0 to 1, or "
         "left 'raw'. 'auto' chooses on the training set.",
         words=("auto", *SCALINGS),
+        titles=(
+            ("overall", "z-score, one scale"),
+            ("column", "z-score per feature"),
+            ("picture", "per image"),
+            ("range", "min-max"),
+            ("raw", "none"),
+        ),
         search=("overall", "column", "picture"),
     ),
 ]
