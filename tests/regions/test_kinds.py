@@ -154,7 +154,7 @@ def test_where_there_is_no_face_its_parts_are_placed_and_counted():
     result = run(
         Job("example:digits", "fisher", regions="face"), DIGITS.subset(np.arange(1797) < 40)
     )
-    assert "of 13 test images: the whole face in 13, the left eye in 13" in result.warnings[0]
+    assert "among 13 test images: the whole face in 13, the left eye in 13" in result.warnings[0]
 
 
 @pytest.fixture
