@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
-from math import prod
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -15,135 +15,198 @@ from classifiers.data.duplicates import (
     copied_rows,
     first_copies,
     first_with_same,
-    linked,
+    merged_groups,
 )
-from classifiers.data.memmap import blocks, rows_with, stacked, taken
+from classifiers.data.memmap import concatenate_rows, take_rows
 from classifiers.data.pixels import image_format
 from classifiers.data.rows import Provenance, Rows
 from classifiers.data.schema import Column, Layout, Schema
-from classifiers.utils.errors import InputError, counted, listing
+from classifiers.data.shapes import shape_text
+from classifiers.utils.errors import counted, listing
 
+# The fields of a Dataset that have one entry for each sample.
 PER_SAMPLE = ("X", "y", "groups", "origins", "ids", "sizes", "copy_of", "thumbnails")
 
 
 @dataclass(frozen=True)
 class Precaution:
-    """A choice that the reader made against a leak, which one reading option undoes."""
+    """A precaution is a choice that the reader made against a leak, which one option undoes."""
 
-    undo: str  # What undoing it does, as a command.
-    option: str
-    value: str
+    undo: str  # What undoing it does, worded as a command, such as "Learn from 'ID'".
+    option: str  # The reading option that undoes it,
+    value: str  # and the value to give that option.
 
 
 @dataclass(frozen=True, eq=False)
 class Unedited:
-    """The samples before any class was renamed or left out. Splits are dealt from these."""
+    """This records the samples as they were before any class was renamed or left out.
+
+    Splits are drawn from these, so that such an edit moves no sample to the other side.
+    """
 
     y: np.ndarray
-    together: np.ndarray | None
-    kept: np.ndarray  # The places of the samples that remain.
+    together: np.ndarray | None  # As in `Dataset`.
+    kept: np.ndarray  # The indices of the samples that remain.
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`X` has a sample a row: a table's values, or an image of `image_shape` in C order.
+    """A dataset holds samples, their labels, and what is known of where they came from.
 
-    A missing value is NaN. A category is its place in `categories[column number]`.
+    `load` returns one. It can also be built from arrays.
+
+    Parameters
+    ----------
+    X : ndarray of shape (n_samples, n_features)
+        A table's features, or images flattened in C order. A missing value is NaN.
+    y : ndarray of shape (n_samples,)
+        The labels.
+    image_shape : tuple of int, optional
+        (height, width) or (height, width, channels), if the samples are images.
+    test : Dataset, optional
+        The test set that came with the data.
+    notices : tuple of str, optional
+        What the user should know of how the data was read.
+    columns : tuple of str, optional
+        The names of the features.
+    inputs : str, optional
+        The variable that `X` was read from, where the file offers a choice.
+    targets : str, optional
+        The variable or column that `y` was read from, where the file offers a choice.
+    categories : dict of int to tuple of str, optional
+        The levels of each categorical feature, by its column. `X` holds a level's index.
+    groups : ndarray of shape (n_samples,), optional
+        Each sample's group, such as a person. A group stays on one side of every split.
+
+    Attributes
+    ----------
+    class_counts : dict of str to int
+        The number of samples in each class.
+    digest : str
+        A hash of the data, by which a job can tell that it has changed.
+    schema : Schema
+        What the features are, so that other files can be read to mean the same.
+
+    Notes
+    -----
+    Every parameter is an attribute too. The other fields are filled in by the readers.
+
+    Examples
+    --------
+    >>> from classifiers import load
+    >>> data = load("example:iris")
+    >>> data.X.shape
+    (150, 4)
+    >>> data.class_counts
+    {'setosa': 50, 'versicolor': 50, 'virginica': 50}
     """
 
     X: np.ndarray
     y: np.ndarray
     image_shape: tuple[int, ...] | None = None
-    test: "Dataset | None" = None  # The data's own test set.
+    test: "Dataset | None" = None
     notices: tuple[str, ...] = ()
     columns: tuple[str, ...] | None = None
-    inputs: str | None = None  # The array and the array or column that were read, where the
-    targets: str | None = None  # file offers a choice.
+    inputs: str | None = None
+    targets: str | None = None
     _: KW_ONLY
     categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    groups: np.ndarray | None = None
+
     complete: bool = False  # Whether it is known, without looking, that no value is missing.
-    groups: np.ndarray | None = None  # Samples of one group stay on one side of every split.
-    origins: np.ndarray | None = None  # Each sample's line, row or file, as `place` says.
-    place: str = "sample"
-    ids: np.ndarray | None = None  # Each sample's value in the user's column of IDs,
-    id_column: str | None = None  # and that column's name.
-    sizes: np.ndarray | None = None  # Each image's own height and width, if any was resized,
-    fit: str = "pad"  # and how.
-    read_original: Callable[[int], np.ndarray] | None = (
-        None  # X at a multiple of its size, if it shrank.
-    )
+    origins: np.ndarray | None = None  # Each sample's line number, row number or file name.
+    place: str = "sample"  # What `origins` are, such as "line", "row" or "file".
+    ids: np.ndarray | None = None  # Each sample's value in the user's column of IDs.
+    id_column: str | None = None  # That column's name.
+    sizes: np.ndarray | None = None  # Each image's original height and width, if any was resized.
+    fit: str = "pad"  # How images of other proportions were resized.
+    # If the images were reduced: returns X read again at this multiple of its height and width.
+    read_original: Callable[[int], np.ndarray] | None = None
     copy_of: np.ndarray | None = None  # A number that copies share, if they were looked for.
-    read_by: Schema | None = None  # See `schema`.
+    read_by: Schema | None = None  # The schema that it was read by. See `schema`.
     precautions: tuple[Precaution, ...] = ()
     unedited: Unedited | None = None
     files: tuple[str, ...] = ()  # Every file that was read for it.
+
     # These three serve only while it is being read.
-    label_names: np.ndarray | None = None  # What the numbers in `y` stand for.
+    label_names: np.ndarray | None = None  # If given, `y` holds indices into it.
     layout: Layout = "rows"
     thumbnails: np.ndarray | None = None  # Of image files, to find copies by.
 
     @cached_property
     def schema(self) -> Schema:
-        """What its inputs are: as they were read or, if it was put together by hand, as it is."""
-        read_by, names = self.read_by, self.columns or ()
+        """The schema that it was read by or, if that does not fit, one made from its arrays."""
+        n_features = self.X.shape[1]
+        names = self.columns or ()
         if (
-            read_by is not None
-            and read_by.n_features == self.X.shape[1]
-            and read_by.feature_names == names
-            and read_by.image_shape == self.image_shape
+            self.read_by is not None
+            and self.read_by.n_features == n_features
+            and self.read_by.feature_names == names
+            and self.read_by.image_shape == self.image_shape
         ):
-            return read_by
+            return self.read_by
         if self.categories and not names:
-            names = tuple(map(self.column_name, range(self.X.shape[1])))
+            names = tuple(self.column_name(index) for index in range(n_features))
+        columns = tuple(
+            Column(name, levels=self.categories.get(index)) for index, name in enumerate(names)
+        )
         return Schema(
-            self.X.shape[1],
-            tuple(Column(name, levels=self.categories.get(n)) for n, name in enumerate(names)),
-            names,
-            self.inputs,
-            self.targets,
+            n_features,
+            columns=columns,
+            feature_names=names,
+            inputs=self.inputs,
+            targets=self.targets,
             image=image_format(self.X, self.image_shape) if self.image_shape else None,
         )
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
-        """By class name, in the order that people expect: 's2' before 's10'."""
+        """The number of samples by class name, in natural order: 's2' before 's10'."""
         labels, counts = np.unique(self.y, return_counts=True)
-        found = dict(zip(map(str, labels), counts.tolist(), strict=True))
-        return {name: found[name] for name in sorted(found, key=natural_order)}
+        count_by_name = dict(zip(map(str, labels), counts.tolist(), strict=True))
+        return {name: count_by_name[name] for name in sorted(count_by_name, key=natural_order)}
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the values and labels, by which a job knows its data again."""
+        """A hash of the features, labels and groups, by which a job knows its data again."""
         digest = hashlib.sha256(repr((self.X.shape, self.X.dtype.str, self.image_shape)).encode())
         digest.update(np.ascontiguousarray(self.X).data)
         digest.update("\0".join(map(str, self.y.tolist())).encode(errors="replace"))
         if self.categories or self.groups is not None:
             groups = None if self.groups is None else self.groups.tolist()
             digest.update(ascii((self.categories, groups)).encode())
-        if self._has_inexact_copies():  # They change the split, and an option can part them.
+        if self._has_optional_copies():  # They change the split, so it is other data without them.
             digest.update(self._first_copies.astype("<i8").data)
-        digest.update(self.test.digest.encode() if self.test else b"")
+        if self.test is not None:
+            digest.update(self.test.digest.encode())
         return digest.hexdigest()
 
     @cached_property
     def together(self) -> np.ndarray | None:
-        """A number for each sample, shared by those that no split may part; None if any may be."""
-        copies = self._first_copies
-        return linked(self.groups, copies if (copies != np.arange(len(copies))).any() else None)
+        """Each sample's group number for splitting, or None if every sample stands alone.
+
+        Samples share a number if they are in one of the user's `groups`, or are copies.
+        """
+        has_copies = (self._first_copies != np.arange(len(self.X))).any()
+        return merged_groups(self.groups, self._first_copies if has_copies else None)
 
     @cached_property
     def _first_copies(self) -> np.ndarray:
-        """For each sample, the place of the first of which it is a copy, or else its own."""
-        if self.copy_of is not None and len(self.copy_of) == len(self.X):
-            in_order = (self.copy_of == np.arange(len(self.X))).all()
-            return self.copy_of if in_order else first_with_same(self.copy_of)
-        firsts = first_copies(self.X)
+        """For each sample, the index of its first copy, which is its own index if it has none."""
+        n_samples = len(self.X)
+        if self.copy_of is not None and len(self.copy_of) == n_samples:
+            has_no_copies = (self.copy_of == np.arange(n_samples)).all()
+            return self.copy_of if has_no_copies else first_with_same(self.copy_of)
+        first_equal = first_copies(self.X)
         if self.image_shape is None:
-            return copied_rows(self.X, firsts)
-        return copied_images([self.X], self.image_shape, self.y, firsts)
+            return copied_rows(self.X, first_equal)
+        return copied_images([self.X], self.image_shape, self.y, first_equal)
 
-    def _has_inexact_copies(self) -> bool:
-        """Return whether any samples are kept together that are not images equal to the pixel."""
+    def _has_optional_copies(self) -> bool:
+        """Return whether it keeps copies together that the option `copies="apart"` would part.
+
+        Those are a table's copied rows, and images that are alike but not equal to the pixel.
+        """
         firsts = self._first_copies
         copies = np.flatnonzero(firsts != np.arange(len(firsts)))
         if self.image_shape is None:
@@ -151,154 +214,147 @@ class Dataset:
         return any(not np.array_equal(self.X[copy], self.X[firsts[copy]]) for copy in copies)
 
     def rows(self, test: bool = False) -> Rows:
-        """Its samples, or those of its test set."""
-        part = self.test if test else self
-        assert part is not None
-        return replace(Rows.of(part.X, self.image_shape), provenance=self.provenance(test))
+        """Return its samples as lazy `Rows`, or those of its test set if `test` is true."""
+        data = self.test if test else self
+        assert data is not None
+        return replace(Rows.of(data.X, self.image_shape), provenance=self.provenance(test=test))
+
+    def provenance(self, test: bool = False) -> Provenance:
+        """Return where its samples came from, or those of its test set if `test` is true."""
+        data = self.test if test else self
+        assert data is not None
+        prefix = "test: " if test else ""
+        return Provenance(np.arange(len(data.X)), data.origins, data.read_original, prefix)
+
+    def sets(self) -> "list[Dataset]":
+        """Return a list of itself and, if it has one, its test set."""
+        return [self] if self.test is None else [self, self.test]
 
     def coded_labels(self) -> tuple[np.ndarray, np.ndarray]:
-        """The different labels, and each sample's place among them."""
+        """Return the distinct labels, and each sample's index into them."""
         if self.label_names is None:
             return np.unique(self.y, return_inverse=True)
         return self.label_names, self.y
 
+    def class_numbers(self, classes: list[str]) -> np.ndarray:
+        """Return each sample's index into `classes`."""
+        labels, codes = np.unique(self.y, return_inverse=True)
+        index_by_name = {name: index for index, name in enumerate(classes)}
+        return np.array([index_by_name[str(label)] for label in labels])[codes]
+
+    def all_classes(self) -> list[str]:
+        """Return the class names here and in the test set, in natural order."""
+        names = {name for data in self.sets() for name in data.class_counts}
+        return sorted(names, key=natural_order)
+
     def joined(self) -> "Dataset":
-        """With the samples of its test set among the others."""
-        if (test := self.test) is None:
+        """Return one dataset of its samples followed by those of its test set."""
+        test = self.test
+        if test is None:
             return self
-        names = [name for own in (False, True) for name in self.provenance(own).names()]
+        test_names = self.provenance(test=True).names()
         groups = None
         if self.groups is not None:
-            groups = np.r_[
-                self.groups, names[len(self.y) :] if test.groups is None else test.groups
-            ]
+            # A test sample with no group is a group by itself.
+            test_groups = test_names if test.groups is None else test.groups
+            groups = np.r_[self.groups, test_groups]
         copy_of = None
         if self.copy_of is not None and test.copy_of is not None:
             copy_of = np.concatenate([self.copy_of, test.copy_of])
+        read_original = None
+        if self.read_original is not None:
+            read_original = partial(_read_both, self.read_original, test.read_original)
         return replace(
             self,
-            X=stacked(self.X, test.X),
+            X=concatenate_rows(self.X, test.X),
             y=np.concatenate([self.y, test.y]),
             test=None,
             groups=groups,
-            origins=np.array(names),
+            origins=np.array(self.provenance().names() + test_names),
             ids=None,
             sizes=None,
             copy_of=copy_of,
             unedited=None,
             complete=False,
-            read_original=self.read_original
-            and partial(_both, self.read_original, test.read_original),
+            read_original=read_original,
         )
 
-    def provenance(self, test: bool = False) -> Provenance:
-        part = self.test if test else self
-        assert part is not None
-        return Provenance(
-            np.arange(len(part.X)), part.origins, part.read_original, "test: " if test else ""
-        )
+    def subset(self, mask: np.ndarray) -> "Dataset":
+        """Return the samples for which the boolean `mask` is true."""
+        if mask.all():
+            return self
+        arrays = {name: getattr(self, name) for name in PER_SAMPLE}
+        if self.origins is None:  # So that messages still give the numbers that the user knows.
+            arrays["origins"] = np.arange(1, len(mask) + 1)
+        indices = np.flatnonzero(mask)
+        selected: dict[str, Any] = {
+            name: take_rows(array, indices) for name, array in arrays.items() if array is not None
+        }
+        return replace(self, **selected)
 
     def noting(self, *notices: str) -> "Dataset":
+        """Return the same data with these notices added."""
         return replace(self, notices=self.notices + notices)
 
-    def subset(self, kept: np.ndarray) -> "Dataset":
-        """The samples that the mask `kept` marks."""
-        if kept.all():
-            return self
-        origins = np.arange(1, len(kept) + 1) if self.origins is None else self.origins
-        arrays = {name: getattr(self, name) for name in PER_SAMPLE} | {"origins": origins}
-        index = np.flatnonzero(kept)
-        parts: dict[str, Any] = {n: taken(a, index) for n, a in arrays.items() if a is not None}
-        return replace(self, **parts)
+    def places(self, indices: np.ndarray) -> str:
+        """Return where some samples are in the user's data, such as 'line 3, 17', for a message."""
+        origins = indices + 1 if self.origins is None else self.origins[indices]
+        quoted = listing(origins.tolist(), 5)
+        if self.place == "file":
+            return quoted
+        return f"{self.place} " + quoted.replace("'", "")
 
-    def places(self, rows: np.ndarray) -> str:
-        """Where some samples are in the user's data, for a message."""
-        names = listing((rows + 1 if self.origins is None else self.origins[rows]).tolist(), 5)
-        return names if self.place == "file" else f"{self.place} " + names.replace("'", "")
-
-    def filling_notices(self) -> list[str]:
-        notices = []
-        for part, prefix in ((self, ""), (self.test, "Test set: ")):
-            if part and not part.complete and part.X.dtype.kind == "f" and np.isnan(part.X.sum()):
-                counts = np.sum([np.isnan(block).sum(0) for block in blocks(part.X)], 0)
-                names = [self.column_name(column) for column in np.flatnonzero(counts).tolist()]
-                notices.append(
-                    f"{prefix}Found {counted(counts.sum(), 'missing cell')}, in "
-                    f"{listing(names, 5)} ({part.places(rows_with(np.isnan, part.X))}). A missing "
-                    "number gets the training set's median."
-                )
-        return notices
-
-    def column_name(self, number: int) -> str:
-        return self.columns[number] if self.columns else f"column {number + 1}"
+    def column_name(self, column: int) -> str:
+        """Return the name of a feature, or one such as 'column 3' if it has none."""
+        return self.columns[column] if self.columns else f"column {column + 1}"
 
     def cell(self, row: int, column: int) -> str:
+        """Return one entry of `X` as it is shown to the user."""
         return self.as_text(self.X[row, column], column)
 
     def as_text(self, value: float, column: int) -> str:
-        if value != value:
+        """Return a value of this feature as it is shown: a number, a category or 'missing'."""
+        if isnan(value):
             return "missing"
-        return self.categories[column][int(value)] if column in self.categories else f"{value:.6g}"
+        if column in self.categories:
+            return self.categories[column][int(value)]
+        return f"{value:.6g}"
 
     def describe(self) -> str:
-        count = f"{len(self.X):,}" + (f" + {len(self.test.X):,} test" if self.test else "")
+        """Return one line on the number of samples, their size and the number of classes.
+
+        Returns
+        -------
+        text : str
+            The summary that the window and the command show.
+
+        Examples
+        --------
+        >>> from classifiers import load
+        >>> load("example:digits").describe()
+        '1,797 images of 8×8, 10 classes'
+        """
+        n_samples = f"{len(self.X):,}"
+        if self.test is not None:
+            n_samples += f" + {len(self.test.X):,} test"
         if self.image_shape:
-            samples = f"{count} images of {shape_text(self.image_shape)}"
+            samples = f"{n_samples} images of {shape_text(self.image_shape)}"
         else:
-            samples = f"{count} samples of {counted(self.X.shape[1], 'value')}"
-        classes = len(self.class_counts)
-        return f"{samples}, {classes:,} class{'es' * (classes != 1)}"
-
-    def class_numbers(self, classes: list[str]) -> np.ndarray:
-        """Each sample's place in `classes`."""
-        labels, inverse = np.unique(self.y, return_inverse=True)
-        place = {name: number for number, name in enumerate(classes)}
-        return np.array([place[str(label)] for label in labels])[inverse]
-
-    def all_classes(self) -> list[str]:
-        """The class names here and in the test set."""
-        names = {*self.class_counts, *(self.test.class_counts if self.test else ())}
-        return sorted(names, key=natural_order)
+            samples = f"{n_samples} samples of {counted(self.X.shape[1], 'value')}"
+        n_classes = len(self.class_counts)
+        classes = "1 class" if n_classes == 1 else f"{n_classes:,} classes"
+        return f"{samples}, {classes}"
 
 
-def _both(first: Any, second: Any, rate: int) -> np.ndarray:
-    return np.concatenate([first(rate), second(rate)])
+def _read_both(read_train: Any, read_test: Any, factor: int) -> np.ndarray:
+    """Return the training images and then the test images, at `factor` times their size."""
+    return np.concatenate([read_train(factor), read_test(factor)])
 
 
 def natural_order(name: str) -> tuple[Any, ...]:
+    """Return a sort key that puts numbers first, by value, and 's2' before 's10'."""
     if re.fullmatch(r"-?\d+(\.\d+)?", name):
         return (0, float(name), name)
-    parts = re.split(r"(\d+)", name.casefold())
-    return (1, [int(part) if odd % 2 else part for odd, part in enumerate(parts)], name)
-
-
-def shape_text(shape: tuple[int, ...]) -> str:
-    return "×".join(map(str, shape))
-
-
-def parsed_shape(image_shape: Any) -> tuple[int, ...]:
-    """(H, W) or (H, W, C), also from text such as "28x28"."""
-    sides = re.split(r"[x×,]", image_shape.lower()) if isinstance(image_shape, str) else image_shape
-    try:
-        shape = tuple(int(side) for side in sides)
-    except (TypeError, ValueError):
-        shape = ()
-    if len(shape) not in (2, 3) or min(shape) < 1:
-        raise InputError(
-            f"'{image_shape}' is not an image size. Give height and width, such as 28x28, "
-            "or height, width and channels, such as 32x32x3."
-        )
-    return shape
-
-
-def checked_shape(image_shape: Any, width: int) -> tuple[int, ...] | None:
-    """The shape, if rows of `width` hold just that."""
-    if image_shape is None:
-        return None
-    shape = parsed_shape(image_shape)
-    if prod(shape) != width:
-        raise InputError(
-            f"Images of {shape_text(shape)} have {prod(shape):,} values, but each sample has "
-            f"{width:,}. Give a size whose sides multiply to {width:,}."
-        )
-    return shape
+    pieces = re.split(r"(\d+)", name.casefold())  # Text and digits by turns, starting with text.
+    key = [int(piece) if index % 2 == 1 else piece for index, piece in enumerate(pieces)]
+    return (1, key, name)

@@ -3,22 +3,29 @@
 import numpy as np
 
 
-def value_range(values: np.ndarray) -> tuple[float, float]:
-    """The values that are shown as black and white."""
-    low, high = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
-    return low, high if high > low else low + 1
+def value_range(pixels: np.ndarray) -> tuple[float, float]:
+    """Return the two values to show as black and white. They differ, and NaN is ignored."""
+    low = float(np.fmin.reduce(pixels, axis=None))
+    high = float(np.fmax.reduce(pixels, axis=None))
+    return (low, high) if high > low else (low, low + 1)
 
 
 def displayable(image: np.ndarray, low: float, high: float) -> np.ndarray:
-    """(H, W) or (H, W, 3). Of a stereo pair, or other channels, the first is shown."""
+    """Return the image as uint8 of shape (H, W) or (H, W, 3), with `low` black and `high` white.
+
+    Of channels that are not colours, such as a stereo pair, the first is shown.
+    """
     if image.ndim == 3:
-        image = image[..., :3] if image.shape[2] in (3, 4) else image[..., 0]
+        is_colour = image.shape[2] in (3, 4)
+        image = image[..., :3] if is_colour else image[..., 0]
     shades = (image.astype(np.float64) - low) * (255 / (high - low))
     return np.ascontiguousarray(shades.round().clip(0, 255), np.uint8)
 
 
 def in_turns(classes: np.ndarray) -> np.ndarray:
-    """An order of samples: the first of each class, then the second of each, and so on."""
-    by_class, counts = classes.argsort(kind="stable"), np.bincount(classes)
-    turn = np.arange(len(classes)) - (counts.cumsum() - counts).repeat(counts)
-    return by_class[turn.argsort(kind="stable")]
+    """Return an order of the samples: the first of each class, then the second, and so on."""
+    by_class = classes.argsort(kind="stable")
+    class_counts = np.bincount(classes)
+    class_starts = class_counts.cumsum() - class_counts
+    rank_in_class = np.arange(len(classes)) - class_starts.repeat(class_counts)
+    return by_class[rank_in_class.argsort(kind="stable")]

@@ -1,4 +1,4 @@
-"""What a data set's inputs are, so that other files can be read to mean the same."""
+"""What a data set's features are, so that other files can be read to mean the same."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,15 +13,21 @@ Layout = Literal["rows", "stack", "matlab rows", "matlab stack", "files"]
 
 @dataclass(frozen=True)
 class Column:
-    """One column of the training table.
+    """This describes one column of the training table.
 
-    Attributes:
-        name: Its name in the header, or one such as "column 3".
-        role: What it is used for.
-        levels: The categories of an input, or None if it holds numbers.
-        unit: The unit that stood beside its numbers: "" if none did, and None if that is unknown.
-        sizes: The smallest and the largest size of its numbers, zero apart. They show where another
-            file's 8.200 cannot be 8.2, and whether its 14% is 14 or 0.14.
+    Attributes
+    ----------
+    name
+        Its name in the header, or one such as "column 3".
+    role
+        What it is used for.
+    levels
+        The categories of an input, or None if it holds numbers.
+    unit
+        The unit that stood beside its numbers: "" if none did, and None if that is unknown.
+    sizes
+        The smallest and the largest absolute value of its non-zero numbers. They show where another
+        file's 8.200 cannot be 8.2, and whether its 14% is 14 or 0.14.
     """
 
     name: str
@@ -33,17 +39,26 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class ImageFormat:
-    """The images that a model takes, and how the training data held them.
+    """This describes the images that a model takes, and how the training data held them.
 
-    Attributes:
-        shape: Height and width, and the channels if there are several.
-        stored_shape: The shape in the training file, if its arrays were resized to `shape`.
-        fit: How an image of other proportions is resized.
-        dtype: The name of the pixels' type.
-        value_range: The darkest and the brightest training pixel, if they are known.
-        layout: How the training file held them, if that is known.
-        transposed: Whether they lay on their side in that file.
-        mean: The mean image as one row, if it is known.
+    Attributes
+    ----------
+    shape
+        Height and width, and the channels if there are several.
+    stored_shape
+        The shape in the training file, if its arrays were resized to `shape`.
+    fit
+        How an image of other proportions is resized.
+    dtype
+        The name of the pixels' type.
+    value_range
+        The darkest and the brightest training pixel, if they are known.
+    layout
+        How the training file held them, if that is known.
+    transposed
+        Whether they lay on their side in that file.
+    mean
+        The mean image as one row, if it is known.
     """
 
     shape: tuple[int, ...]
@@ -58,21 +73,34 @@ class ImageFormat:
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """What was decided in reading the training data. A model keeps it.
+    """A schema records what was decided in reading the training data. A model keeps it.
 
-    Attributes:
-        n_features: The number of values in a sample.
-        columns: A table's columns, in the order of its file.
-        feature_names: The input columns, in the order that the model takes them.
-        inputs: The variable that holds the samples, in a file of arrays.
-        targets: The variable or column that holds the labels.
-        groups: The variable or column that holds the groups.
-        image: The format of the images, or None for a table.
-        decimal: The decimal mark, if any number had one.
-        encoding: The text's encoding, if the user named one.
-        sheet: The workbook's sheet, if the user named one.
-        samples_in: "rows" or "columns": how the samples lie in a square matrix, if that is known.
-        renamed: The new name of each class that the user renamed.
+    Attributes
+    ----------
+    n_features
+        The number of features.
+    columns
+        A table's columns, in the order of its file.
+    feature_names
+        The input columns, in the order that the model takes them.
+    inputs
+        The variable that holds the samples, in a file of arrays.
+    targets
+        The variable or column that holds the labels.
+    groups
+        The variable or column that holds the groups.
+    image
+        The format of the images, or None for a table.
+    decimal
+        The decimal mark, if any number had one.
+    encoding
+        The text's encoding, if the user named one.
+    sheet
+        The workbook's sheet, if the user named one.
+    samples_in
+        "rows" or "columns": how the samples lie in a square matrix, if that is known.
+    renamed
+        The new name of each class that the user renamed.
     """
 
     n_features: int
@@ -96,10 +124,10 @@ class Schema:
 
     @property
     def categories(self) -> dict[int, tuple[str, ...]]:
-        """The levels of each categorical input, by its place among the features."""
+        """The levels of each categorical input, by its index among the features."""
         return {
-            number: column.levels
-            for number, column in enumerate(self.features)
+            index: column.levels
+            for index, column in enumerate(self.features)
             if column.levels is not None
         }
 

@@ -9,22 +9,25 @@ import numpy as np
 from classifiers.data.dataset import PER_SAMPLE, Dataset
 from classifiers.utils.errors import InputError
 
+_GROUPS_FILE = "split-groups.npy"
+
 
 @dataclass(frozen=True, eq=False)
 class SharedDataset:
-    """Small enough to send: everything but the arrays, which lie in `folder`."""
+    """This stands for a dataset whose arrays lie in files, and is small enough to send."""
 
-    folder: Path
-    rest: Dataset
+    folder: Path  # Where the arrays lie.
+    rest: Dataset  # The dataset without its arrays.
     digest: str
 
     @classmethod
     def write(cls, data: Dataset, folder: Path) -> "SharedDataset":
+        """Write the dataset's arrays into a new folder, and return what stands for it."""
         try:
             folder.mkdir()
             if data.together is not None:
-                np.save(folder / "together.npy", data.together)
-            return cls(folder, _write(data, folder, "train"), data.digest)
+                np.save(folder / _GROUPS_FILE, data.together)
+            return cls(folder, _write_arrays(data, folder, "train"), data.digest)
         except OSError as error:
             raise InputError(
                 f"Cannot keep a working copy of the data in '{folder.parent}': "
@@ -32,25 +35,31 @@ class SharedDataset:
             ) from error
 
     def open(self) -> Dataset:
-        data = _open(self.rest, self.folder, "train")
-        # These spare going through all of it again.
-        vars(data).update(digest=self.digest, together=_mapped(self.folder / "together.npy"))
+        """Return the dataset, with its arrays mapped read-only into memory."""
+        data = _with_arrays(self.rest, self.folder, "train")
+        # Filling in these cached properties spares going through all the samples again.
+        vars(data).update(digest=self.digest, together=_mapped(self.folder / _GROUPS_FILE))
         return data
 
 
-def _write(data: Dataset, folder: Path, part: str) -> Dataset:
+def _write_arrays(data: Dataset, folder: Path, prefix: str) -> Dataset:
+    """Save the arrays of a dataset and its test set, and return it without them."""
     for name in PER_SAMPLE:
-        if getattr(data, name) is not None:
-            np.save(folder / f"{part}-{name}.npy", getattr(data, name))
-    test = data.test and _write(data.test, folder, "test")
-    arrays: dict[str, Any] = dict.fromkeys(PER_SAMPLE) | {"X": np.empty(0), "y": np.empty(0)}
-    return replace(data, **arrays, test=test, files=())
+        array = getattr(data, name)
+        if array is not None:
+            np.save(folder / f"{prefix}-{name}.npy", array)
+    test = None if data.test is None else _write_arrays(data.test, folder, "test")
+    emptied: dict[str, Any] = dict.fromkeys(PER_SAMPLE) | {"X": np.empty(0), "y": np.empty(0)}
+    return replace(data, **emptied, test=test, files=())
 
 
-def _open(rest: Dataset, folder: Path, part: str) -> Dataset:
-    arrays = {name: _mapped(folder / f"{part}-{name}.npy") for name in PER_SAMPLE}
-    return replace(rest, **arrays, test=rest.test and _open(rest.test, folder, "test"))
+def _with_arrays(rest: Dataset, folder: Path, prefix: str) -> Dataset:
+    """Return the dataset and its test set with the arrays that `_write_arrays` saved."""
+    arrays = {name: _mapped(folder / f"{prefix}-{name}.npy") for name in PER_SAMPLE}
+    test = None if rest.test is None else _with_arrays(rest.test, folder, "test")
+    return replace(rest, **arrays, test=test)
 
 
 def _mapped(path: Path) -> Any:
+    """Return the array in a file, mapped into memory, or None if there is no such file."""
     return np.asarray(np.load(path, mmap_mode="r")) if path.exists() else None

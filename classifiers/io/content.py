@@ -1,4 +1,7 @@
-"""What opening a file gives. The type is for annotations, since two of its kinds import slowly."""
+"""What opening a file gives: named arrays, a table, or a tree of image files.
+
+Import this only for annotations, under TYPE_CHECKING, since it brings pandas.
+"""
 
 from classifiers.io.arrays.variables import Variables
 from classifiers.io.images.tree import Tree

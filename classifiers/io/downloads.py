@@ -10,15 +10,22 @@ from classifiers.utils.cache import cache_folder
 from classifiers.utils.errors import InputError
 
 _NORB = "smallnorb-5x{}x9x18x6x2x96x96-{}-{}.mat.gz"
-_IDX = [f"{p}-{r}-ubyte.gz" for p in ("train", "t10k") for r in ("images-idx3", "labels-idx1")]
+_TRAIN_IMAGES = "train-images-idx3-ubyte.gz"
+_TRAIN_LABELS = "train-labels-idx1-ubyte.gz"
+_TEST_IMAGES = "t10k-images-idx3-ubyte.gz"
+_TEST_LABELS = "t10k-labels-idx1-ubyte.gz"
+_ABANDONED_AFTER_SECONDS = 3600
+_PROGRESS_SHARE = 0.9  # Of loading. The rest is for reading the files.
 
 
 @dataclass(frozen=True)
 class Download:
-    folder: str
+    """A download is the files of one public data set."""
+
+    folder: str  # Its name in the cache, and on a mirror.
     megabytes: int
-    address: str
-    sums: dict[str, str]  # Each file's SHA-256.
+    address: str  # The URL of the folder that holds the files.
+    sums: dict[str, str]  # Each file's SHA-256, by its name.
 
 
 MNIST = Download(
@@ -26,10 +33,10 @@ MNIST = Download(
     12,
     "https://storage.googleapis.com/cvdf-datasets/mnist/",
     {
-        _IDX[0]: "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609",
-        _IDX[1]: "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c",
-        _IDX[2]: "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6",
-        _IDX[3]: "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6",
+        _TRAIN_IMAGES: "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609",
+        _TRAIN_LABELS: "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c",
+        _TEST_IMAGES: "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6",
+        _TEST_LABELS: "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6",
     },
 )
 FASHION = Download(
@@ -37,10 +44,10 @@ FASHION = Download(
     31,
     "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/",
     {
-        _IDX[0]: "3aede38d61863908ad78613f6a32ed271626dd12800ba2636569512369268a84",
-        _IDX[1]: "a04f17134ac03560a47e3764e11b92fc97de4d1bfaf8ba1a3aa29af54cc90845",
-        _IDX[2]: "346e55b948d973a97e58d2351dde16a484bd415d4595297633bb08f03db6a073",
-        _IDX[3]: "67da17c76eaffca5446c3361aaab5c3cd6d1c2608764d35dfb1850b086bf8dd5",
+        _TRAIN_IMAGES: "3aede38d61863908ad78613f6a32ed271626dd12800ba2636569512369268a84",
+        _TRAIN_LABELS: "a04f17134ac03560a47e3764e11b92fc97de4d1bfaf8ba1a3aa29af54cc90845",
+        _TEST_IMAGES: "346e55b948d973a97e58d2351dde16a484bd415d4595297633bb08f03db6a073",
+        _TEST_LABELS: "67da17c76eaffca5446c3361aaab5c3cd6d1c2608764d35dfb1850b086bf8dd5",
     },
 )
 NORB = Download(
@@ -71,41 +78,55 @@ ORL = Download(
 
 
 def fetch(download: Download) -> Path:
-    """The folder, or the one file. `REML_MIRROR` names another server."""
-    import pooch
+    """Download the files that the cache lacks, and return their folder, or the file if it is one.
 
-    folder, mirror = cache_folder() / download.folder, os.environ.get("REML_MIRROR")
+    The environment variable `REML_MIRROR` can name another server.
+    """
+    folder = cache_folder() / download.folder
+    mirror = os.environ.get("REML_MIRROR")
     address = f"{mirror.rstrip('/')}/{download.folder}/" if mirror else download.address
     for draft in folder.glob("tmp*"):  # Left by a download that was cancelled.
-        if draft.stat().st_mtime < time() - 3600:
+        if draft.stat().st_mtime < time() - _ABANDONED_AFTER_SECONDS:
             draft.unlink(missing_ok=True)
-    pooch.get_logger().setLevel("WARNING")
     for name, checksum in download.sums.items():
-        downloader = pooch.HTTPDownloader(progressbar=_Bar(), chunk_size=2**16, timeout=30)
-        with progress.stage(f"Downloading {name}", 0.9 / len(download.sums)):
-            try:
-                pooch.retrieve(address + name, checksum, name, folder, downloader=downloader)
-            except (OSError, ValueError) as error:
-                wrong = "SHA256" in str(error)
-                cause = "what came has the wrong checksum" if wrong else type(error).__name__
-                raise InputError(
-                    f"Could not download {address}{name} ({cause}). Check the connection and try "
-                    f"again, or put the file into '{folder}' yourself."
-                ) from error
-    return folder / name if len(download.sums) == 1 else folder
+        with progress.stage(f"Downloading {name}", _PROGRESS_SHARE / len(download.sums)):
+            _fetch_file(address, name, checksum, folder)
+    if len(download.sums) == 1:
+        (name,) = download.sums
+        return folder / name
+    return folder
 
 
-class _Bar:
-    """What pooch expects of a progress bar."""
+def _fetch_file(address: str, name: str, checksum: str, folder: Path) -> None:
+    """Download one file into the folder, unless it is there already with this checksum."""
+    import pooch  # Slow to import, and the window needs only the sizes.
 
-    total = done = 0
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=_ProgressBar(), chunk_size=2**16, timeout=30)
+    try:
+        pooch.retrieve(address + name, checksum, name, folder, downloader=downloader)
+    except (OSError, ValueError) as error:
+        is_corrupt = "SHA256" in str(error)
+        cause = "what came has the wrong checksum" if is_corrupt else type(error).__name__
+        raise InputError(
+            f"Could not download {address}{name} ({cause}). Check the connection and try "
+            f"again, or put the file into '{folder}' yourself."
+        ) from error
 
-    def update(self, size: int) -> None:
-        self.done += size
-        progress.report(min(self.done / self.total, 1) if self.total else 0)
+
+class _ProgressBar:
+    """This passes a download's progress on. It has the methods that pooch expects of a bar."""
+
+    total = 0  # Bytes. pooch sets it, if the server says.
+    received = 0
+
+    def update(self, n_bytes: int) -> None:
+        """Report that this many more bytes have arrived."""
+        self.received += n_bytes
+        progress.report(min(self.received / self.total, 1) if self.total else 0)
 
     def reset(self) -> None:
-        self.done = 0
+        self.received = 0
 
     def close(self) -> None:
         progress.report(1)

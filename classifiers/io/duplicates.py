@@ -1,4 +1,8 @@
-"""Find the copies in data that was just read, and say what becomes of them."""
+"""Find the copies in data that was just read, and say what becomes of them.
+
+Here the training samples are numbered first, and the test samples after them. `first_equal` holds
+the index of each sample's first exact copy, and `copy_of` that of the first which is judged a copy.
+"""
 
 from dataclasses import replace
 
@@ -10,111 +14,145 @@ from classifiers.io.options import undoable
 from classifiers.io.request import Request
 from classifiers.utils.errors import Message, counted, listing
 
-_PART_THEM = Precaution("Split copies like other samples", "copies", "apart")
+_KEPT_TOGETHER = Precaution("Split copies like other samples", "copies", "apart")
 
 
 def with_copies(data: Dataset, request: Request) -> tuple[Dataset, list[str]]:
     """Return the data with `copy_of` set, so that splits keep copies together, and notices."""
-    parts = [part for part in (data, data.test) if part is not None]
-    n_train, apart = len(data.X), request.options.copies == "apart"
-    numbers = np.arange(sum(len(part.X) for part in parts))
-    equal = first_copies(*(part.X for part in parts))
+    n_train = len(data.X)
+    split_apart = request.options.copies == "apart"
+    first_equal = first_copies(*(one_set.X for one_set in data.sets()))
     if data.image_shape is None:
-        copy_of = numbers.copy()
-        if data.copy_of is None:
-            copy_of[:n_train] = copied_rows(data.X, equal[:n_train])
-        else:  # The table's reader has judged them by other columns than the inputs.
-            copy_of[:n_train] = first_with_same(data.copy_of)
-        always_kept = numbers
+        copy_of = _row_copies(data, first_equal)
+        copy_of_if_apart = np.arange(len(first_equal))
+        notices = _row_notices(first_equal, copy_of, n_train, split_apart)
     else:
-        copy_of = _image_copies(parts, data.image_shape, equal)
-        always_kept = equal
-    n_inexact = int((copy_of != always_kept)[:n_train].sum())
-    if data.image_shape is None:
-        notices = _row_notices(equal, n_train, n_inexact, apart)
-    else:
-        notices = _image_notices(data, equal, copy_of, apart)
-    precautions = data.precautions
-    if n_inexact:
+        copy_of = _image_copies(data, data.image_shape, first_equal)
+        copy_of_if_apart = first_equal  # Images that are equal to the pixel are never parted.
+        notices = _image_notices(data, first_equal, copy_of, split_apart)
+
+    option_matters = (copy_of != copy_of_if_apart)[:n_train].any()
+    if option_matters:
         request.offer("copies")
-        precautions += () if apart else (_PART_THEM,)
-    copy_of = always_kept if apart else copy_of
-    test = data.test and replace(data.test, copy_of=copy_of[n_train:], thumbnails=None)
-    data = replace(
-        data, test=test, copy_of=copy_of[:n_train], thumbnails=None, precautions=precautions
-    )
-    return data, notices + _shared_groups(data)
+    if split_apart:
+        copy_of = copy_of_if_apart
+    elif option_matters:
+        data = replace(data, precautions=(*data.precautions, _KEPT_TOGETHER))
+
+    data = replace(data, copy_of=copy_of[:n_train], thumbnails=None)
+    if data.test is not None:
+        data = replace(data, test=replace(data.test, copy_of=copy_of[n_train:], thumbnails=None))
+    return data, notices + _shared_group_notices(data)
 
 
-def _image_copies(parts: list[Dataset], shape: tuple[int, ...], equal: np.ndarray) -> np.ndarray:
-    thumbnails = sizes = None
-    if all(part.thumbnails is not None for part in parts):
-        thumbnails = np.concatenate([np.asarray(part.thumbnails) for part in parts])
-        usual = [np.tile(shape[:2], (len(part.X), 1)) for part in parts]
-        given = (part.sizes for part in parts)
-        sizes = np.concatenate([u if g is None else g for u, g in zip(usual, given, strict=True)])
-    y = np.concatenate([part.y for part in parts])
-    return copied_images([part.X for part in parts], shape, y, equal, thumbnails, sizes)
+def _row_copies(data: Dataset, first_equal: np.ndarray) -> np.ndarray:
+    """Return `copy_of` for a table. Only training rows are linked."""
+    n_train = len(data.X)
+    copy_of = np.arange(len(first_equal))
+    if data.copy_of is None:
+        copy_of[:n_train] = copied_rows(data.X, first_equal[:n_train])
+    else:  # The table's reader has judged them by other columns than the features.
+        copy_of[:n_train] = first_with_same(data.copy_of)
+    return copy_of
 
 
-def _split_apart(found: str) -> Message:
+def _image_copies(data: Dataset, shape: tuple[int, ...], first_equal: np.ndarray) -> np.ndarray:
+    """Return `copy_of` for images, judged by their files' thumbnails if both sets have those."""
+    sets = data.sets()
+    thumbnails = None
+    sizes = None
+    if all(one_set.thumbnails is not None for one_set in sets):
+        thumbnails = np.concatenate([np.asarray(one_set.thumbnails) for one_set in sets])
+        sizes = np.concatenate([_original_sizes(one_set, shape) for one_set in sets])
+    matrices = [one_set.X for one_set in sets]
+    y = np.concatenate([one_set.y for one_set in sets])
+    return copied_images(matrices, shape, y, first_equal, thumbnails, sizes)
+
+
+def _original_sizes(data: Dataset, shape: tuple[int, ...]) -> np.ndarray:
+    """Return each image's height and width before any resizing, of shape (n_samples, 2)."""
+    return np.tile(shape[:2], (len(data.X), 1)) if data.sizes is None else data.sizes
+
+
+def _split_apart_notice(finding: str) -> Message:
     """Return the notice that these copies may fall on both sides of the split."""
-    text = f"{found} They are split like others, which flatters the score."
+    text = f"{finding} They are split like others, which flatters the score."
     return Message(text, inflates_score=True)
 
 
-def _row_notices(equal: np.ndarray, n_train: int, n_copied: int, apart: bool) -> list[str]:
+def _row_notices(
+    first_equal: np.ndarray, copy_of: np.ndarray, n_train: int, split_apart: bool
+) -> list[str]:
+    """Return notices of the equal rows in a table's training set, and across its two sets."""
+    train_indices = np.arange(n_train)
+    n_copies = int((copy_of[:n_train] != train_indices).sum())
+    n_equal = max(n_copies, int((first_equal[:n_train] != train_indices).sum()))
     notices: list[str] = []
-    if n_equal := max(n_copied, int((equal[:n_train] != np.arange(n_train)).sum())):
-        found = f"Found {counted(n_equal, 'row')} equal to an earlier one"
-        if not n_copied:
-            notices.append(f"{found}, which may be a coincidence, and kept all.")
-        elif apart:
-            notices.append(_split_apart(f"{found}."))
+    if n_equal > 0:
+        finding = f"Found {counted(n_equal, 'row')} equal to an earlier one"
+        if n_copies == 0:
+            notices.append(f"{finding}, which may be a coincidence, and kept all.")
+        elif split_apart:
+            notices.append(_split_apart_notice(f"{finding}."))
         else:
-            which = "Such copies" if n_copied == n_equal else f"{n_copied:,} of them"
-            text = f"{found}. {which} cannot be a coincidence, and stay on one side of the split."
+            which = "Such copies" if n_copies == n_equal else f"{n_copies:,} of them"
+            text = f"{finding}. {which} cannot be a coincidence, and stay on one side of the split."
             notices.append(undoable(text, "copies", "apart"))
-    if n_across := int((equal[n_train:] < n_train).sum()):
+    n_across = int((first_equal[n_train:] < n_train).sum())
+    if n_across > 0:
         notices.append(f"Found {counted(n_across, 'test row')} equal to a training row.")
     return notices
 
 
-def _image_notices(data: Dataset, equal: np.ndarray, copy_of: np.ndarray, apart: bool) -> list[str]:
-    n_train, notices = len(data.X), []
-    if len(repeats := np.flatnonzero(equal[:n_train] != np.arange(n_train))):
-        notice = (
-            f"Found {counted(len(repeats), 'repeated image')}: {data.places(repeats)}. Copies "
+def _image_notices(
+    data: Dataset, first_equal: np.ndarray, copy_of: np.ndarray, split_apart: bool
+) -> list[str]:
+    """Return notices of exact copies, of altered copies, and of test images that are copies."""
+    n_train = len(data.X)
+    notices: list[str] = []
+
+    repeated = np.flatnonzero(first_equal[:n_train] != np.arange(n_train))
+    if len(repeated) > 0:
+        text = (
+            f"Found {counted(len(repeated), 'repeated image')}: {data.places(repeated)}. Copies "
             "stay on one side of a split."
         )
-        if len(clashes := repeats[data.y[repeats] != data.y[equal[repeats]]]):
-            notice += f" Under another label: {data.places(clashes)}."
-        notices.append(notice)
-    if len(altered := np.flatnonzero((copy_of != equal)[:n_train])):
+        relabelled = repeated[data.y[repeated] != data.y[first_equal[repeated]]]
+        if len(relabelled) > 0:
+            text += f" Under another label: {data.places(relabelled)}."
+        notices.append(text)
+
+    altered = np.flatnonzero((copy_of != first_equal)[:n_train])
+    if len(altered) > 0:
         pair = data.places(np.array([copy_of[altered[0]], altered[0]]))
-        found = (
+        finding = (
             f"Found {counted(len(altered), 'image')} again, resized, re-saved or turned. One "
             f"such pair is {pair}."
         )
-        kept_together = undoable(
-            f"{found} Copies stay on one side of the split.", "copies", "apart"
-        )
-        notices.append(_split_apart(found) if apart else kept_together)
-    across = np.flatnonzero(copy_of[n_train:] < n_train)
-    if data.test and len(across):
-        kind = "exact copies" if (equal[n_train:][across] < n_train).all() else "copies"
+        if split_apart:
+            notices.append(_split_apart_notice(finding))
+        else:
+            text = f"{finding} Copies stay on one side of the split."
+            notices.append(undoable(text, "copies", "apart"))
+
+    leaked = np.flatnonzero(copy_of[n_train:] < n_train)  # Indices into the test set.
+    if data.test is not None and len(leaked) > 0:
+        all_exact = (first_equal[n_train:][leaked] < n_train).all()
+        copies = "exact copies" if all_exact else "copies"
         text = (
-            f"The training set has {kind} of {counted(len(across), 'test image')}, which "
-            f"flatters the test score: {data.test.places(across)}."
+            f"The training set has {copies} of {counted(len(leaked), 'test image')}, which "
+            f"flatters the test score: {data.test.places(leaked)}."
         )
         notices.append(Message(text, inflates_score=True))
     return notices
 
 
-def _shared_groups(data: Dataset) -> list[str]:
+def _shared_group_notices(data: Dataset) -> list[str]:
+    """Return a notice of the groups that are in both the training set and the test set."""
     if data.test is None or data.groups is None or data.test.groups is None:
         return []
-    if not len(shared := np.intersect1d(data.groups, data.test.groups)):
+    shared = np.intersect1d(data.groups, data.test.groups)
+    if len(shared) == 0:
         return []
     text = (
         f"Both the training set and the test set have the group {listing(shared)}, which "

@@ -11,14 +11,19 @@ from classifiers.utils import progress
 
 @dataclass(frozen=True)
 class Request:
-    """How to read one file.
+    """A request says how to read one file, and collects the paths that are read.
 
-    Attributes:
-        options: What the user said of this file.
-        schema: That of the training data, to apply to a test set or new samples. None for the
-            training data itself, whose schema is then inferred.
-        labelled: If false, labels are read where there are any, and no sample is dropped.
-        files: Collects the path of every file that is read.
+    Attributes
+    ----------
+    options
+        The options that the user gave for this file.
+    schema
+        The training data's schema, to apply to a test set or new samples. None for the training
+        data itself, whose schema is then inferred.
+    labelled
+        If false, labels are read where there are any, and no sample is dropped.
+    files
+        Collects the path of every file that is read.
     """
 
     options: ReadOptions
@@ -28,16 +33,20 @@ class Request:
 
     @property
     def known_columns(self) -> tuple[str, ...]:
-        """The names of the schema's inputs, by which a table's header is known for certain."""
+        """The names of the schema's features, by which a table's header is known for certain."""
         return self.schema.feature_names if self.schema else ()
 
     def fewest_columns(self, as_labels: bool) -> int:
-        """Return how many columns make a table: one if it is of labels, or of a sole input."""
-        sole_input = self.schema is not None and self.schema.n_features == 1
-        return 1 if as_labels or sole_input else 2
+        """Return how many columns a table needs: two, unless it holds only labels or one feature."""
+        has_one_feature = self.schema is not None and self.schema.n_features == 1
+        return 1 if as_labels or has_one_feature else 2
 
     def offer(self, option: str, values: Mapping[str, str] | None = None) -> None:
-        """Publish an option's values as soon as they are known, so that they outlive a refusal."""
+        """Tell the window or the command that an option applies to this training data.
+
+        `values` describes each value that it can take; by default, its declared words. They are
+        published at once, so that the user can choose from them even if the reading then fails.
+        """
         if self.schema is None:
             progress.publish({option: OPTIONS[option].words if values is None else values})
 

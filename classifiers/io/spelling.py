@@ -1,4 +1,4 @@
-"""Names that are spelled almost alike: slips of the hand, or different things?"""
+"""Tell whether names that are spelled almost alike are typing slips or different things."""
 
 import re
 import unicodedata
@@ -7,21 +7,29 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 _RARE = 5  # A slip is at least this many times rarer than the usual spelling.
+_LONGEST_CODE = 2  # In a name this short, such as a letter or a genotype, case often has a meaning.
+_MANY_CODES = 5  # If this many names have several spellings, case has a meaning in all codes.
+_ZERO_WIDTH_SPACE = "\u200b"
 _WHOLE = re.compile(r"(-?(0|[1-9]\d{0,14}))([.,]0*)?")
 _SCIENTIFIC = re.compile(r"-?\d\.\d{6,}e[-+]\d\d")  # As MATLAB and NumPy save whole numbers too.
 _DECIMAL = re.compile(r"[-+]?\d{1,15}([.,]\d*)?")
 TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
+Verdict = Literal["merge", "keep", "unclear"]
+
 
 class Variant(NamedTuple):
+    """A variant is a name that differs from a commoner one only in letter case or the like."""
+
     name: str
-    usual: str
-    verdict: Literal["merge", "keep", "unclear"]
+    usual: str  # The commoner name.
+    verdict: Verdict  # Whether to take the two for one.
 
 
 def cleaned(name: str) -> str:
-    """Without the differences that nobody can see."""
-    return " ".join(unicodedata.normalize("NFC", name).replace("\u200b", "").split())
+    """Return the name without the differences that nobody can see, in spaces or Unicode form."""
+    visible = unicodedata.normalize("NFC", name).replace(_ZERO_WIDTH_SPACE, "")
+    return " ".join(visible.split())
 
 
 def whole_number(name: str) -> str:
@@ -32,32 +40,36 @@ def whole_number(name: str) -> str:
     return whole[1].replace("-0", "0") if whole else ""
 
 
-def matcher(known: Iterable[str]) -> Callable[[str], str | None]:
+def matcher(known_names: Iterable[str]) -> Callable[[str], str | None]:
     """Return a function that gives the known name which a text stands for, or None.
 
     The text may differ in letter case, or be another spelling of a number, as 1, 1.0 and True are.
     Where two known names differ only so, nothing but the exact spelling matches either.
     """
-    keys: list[Callable[[str], object]] = [str, _folded, whole_number, _value]
-    by_key: list[dict[object, list[str]]] = [defaultdict(list) for _ in keys]
-    for name in known:
-        for key, names in zip(keys, by_key, strict=True):
-            names[key(name)].append(name)
+    # Ways to compare, from the strictest. Each gives '' for a text that it does not apply to.
+    key_functions: list[Callable[[str], object]] = [str, _folded, whole_number, _numeric_value]
+    lookups: list[dict[object, list[str]]] = [defaultdict(list) for _ in key_functions]
+    for name in known_names:
+        for key_of, names_by_key in zip(key_functions, lookups, strict=True):
+            names_by_key[key_of(name)].append(name)
 
     def match(text: str) -> str | None:
-        for key, names in zip(keys, by_key, strict=True):
-            if key(text) != "" and len(found := names.get(key(text), [])) == 1:
-                return found[0]
+        for key_of, names_by_key in zip(key_functions, lookups, strict=True):
+            key = key_of(text)
+            candidates = names_by_key.get(key, [])
+            if key != "" and len(candidates) == 1:
+                return candidates[0]
         return None
 
     return match
 
 
 def _folded(name: str) -> str:
+    """Return the name in lower case and plain Unicode form, without a final full stop."""
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
-def _value(name: str) -> float | str:
+def _numeric_value(name: str) -> float | str:
     """Return the number that a name spells, or '' if it spells none."""
     name = whole_number(name) or name
     if _DECIMAL.fullmatch(name):
@@ -66,16 +78,25 @@ def _value(name: str) -> float | str:
 
 
 def variants(counts: Mapping[str, int]) -> Iterator[Variant]:
-    """Each spelling that is not the commonest of its kind."""
-    alike = defaultdict(list)
+    """Yield each spelling that is not the commonest of its kind, given how often each occurs."""
+    spellings_by_folded = defaultdict(list)
     for name in counts:
-        alike[_folded(name)].append(name)
-    pairs = sum(len(names) > 1 for names in alike.values())
-    for plain, names in alike.items():
-        usual = max(names, key=counts.__getitem__)
-        for name in (name for name in names if name != usual):
-            rare = _RARE * counts[name] <= counts[usual] or counts[name] <= 1 < counts[usual]
-            if len(plain) > 2:
-                yield Variant(name, usual, "merge" if rare else "unclear")
-            else:  # Letters and genotypes: among many such pairs, even a rare one is real.
-                yield Variant(name, usual, "unclear" if rare and pairs < 5 else "keep")
+        spellings_by_folded[_folded(name)].append(name)
+    n_with_variants = sum(len(spellings) > 1 for spellings in spellings_by_folded.values())
+    for folded, spellings in spellings_by_folded.items():
+        usual = max(spellings, key=counts.__getitem__)
+        for name in spellings:
+            if name == usual:
+                continue
+            is_rare = _is_rare(counts[name], counts[usual])
+            verdict: Verdict
+            if len(folded) > _LONGEST_CODE:
+                verdict = "merge" if is_rare else "unclear"
+            else:
+                verdict = "unclear" if is_rare and n_with_variants < _MANY_CODES else "keep"
+            yield Variant(name, usual, verdict)
+
+
+def _is_rare(n_variant: int, n_usual: int) -> bool:
+    """Return whether a spelling is much rarer than the usual one, or is a single exception."""
+    return _RARE * n_variant <= n_usual or n_variant <= 1 < n_usual

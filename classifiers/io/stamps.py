@@ -10,10 +10,10 @@ from classifiers.io.images.tree import Tree
 from classifiers.utils.errors import InputError
 
 
-def stamp(files: Iterable[str | Path], places: Iterable[str] = ()) -> str:
+def stamp(files: Iterable[str | Path], sources: Iterable[str] = ()) -> str:
     """Return a hash that changes when one of the `files` is written, replaced or removed.
 
-    It also changes when an image is added to a folder that is among the `places`.
+    It also changes when an image is added to a folder that is among the `sources`.
     """
     marks: list[object] = []
     for name in files:
@@ -22,8 +22,8 @@ def stamp(files: Iterable[str | Path], places: Iterable[str] = ()) -> str:
             marks.append((status.st_size, status.st_mtime_ns))
         except OSError:
             marks.append(None)
-    for place in places:
+    for source in sources:
         with suppress(OSError, InputError):
-            if Path(place).is_dir():
-                marks.append(sorted(Tree(Path(place)).unsorted_images()))
+            if Path(source).is_dir():
+                marks.append(sorted(Tree(Path(source)).unsorted_images()))
     return hashlib.sha256(ascii(marks).encode()).hexdigest()

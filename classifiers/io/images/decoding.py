@@ -1,4 +1,7 @@
-"""One image file, to upright pixels of a given size."""
+"""Decode one image file to upright pixels of a given size.
+
+Sizes here are (height, width), as in NumPy. Pillow's own are (width, height).
+"""
 
 import io
 from dataclasses import dataclass
@@ -10,91 +13,145 @@ from classifiers.data.near_duplicates import SIDE
 
 # Others, such as EPS, would hand the file to further programs.
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP", "GIF")
-_SIDEWAYS = (5, 6, 7, 8)
+_SIDEWAYS = (5, 6, 7, 8)  # The EXIF orientations that swap height and width.
+_REDUCING_GAP = 3.0  # Pillow first reduces quickly, to no less than this many times the new size.
+LEVELS_16_PER_8 = 257  # 65535 / 255.
 Size = tuple[int, int]  # Height and width.
 
 
 @dataclass(frozen=True)
 class Decoded:
+    """This is one image as it was decoded, with what is known of its file."""
+
     pixels: np.ndarray  # (H, W) or (H, W, 3), as uint8, uint16 or float32.
-    original: Size
-    pages: int
+    original_size: Size
+    n_pages: int
     thumbnail: np.ndarray | None  # The whole image as a grey square, on a scale of 0 to 255.
 
 
 def upright_size(content: bytes) -> Size:
-    with Image.open(io.BytesIO(content), formats=_FORMATS) as file:
-        return _upright_size(file)
+    """Return the height and width of the image in these bytes, without decoding its pixels."""
+    with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
+        return _upright_size(image)
 
 
-def decode(content: bytes, size: Size, fit: str, grey: bool, with_thumbnail: bool) -> Decoded:
-    """Transparent parts become white."""
-    with Image.open(io.BytesIO(content), formats=_FORMATS) as file:
-        original, pages = _upright_size(file), getattr(file, "n_frames", 1)
-        wanted = 2 * size[0], 2 * size[1]
-        # JPEG can be decoded at an eighth of its size, which is most of the time saved.
-        file.draft(None, wanted if _is_sideways(file) else wanted[::-1])
-        file.load()
-        ImageOps.exif_transpose(file, in_place=True)
-        deep = np.uint16 if file.mode.startswith("I;16") or file.format == "PPM" else np.float32
-        image: Image.Image = file
-        if image.mode.startswith(("I", "F")):
-            floating = Image.fromarray(np.asarray(image, np.float32))
-            pixels = fitted(floating, size, fit)
-            pixels = pixels.round().astype(deep) if image.mode != "F" else np.nan_to_num(pixels)
-            per_level = 257 if deep is np.uint16 else 1
-            thumbnail = _thumbnail(floating) / per_level if with_thumbnail else None
-            return Decoded(pixels, original, pages, thumbnail)
-        mode = "L" if grey or _is_grey(image) else "RGB"
-        if image.has_transparency_data:
-            white = Image.new("RGBA", image.size, "white")
-            image = Image.alpha_composite(white, image.convert("RGBA"))
-        image = image if image.mode == mode else image.convert(mode)
-        pages = 1 if file.format == "MPO" else pages
-        thumbnail = _thumbnail(image.convert("L")) if with_thumbnail else None
-        return Decoded(fitted(image, size, fit), original, pages, thumbnail)
+def decode(content: bytes, size: Size, fit: str, *, grey: bool, with_thumbnail: bool) -> Decoded:
+    """Return the image in these bytes, turned upright and resized as `fitted` does it."""
+    with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
+        original_size = _upright_size(image)
+        # The further frames of a camera's MPO file are no pages.
+        n_pages = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        # JPEG can be decoded at as little as an eighth of its size, which saves most of the time.
+        draft_size = (2 * size[0], 2 * size[1])
+        image.draft(None, draft_size if _is_sideways(image) else draft_size[::-1])
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith(("I", "F")):  # Pillow's modes of more than 8 bits.
+            pixels, thumbnail = _deep_pixels(image, size, fit, with_thumbnail)
+        else:
+            converted = _as_grey_or_rgb(image, grey)
+            pixels = fitted(converted, size, fit)
+            thumbnail = _thumbnail(converted.convert("L")) if with_thumbnail else None
+        return Decoded(pixels, original_size, n_pages, thumbnail)
+
+
+def _deep_pixels(
+    image: Image.Image, size: Size, fit: str, with_thumbnail: bool
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return a 16-bit or 32-bit grey image as uint16 or float32, and its thumbnail if wanted."""
+    # Pillow opens a 16-bit PPM file as 32-bit integers.
+    has_16_bits = image.mode.startswith("I;16") or image.format == "PPM"
+    as_float = Image.fromarray(np.asarray(image, np.float32))
+    pixels = fitted(as_float, size, fit)
+    if image.mode == "F":
+        pixels = np.nan_to_num(pixels)
+    else:
+        pixels = pixels.round().astype(np.uint16 if has_16_bits else np.float32)
+    if not with_thumbnail:
+        return pixels, None
+    thumbnail = _thumbnail(as_float)
+    return pixels, thumbnail / LEVELS_16_PER_8 if has_16_bits else thumbnail
+
+
+def _as_grey_or_rgb(image: Image.Image, grey: bool) -> Image.Image:
+    """Return an 8-bit image as grey, if it is or `grey` asks so, or else as RGB.
+
+    What is transparent becomes white.
+    """
+    mode = "L" if grey or _is_grey(image) else "RGB"
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    return image if image.mode == mode else image.convert(mode)
 
 
 def placement(original: Size, size: Size, fit: str) -> Size:
-    """The size of the whole image when it is centred on one of `size`."""
+    """Return the size that the whole image has once it is scaled to fit `size`.
+
+    Padding leaves one side shorter than that of `size`, and cropping leaves one longer.
+    """
     if fit == "stretch":
         return size
-    scale = (max if fit == "crop" else min)(size[0] / original[0], size[1] / original[1])
+    scales = (size[0] / original[0], size[1] / original[1])
+    scale = max(scales) if fit == "crop" else min(scales)
     return max(1, round(original[0] * scale)), max(1, round(original[1] * scale))
 
 
 def fitted(image: Image.Image, size: Size, fit: str) -> np.ndarray:
-    if image.size == size[::-1]:
+    """Return the image's pixels at `size`, centred. `fit` is "pad", "crop" or "stretch"."""
+    if (image.height, image.width) == size:
         return np.asarray(image)
-    height, width = placement((image.height, image.width), size, fit)
-    across, down = (max(0, 1 - a / b) / 2 for a, b in ((size[1], width), (size[0], height)))
-    box = np.array([across, down, 1 - across, 1 - down]) * (image.size * 2)
-    inner = min(width, size[1]), min(height, size[0])
-    pixels = np.asarray(image.resize(inner, Image.Resampling.BILINEAR, tuple(box), 3.0))
-    if pixels.shape[:2] == size:
-        return pixels
-    # In the colour of its own edge, so that the padding is no sharp feature.
+    height, width = size
+    scaled_height, scaled_width = placement((image.height, image.width), size, fit)
+    # The share of the image that is cropped from each edge. It is 0 for padding and stretching.
+    margin_x = max(0, 1 - width / scaled_width) / 2
+    margin_y = max(0, 1 - height / scaled_height) / 2
+    box = (
+        margin_x * image.width,
+        margin_y * image.height,
+        (1 - margin_x) * image.width,
+        (1 - margin_y) * image.height,
+    )
+    visible_size = (min(scaled_width, width), min(scaled_height, height))
+    resized = image.resize(visible_size, Image.Resampling.BILINEAR, box, _REDUCING_GAP)
+    pixels = np.asarray(resized)
+    return pixels if pixels.shape[:2] == size else _padded(pixels, size)
+
+
+def _padded(pixels: np.ndarray, size: Size) -> np.ndarray:
+    """Return the pixels centred on `size`.
+
+    The padding has the median colour of the image's edge, so that it is no sharp feature.
+    """
     edge = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-    padded = np.full((*size, *pixels.shape[2:]), np.median(edge, 0), pixels.dtype)
-    top, left = (size[0] - height) // 2, (size[1] - width) // 2
+    padded = np.full((*size, *pixels.shape[2:]), np.median(edge, axis=0), pixels.dtype)
+    height, width = pixels.shape[:2]
+    top = (size[0] - height) // 2
+    left = (size[1] - width) // 2
     padded[top : top + height, left : left + width] = pixels
     return padded
 
 
 def _thumbnail(grey: Image.Image) -> np.ndarray:
-    return np.asarray(grey.resize((SIDE, SIDE), Image.Resampling.BILINEAR, reducing_gap=3.0))
+    """Return a grey image stretched to the small square by which copies are found."""
+    square = grey.resize((SIDE, SIDE), Image.Resampling.BILINEAR, reducing_gap=_REDUCING_GAP)
+    return np.asarray(square)
 
 
 def _upright_size(image: Image.Image) -> Size:
-    return image.size if _is_sideways(image) else image.size[::-1]
+    """Return the height and width that the image has once it is turned upright."""
+    return (image.width, image.height) if _is_sideways(image) else (image.height, image.width)
 
 
 def _is_sideways(image: Image.Image) -> bool:
+    """Return whether the image's EXIF data asks for a quarter turn that is yet to be made."""
     # Pillow turns a TIFF itself, and reports its size as turned.
     return image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS
 
 
 def _is_grey(image: Image.Image) -> bool:
+    """Return whether the image has a grey mode, or a palette of nothing but greys."""
     if image.mode != "P":
         return image.mode in ("1", "L", "LA")
-    return not np.ptp(np.reshape(image.getpalette() or [], (-1, 3)), axis=1).any()
+    colours = np.reshape(image.getpalette() or [], (-1, 3))
+    return bool((colours == colours[:, :1]).all())
