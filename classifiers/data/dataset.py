@@ -340,7 +340,7 @@ class Dataset:
         if self.image_shape:
             samples = f"{n_samples} images of {shape_text(self.image_shape)}"
         else:
-            samples = f"{n_samples} samples of {counted(self.X.shape[1], 'value')}"
+            samples = f"{n_samples} samples of {counted(self.X.shape[1], 'feature')}"
         n_classes = len(self.class_counts)
         classes = "1 class" if n_classes == 1 else f"{n_classes:,} classes"
         return f"{samples}, {classes}"

@@ -125,7 +125,7 @@ def _descriptors(squares: np.ndarray) -> np.ndarray:
     """Return a short vector for each thumbnail that no mirroring or quarter turn changes.
 
     It holds the absolute values of the lowest terms of the cosine transform (DCT-II). Mirroring
-    changes only their signs. Transposing swaps terms (i, j) and (j, i), so each such two are sorted.
+    changes only their signs. Transposing swaps terms (i, j) and (j, i), so those two are sorted.
     """
     basis = np.cos(np.pi * np.outer(np.arange(_N_FREQUENCIES), np.arange(SIDE) + 0.5) / SIDE)
     basis = (basis / np.linalg.norm(basis, axis=1, keepdims=True)).astype(np.float32)

@@ -157,7 +157,7 @@ def _merged_spellings(
 ) -> tuple[dict[str, str], list[str]]:
     """Return the usual spelling of each name that is merged into it, and notices.
 
-    Raise InputError if it is unclear whether two spellings are one class, and the user has not said.
+    Raise InputError if only the user can tell whether two spellings are one class, and has not.
     """
     total = train_counts + test_counts
     # A spelling that only the test set has counts as rare, however often it is used there.

@@ -12,7 +12,7 @@ from classifiers.data.memmap import blocks, rows_with
 from classifiers.data.schema import Schema
 from classifiers.io.classes import as_model_labels, edit_classes, settle_classes
 from classifiers.io.duplicates import with_copies
-from classifiers.io.options import DEFAULTS, ReadOptions, absolute_path
+from classifiers.io.options import DEFAULTS, OPTIONS, ReadOptions, absolute_path
 from classifiers.io.request import Request
 from classifiers.io.samples import from_content, read_samples
 from classifiers.utils import progress
@@ -117,7 +117,9 @@ def _with_originals(
 ) -> Dataset:
     """Return reduced images with `read_original` set, which reads them again at a larger size."""
     assert data.image_shape is not None
-    # The current folder may have changed by then.
+    # A DataSource's digest is left behind, so that the cache answers with or without one.
+    options = ReadOptions(**{name: getattr(options, name) for name in OPTIONS})
+    # The paths are made absolute, since the current folder may have changed by then.
     read_original = partial(
         _read_original,
         absolute_path(path),

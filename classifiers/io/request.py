@@ -37,7 +37,7 @@ class Request:
         return self.schema.feature_names if self.schema else ()
 
     def fewest_columns(self, as_labels: bool) -> int:
-        """Return how many columns a table needs: two, unless it holds only labels or one feature."""
+        """Return how many columns a table needs: two, unless it is of labels or one feature."""
         has_one_feature = self.schema is not None and self.schema.n_features == 1
         return 1 if as_labels or has_one_feature else 2
 

@@ -54,6 +54,7 @@ def matcher(known_names: Iterable[str]) -> Callable[[str], str | None]:
             names_by_key[key_of(name)].append(name)
 
     def match(text: str) -> str | None:
+        """Return the only known name that equals the text in the strictest way possible."""
         for key_of, names_by_key in zip(key_functions, lookups, strict=True):
             key = key_of(text)
             candidates = names_by_key.get(key, [])

@@ -21,7 +21,8 @@ def save(folder, kind, X, y):
         np.save(folder / "x.npy", X)
         np.save(folder / "y.npy", y)
         return folder
-    with h5py.File(folder / "data.h5", "w", userblock_size=512 * (kind == "userblock")) as file:
+    userblock_size = 512 if kind == "userblock" else 0
+    with h5py.File(folder / "data.h5", "w", userblock_size=userblock_size) as file:
         file.create_dataset("x", data=X, compression="gzip" if kind == "gzip" else None)
         file["y"] = y
     return folder / "data.h5"

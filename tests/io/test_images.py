@@ -77,7 +77,8 @@ def test_formats(tmp_path, ending):
             "webp",
         ) else save(image, tmp_path / name / f"1.{ending}")
     read = load(tmp_path, grey=True).X[0].reshape(20, 30)
-    assert np.abs(read - image.astype(int)).max() <= 3 * (ending in ("jpg", "webp"))
+    tolerance = 3 if ending in ("jpg", "webp") else 0
+    assert np.abs(read - image.astype(int)).max() <= tolerance
 
 
 @pytest.mark.parametrize("ending", ["png", "tif", "pgm"])
@@ -139,10 +140,23 @@ def test_a_table_of_file_names(tmp_path, cell):
     lines = [f"{cell.format(f'p{n}')},{'uv'[n % 2]}" for n in (*range(10, -1, -1), 99)]
     (tmp_path / "list.csv").write_text("\n".join(["file,breed", *lines]))
     ways = [{"path": tmp_path}, {"path": tmp_path / "pics", "labels_file": tmp_path / "list.csv"}]
-    for way in ways + [{"path": tmp_path / "list.csv"}] * ("." in cell):
+    if "." in cell:
+        ways.append({"path": tmp_path / "list.csv"})
+    for way in ways:
         data = load(**way)
         assert np.array_equal(data.X, ROWS[10::-1]) and "".join(data.y) == "uvuvuvuvuvu"
         assert "1 row with no such file" in data.notices[1] and "p11.png" in data.notices[2]
+
+
+def test_a_table_that_names_one_image_twice(tmp_path):
+    for number, image in enumerate(IMAGES[:4]):
+        save(image, tmp_path / f"p{number}.png")
+    listed = [0, 1, 0, 2, 3]
+    lines = [f"p{number}.png,{'uv'[number % 2]}" for number in listed]
+    (tmp_path / "list.csv").write_text("\n".join(["file,breed", *lines]))
+    data = load(tmp_path)
+    assert np.array_equal(data.X, ROWS[listed]) and "".join(data.y) == "uvuuv"
+    assert "Found 1 repeated image" in data.notices[-1]
 
 
 def test_subfolders_as_groups(tmp_path):

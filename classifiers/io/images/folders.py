@@ -141,6 +141,7 @@ def _train_and_test_paths(paths: Paths) -> tuple[Paths, Paths]:
         test_folder = _find_folder(_VALIDATION_FOLDER, top_folders)
 
     def paths_inside(folder: str | None) -> Paths:
+        """Return the paths, from the class's folder on, of the images in this top folder."""
         return {
             name: path[1:] for name, path in paths.items() if path[0] == folder and len(path) > 2
         }

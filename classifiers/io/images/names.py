@@ -22,6 +22,7 @@ def finder(names: Iterable[str]) -> Callable[[str], str | None]:
                 names_by_tail[key].append(name)
 
     def find(cell: str) -> str | None:
+        """Return the file that shares the longest end of its path with the cell."""
         for tail in _tails(cell):
             matches = names_by_tail.get(tail, [])
             if len(matches) > 1:

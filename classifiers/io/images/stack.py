@@ -116,6 +116,7 @@ def _read_all(
     """
 
     def image_or_cause(name: str) -> Decoded | str:
+        """Return the decoded image, or the reason why it cannot be decoded."""
         try:
             return read(name)
         except InputError:  # The archive is damaged, and not just this image.
