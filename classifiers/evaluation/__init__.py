@@ -1,1 +1,1 @@
-"""Splits and metrics."""
+"""Splits into training and test sets, metrics, and tests of significance."""

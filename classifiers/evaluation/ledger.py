@@ -1,4 +1,4 @@
-"""A memory of each sample's side of the split, which outlives changes to the data."""
+"""A record of each sample's side of the split, which outlives changes to the data."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,23 +7,35 @@ import numpy as np
 
 from classifiers.data.dataset import Dataset
 from classifiers.data.identity import Identities, has_true_ids, identities, matched
-from classifiers.evaluation.dealing import UNKNOWN, packed
+from classifiers.evaluation.sides import UNKNOWN, pack_sides
 from classifiers.evaluation.splits import Split
 from classifiers.io.options import ReadOptions
 from classifiers.utils.errors import InputError
 
-_MOST_FORMER = 4  # Samples that have left are remembered, up to so many for each that is present.
+# Samples that have left the data are remembered, up to so many for each that is present,
+_MOST_FORMER_PER_SAMPLE = 4
+_MOST_FORMER_IN_SMALL_DATA = 40_000  # or up to so many, if that is more.
 
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
-    """The samples that a study has had, with their sides.
+    """A ledger records every sample that a study has had, and where the split put it.
 
-    Attributes:
-        names, inputs, labels: What each sample is known by, as in `Identities`.
-        sealed: 1 for a sealed sample, 0 for an open one, or `UNKNOWN`.
-        sides: Each open sample's side, or `UNKNOWN`.
-        sealed_under, dealt_under: The settings under which those two hold.
+    When rows are added to a file, removed or reordered, a new random split would move test samples
+    into the training set. The ledger recognises the old samples, so that they stay where they were.
+
+    Attributes
+    ----------
+    names, inputs, labels : ndarray of shape (n_recorded,)
+        The hashes by which each sample is recognised, as in `Identities`.
+    sealed : ndarray of shape (n_recorded,)
+        1 for a sealed sample, 0 for an open one, or `UNKNOWN`.
+    sides : ndarray of shape (n_recorded,)
+        Each open sample's fold or, in a holdout, 1 for test and 0 for training; or `UNKNOWN`.
+    sealed_under : tuple
+        The user's settings when `sealed` was assigned. Under other settings, it does not hold.
+    dealt_under : tuple
+        The same for `sides`.
     """
 
     names: np.ndarray
@@ -39,23 +51,36 @@ class Ledger:
         cls, split: Split, data: Dataset, options: ReadOptions, earlier: "Ledger | None" = None
     ) -> "Ledger":
         """Return the ledger of this split, with the samples of an `earlier` one that have left."""
-        present = identities(data)
-        sealed, sides = split.dealt_sides(data)
-        sealed_under, dealt_under = _settings(split, options)
-        columns = [*present, sealed, sides]
+        samples = identities(data)
+        sealed, sides = split.assigned_sides(data)
+        sealed_under = _sealing_settings(split, options)
         if earlier is not None:
-            places, same_inputs = matched(present, earlier.identities, has_true_ids(data))
+            positions, has_same_inputs = matched(samples, earlier.identities, has_true_ids(data))
             former_sealed, former_sides = earlier.valid_sides(split, options)
-            if (sealed == UNKNOWN).all():  # Sealing again must seal the same samples.
-                former_sealed, sealed_under = earlier.sealed, earlier.sealed_under
-                sealed[:] = np.where(places < 0, UNKNOWN, former_sealed[places])
-            left = np.setdiff1d(np.arange(len(earlier.names)), places[same_inputs])
-            left = left[: _MOST_FORMER * max(len(data.y), 10_000)]
-            former = [*earlier.identities, former_sealed, former_sides]
-            columns = [np.r_[now, then[left]] for now, then in zip(columns, former, strict=True)]
-        names, inputs, labels, sealed, sides = columns
-        sealed, sides = sealed.astype(np.int8), sides.astype(np.int32)
-        return cls(names, inputs, labels, sealed, sides, sealed_under, dealt_under)
+            if (sealed == UNKNOWN).all():
+                # Nothing is sealed now, but sealing again must seal the same samples.
+                former_sealed = earlier.sealed
+                sealed_under = earlier.sealed_under
+                sealed = _look_up(former_sealed, positions)
+            departed = np.setdiff1d(np.arange(len(earlier.names)), positions[has_same_inputs])
+            most_former = max(_MOST_FORMER_PER_SAMPLE * len(data.y), _MOST_FORMER_IN_SMALL_DATA)
+            departed = departed[:most_former]
+            samples = Identities(
+                np.concatenate([samples.names, earlier.names[departed]]),
+                np.concatenate([samples.inputs, earlier.inputs[departed]]),
+                np.concatenate([samples.labels, earlier.labels[departed]]),
+            )
+            sealed = np.concatenate([sealed, former_sealed[departed]])
+            sides = np.concatenate([sides, former_sides[departed]])
+        return cls(
+            names=samples.names,
+            inputs=samples.inputs,
+            labels=samples.labels,
+            sealed=sealed.astype(np.int8),
+            sides=sides.astype(np.int32),
+            sealed_under=sealed_under,
+            dealt_under=_splitting_settings(split, options),
+        )
 
     @property
     def sealed_share(self) -> float | None:
@@ -64,54 +89,59 @@ class Ledger:
 
     @property
     def identities(self) -> Identities:
-        """What its samples are known by."""
+        """The hashes by which its samples are recognised."""
         return Identities(self.names, self.inputs, self.labels)
 
     def valid_sides(self, split: Split, options: ReadOptions) -> tuple[np.ndarray, np.ndarray]:
         """Return `sealed` and `sides`, each as unknown if the user has changed its settings."""
-        sealed_under, dealt_under = _settings(split, options)
         unknown = np.full(len(self.names), UNKNOWN)
-        return (
-            self.sealed if sealed_under == self.sealed_under else unknown,
-            self.sides if dealt_under == self.dealt_under else unknown,
-        )
+        sealed = self.sealed if _sealing_settings(split, options) == self.sealed_under else unknown
+        sides = self.sides if _splitting_settings(split, options) == self.dealt_under else unknown
+        return sealed, sides
 
     def pinned(self, split: Split, data: Dataset, options: ReadOptions) -> Split:
-        """Return the split under which each sample that is known keeps its side in this data.
+        """Return the split under which each recorded sample keeps its side in this data.
 
-        Where the plain settings deal them so anyway, it lists no sides.
+        If the split's settings alone put them there anyway, the result lists no sides.
         """
+        positions, _ = matched(identities(data), self.identities, has_true_ids(data))
+        sealed, sides = self.valid_sides(split, options)
         plain = split.unpinned()
-        places, _ = matched(identities(data), self.identities, has_true_ids(data))
-        sealed, sides = (
-            np.where(places < 0, UNKNOWN, known[places])
-            for known in self.valid_sides(split, options)
-        )
         pinned = replace(
             plain,
-            sealed_sides=packed(sealed) if (sealed != UNKNOWN).any() else None,
-            sides=packed(sides) if (sides != UNKNOWN).any() else None,
+            sealed_sides=_pack_if_any_known(_look_up(sealed, positions)),
+            sides=_pack_if_any_known(_look_up(sides, positions)),
         )
         try:
-            outcomes = zip(plain.dealt_sides(data), pinned.dealt_sides(data), strict=True)
-        except InputError:  # The pins must last until the user has mended that.
+            pins_change_nothing = np.array_equal(
+                plain.assigned_sides(data), pinned.assigned_sides(data)
+            )
+        except InputError:  # The data cannot be split. The pins must last until it is mended.
             return pinned
-        return plain if all(np.array_equal(*pair) for pair in outcomes) else pinned
+        return plain if pins_change_nothing else pinned
 
     def loses_seal(self, split: Split, options: ReadOptions) -> bool:
-        """Return whether these settings deal anew a sealed set that it knows."""
-        was_sealed = split.sealed is not None and self.sealed_share is not None
-        return bool(was_sealed and _settings(split, options)[0] != self.sealed_under)
+        """Return whether these settings would replace the recorded sealed set by another."""
+        if split.sealed is None or self.sealed_share is None:
+            return False
+        return _sealing_settings(split, options) != self.sealed_under
 
 
-def _settings(split: Split, options: ReadOptions) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
-    """Return the user's choices by which samples are sealed, and those by which they are dealt."""
-    sealing = (split.sealed, options.sheet, options.groups)
-    return sealing, (
-        *sealing,
-        split.holdout,
-        split.folds,
-        split.seed,
-        options.targets,
-        options.copies,
-    )
+def _look_up(recorded: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Return the recorded side at each position, or `UNKNOWN` where the position is −1."""
+    return np.where(positions < 0, UNKNOWN, recorded[positions])
+
+
+def _pack_if_any_known(sides: np.ndarray) -> str | None:
+    return pack_sides(sides) if (sides != UNKNOWN).any() else None
+
+
+def _sealing_settings(split: Split, options: ReadOptions) -> tuple[Any, ...]:
+    """Return the user's choices that decide which samples are sealed."""
+    return split.sealed, options.sheet, options.groups
+
+
+def _splitting_settings(split: Split, options: ReadOptions) -> tuple[Any, ...]:
+    """Return the user's choices that decide the sides of the samples that are not sealed."""
+    sealing = _sealing_settings(split, options)
+    return *sealing, split.holdout, split.folds, split.seed, options.targets, options.copies

@@ -1,4 +1,8 @@
-"""Which samples train and which test. Stratified, seeded, and the same for every classifier."""
+"""Which samples train and which test: stratified, seeded, and the same for every classifier.
+
+A sample's side is its fold's number or, in a holdout, 1 for test and 0 for training. A sample that
+is not sealed is open. `rows` are always indices into the data.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,46 +12,93 @@ import numpy as np
 from classifiers.data.dataset import Dataset
 from classifiers.data.duplicates import strata
 from classifiers.data.rows import Rows
-from classifiers.evaluation.dealing import UNKNOWN, completed, dealt, unpacked
-from classifiers.utils.errors import InputError, counted, listing
+from classifiers.evaluation.class_sizes import (
+    class_sizes,
+    classes_and_groups,
+    rarest_classes,
+    require_enough_per_class,
+)
+from classifiers.evaluation.sides import UNKNOWN, assign_sides, fill_in_sides, unpack_sides
+from classifiers.utils.errors import InputError, listing
 
-DEFAULT_HOLDOUT, DEFAULT_SEALED = 0.3, 0.2
-_FEW_COPIES = 0.02  # So few sway no automatic choice, and are not worth a second fit.
+DEFAULT_HOLDOUT = 0.3
+DEFAULT_SEALED = 0.2
+_LARGEST_SEED = 2**32 - 1
+_FEW_COPIES = 0.02  # So small a share sways no automatic choice, and is not worth a second fit.
 
 
 @dataclass(frozen=True)
 class Fold:
+    """A fold is one training set and its test set, as indices into the data."""
+
     train: np.ndarray
     test: np.ndarray | None  # None for the data's own test set.
 
     def parts(self, data: Dataset, classes: list[str]) -> list[tuple[Rows, np.ndarray]]:
-        """The rows and class numbers of the training set, then of the test set."""
-        rows, y_true, together = data.rows(), data.class_numbers(classes), data.together
-        if together is not None and (
-            data.groups is not None or together.max() < (1 - _FEW_COPIES) * len(together)
-        ):
-            rows = replace(rows, groups=together)
-        train = (
-            (rows, y_true)
-            if len(self.train) == len(rows)
-            else (rows.subset(self.train), y_true[self.train])
-        )
-        if self.test is not None:
-            return [train, (rows.subset(self.test), y_true[self.test])]
-        assert data.test is not None
-        return [train, (data.rows(test=True), data.test.class_numbers(classes))]
+        """Return `[(X_train, y_train), (X_test, y_test)]`, with each y as indices into `classes`.
+
+        The rows carry their groups, so that a classifier's inner splits keep those together too.
+        """
+        X = data.rows()
+        y = data.class_numbers(classes)
+        if _groups_matter(data):
+            X = replace(X, groups=data.together)
+        if len(self.train) == len(X):
+            training_set = X, y
+        else:
+            training_set = X.subset(self.train), y[self.train]
+        if self.test is None:
+            assert data.test is not None
+            test_set = data.rows(test=True), data.test.class_numbers(classes)
+        else:
+            test_set = X.subset(self.test), y[self.test]
+        return [training_set, test_set]
+
+
+def _groups_matter(data: Dataset) -> bool:
+    """Return whether the data has groups, or more than a few copies of samples."""
+    if data.together is None:
+        return False
+    has_many_copies = data.together.max() < (1 - _FEW_COPIES) * len(data.together)
+    return data.groups is not None or bool(has_many_copies)
 
 
 @dataclass(frozen=True)
 class Split:
-    """With neither `holdout` (the share tested) nor `folds`, the data's own test set is used
-    if it has one, and otherwise 30 % is held out. With either, that test set stays unused.
+    """A split says how the data is divided into training and test sets.
 
-    `sealed` first sets the data's own test set aside or, if it has none, that share of it. Only
-    a `final` split touches those samples: it trains on all others, and tests on them.
+    With neither `holdout` nor `folds`, the data's own test set is used if it has one, and
+    otherwise 30 % is held out. With either, that test set stays unused.
 
-    Renaming or leaving out classes moves no sample. So that none moves when the file itself
-    changes, `sides` and `sealed_sides` can pin each sample's side, as a `Ledger` writes them.
+    Every split is stratified, and keeps groups and copies of a sample on one side. Renaming or
+    leaving out classes moves no sample.
+
+    Parameters
+    ----------
+    holdout : float, optional
+        The share of the samples to test on, between 0 and 1.
+    folds : int, optional
+        The number of folds for cross-validation, instead of a holdout.
+    seed : int, default=0
+        The seed of the random division. It has no effect on which samples are sealed.
+    sealed : float, optional
+        The share of the samples to set aside first, for one final test. If the data has its own
+        test set, that is set aside instead.
+    final : bool, default=False
+        Whether to test on the sealed set, after training on all other samples. No other split
+        touches it.
+    sides, sealed_sides : str, optional
+        Each sample's side, and whether it is sealed, as `keep_split` writes them. They pin the
+        samples, so that none moves when the file itself changes.
+
+    Examples
+    --------
+    >>> from classifiers import Split, load
+    >>> data = load("example:iris")
+    >>> [len(fold.test) for fold in Split(folds=3).apply(data)]
+    [50, 50, 50]
+    >>> Split(holdout=0.2).describe(data)
+    '20 % held out, seed 0'
     """
 
     holdout: float | None = None
@@ -69,8 +120,8 @@ class Split:
                 )
         if self.folds is not None and self.folds < 2:
             raise InputError(f"Cross-validation needs at least 2 folds, not {self.folds}.")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+        if not 0 <= self.seed <= _LARGEST_SEED:
+            raise InputError(f"The seed must be from 0 to {_LARGEST_SEED}, not {self.seed}.")
         if self.final and self.sealed is None:
             raise InputError(
                 "A final test needs a sealed set. Seal one first.",
@@ -84,191 +135,212 @@ class Split:
         return bool(self.folds) and not self.final
 
     def uses_test_set(self, data: Dataset) -> bool:
-        unsplit = self.holdout is None and self.folds is None and self.sealed is None
-        return data.test is not None and (unsplit or self.final)
+        """Return whether a run under it is tested on the data's own test set."""
+        is_default = self.holdout is None and self.folds is None and self.sealed is None
+        return data.test is not None and (is_default or self.final)
 
     def describe(self, data: Dataset) -> str:
+        """Return what a run on this data is tested on, in words."""
         if self.final:
             return "the sealed set"
         if self.uses_test_set(data):
             return "the data's own test set"
         share = self.holdout or DEFAULT_HOLDOUT
-        kind = f"{self.folds} folds" if self.folds else f"{100 * share:g} % held out"
-        sealed = ", beside a sealed set" * (self.sealed is not None)
-        return f"{kind}{' by group' * (data.groups is not None)}, seed {self.seed}{sealed}"
+        text = f"{self.folds} folds" if self.folds else f"{100 * share:g} % held out"
+        if data.groups is not None:
+            text += " by group"
+        text += f", seed {self.seed}"
+        if self.sealed is not None:
+            text += ", beside a sealed set"
+        return text
 
     def apply(self, data: Dataset) -> list[Fold]:
+        """Divide the data into training and test sets.
+
+        Parameters
+        ----------
+        data : Dataset
+            The samples to divide.
+
+        Returns
+        -------
+        list of Fold
+            One for a holdout, or one for each fold. Each has the indices `train` and `test`.
+            Its `test` is None if the data's own test set is used.
+
+        Examples
+        --------
+        >>> from classifiers import Split, load
+        >>> (fold,) = Split(holdout=0.2).apply(load("example:iris"))
+        >>> len(fold.train), len(fold.test)
+        (120, 30)
+        """
         if len(data.class_counts) < 2:
             raise InputError(
                 f"All {len(data.y):,} samples are of one class, {listing(data.class_counts)}. A "
                 "classifier needs at least two: add another class, or choose other targets."
             )
-        whole = self.unsealed(data)
+        outer = self.unsealed(data)
         if self.final or self.uses_test_set(data):
-            return [whole]
-        return self._folds(whole.train, self._open_sides(data, whole.train))
+            return [outer]
+        return self._folds(outer.train, self._open_sides(data, outer.train))
 
     def unsealed(self, data: Dataset) -> Fold:
-        """What may be trained on, and the sealed set. No other seed can open it."""
-        everything = np.arange(len(data.y))
+        """Return a fold whose `train` is all the open samples, and whose `test` is the sealed set.
+
+        If no share of the data is sealed, its `test` is None.
+        """
+        all_rows = np.arange(len(data.y))
         if self.sealed is None or data.test is not None:
-            return Fold(everything, None)
+            return Fold(all_rows, None)
         if self.sealed_sides is not None:
-            known = unpacked(self.sealed_sides, len(data.y), 2)
+            known = unpack_sides(self.sealed_sides, len(data.y), n_sides=2)
         else:
-            known = self._before_edits(data, sealing=True)
-        sealed = self._sealing()._sides(data, everything, known) == 1
-        if self.final and not sealed.any():
+            known = self._sides_before_edits(data, of_sealing=True)
+        is_sealed = self._sealing_split()._sides(data, all_rows, known) == 1
+        if self.final and not is_sealed.any():
             raise InputError("Every sealed sample has left the data. Put some back.")
-        return Fold(everything[~sealed], everything[sealed])
+        return Fold(all_rows[~is_sealed], all_rows[is_sealed])
 
     def within(self, data: Dataset, rows: np.ndarray) -> list[Fold]:
-        """The share, or the folds, of just these rows."""
-        return self._folds(rows, self._sides(data, rows, np.full(len(data.y), UNKNOWN)))
+        """Return the holdout, or the folds, of just these rows."""
+        return self._folds(rows, self._sides(data, rows, _all_unknown(data)))
 
-    def dealt_sides(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    def assigned_sides(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
         """Return 1 for each sample that is sealed and 0 for others, and each open one's side.
 
-        Where nothing is dealt, as with the data's own test set, a sample is `UNKNOWN`.
+        Where nothing is assigned, as with the data's own test set, a sample is `UNKNOWN`.
         """
-        sealed, sides = np.full((2, len(data.y)), UNKNOWN)
         split = replace(self, final=False)
-        whole = split.unsealed(data)
-        if whole.test is not None:
-            sealed[whole.train], sealed[whole.test] = 0, 1
+        outer = split.unsealed(data)
+        sealed = _all_unknown(data)
+        if outer.test is not None:
+            sealed[outer.train] = 0
+            sealed[outer.test] = 1
+        sides = _all_unknown(data)
         if not split.uses_test_set(data):
-            sides[whole.train] = split._open_sides(data, whole.train)
+            sides[outer.train] = split._open_sides(data, outer.train)
         return sealed, sides
 
     def unpinned(self) -> "Split":
-        """Return its settings alone."""
+        """Return its settings alone, without the sides of any samples."""
         return replace(self, sides=None, sealed_sides=None)
 
-    def _sealing(self) -> "Split":
-        return Split(self.sealed, seed=2**32 - 1)
+    def _sealing_split(self) -> "Split":
+        """Return the holdout whose test set is sealed. Its seed is fixed, so none can open it."""
+        return Split(holdout=self.sealed, seed=_LARGEST_SEED)
 
     def _open_sides(self, data: Dataset, rows: np.ndarray) -> np.ndarray:
+        """Return the side of each of the open `rows`. Pinned samples keep theirs."""
         if self.sides is not None:
-            known = unpacked(self.sides, len(data.y), self.folds or 2)
+            known = unpack_sides(self.sides, len(data.y), n_sides=self.folds or 2)
         elif self.sealed_sides is not None:
-            known = np.full(len(data.y), UNKNOWN)
+            known = _all_unknown(data)
         else:
-            known = self._before_edits(data, sealing=False)
+            known = self._sides_before_edits(data, of_sealing=False)
         return self._sides(data, rows, known)
 
-    def _before_edits(self, data: Dataset, sealing: bool) -> np.ndarray:
-        """Return the sides, or the seals, that the samples had before the classes were edited."""
+    def _sides_before_edits(self, data: Dataset, *, of_sealing: bool) -> np.ndarray:
+        """Return each sample's side before classes were renamed or left out, or `UNKNOWN`.
+
+        With `of_sealing`, the sides are 1 for sealed and 0 for open.
+        """
         unedited = data.unedited
         if unedited is None or len(unedited.kept) != len(data.y):
-            return np.full(len(data.y), UNKNOWN)
+            return _all_unknown(data)
         rows = np.arange(len(unedited.y))
-        before = Dataset(
-            np.empty((len(rows), 0)), unedited.y, groups=unedited.together, copy_of=rows
-        )
+        no_features = np.empty((len(rows), 0))  # A split looks only at labels and groups.
+        original = Dataset(no_features, unedited.y, groups=unedited.together, copy_of=rows)
         if self.sealed is not None and data.test is None:
-            sealed = self._sealing()._sides_where_possible(before, rows)
-            if sealing:
+            sealed = self._sealing_split()._sides_where_possible(original, rows)
+            if of_sealing:
                 return sealed[unedited.kept]
             rows = rows[sealed != 1]
-        return self._sides_where_possible(before, rows)[unedited.kept]
+        return self._sides_where_possible(original, rows)[unedited.kept]
 
     def _sides_where_possible(self, data: Dataset, rows: np.ndarray) -> np.ndarray:
         """Return every sample's side, as unknown outside `rows` and in too small a class."""
-        sides = np.full(len(data.y), UNKNOWN)
-        _, y_true, together = _units(data, rows)
-        rows = rows[(_class_sizes(y_true, together) >= (self.folds or 2))[y_true]]
-        with suppress(InputError):  # The edits may be the very remedy.
-            sides[rows] = self._sides(data, rows, sides) if len(rows) else UNKNOWN
+        _, y, groups = classes_and_groups(data, rows)
+        is_large_enough = class_sizes(y, groups) >= (self.folds or 2)
+        rows = rows[is_large_enough[y]]
+        sides = _all_unknown(data)
+        if len(rows):
+            with suppress(InputError):  # The user's edits to the classes may be the very remedy.
+                sides[rows] = self._sides(data, rows, _all_unknown(data))
         return sides
 
     def _sides(self, data: Dataset, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
-        """Return the side of each of `rows`. Those that are `known`, by sample, keep theirs."""
-        names, y_true, together = _units(data, rows)
-        self._check_sizes(data, rows)
-        units = np.arange(len(rows)) if together is None else together
-        how = strata(y_true, units), self.holdout or DEFAULT_HOLDOUT, self.folds, self.seed
-        is_known = known[rows] != UNKNOWN
-        if is_known.any():
-            # A group with samples on both sides has been seen, so it trains.
-            by_unit = np.full(units.max() + 1, UNKNOWN)
-            by_unit[units[is_known]] = known[rows][is_known]
-            np.minimum.at(by_unit, units[is_known], known[rows][is_known])
-            return completed(by_unit, *how)[units]
-        if together is None and self.folds:
-            from sklearn.model_selection import StratifiedKFold  # Too slow for the window.
+        """Return the side of each of `rows`.
 
-            sides = np.empty(len(rows), int)
-            folds = StratifiedKFold(self.folds, shuffle=True, random_state=self.seed)
-            for number, (_, test) in enumerate(folds.split(y_true, y_true)):
-                sides[test] = number
-            return sides
-        sides = dealt(*how)[units]
-        for tested in self._tested(sides):
-            if len(lost := np.setdiff1d(y_true[tested], y_true[~tested])):
+        `known` has a side, or `UNKNOWN`, for every sample of the data. Those that have one keep it.
+        """
+        class_names, y, groups = classes_and_groups(data, rows)
+        require_enough_per_class(data, rows, self.folds)
+        known = known[rows]
+        is_any_known = (known != UNKNOWN).any()
+        if self.folds and groups is None and not is_any_known:
+            return _stratified_k_fold(y, self.folds, self.seed)
+
+        if groups is None:
+            groups = np.arange(len(rows))  # Each sample is a group of one.
+        group_classes = strata(y, groups)
+        share = self.holdout or DEFAULT_HOLDOUT
+        if is_any_known:
+            group_sides = _sides_of_groups(known, groups)
+            return fill_in_sides(group_sides, group_classes, share, self.folds, self.seed)[groups]
+        sides = assign_sides(group_classes, share, self.folds, self.seed)[groups]
+        for is_tested in self._test_masks(sides):
+            untrained = np.setdiff1d(y[is_tested], y[~is_tested])
+            if len(untrained):
                 raise InputError(
-                    f"Every group of class {listing(names[lost])} falls in the test set. Use "
-                    "another seed, a smaller share, or more folds."
+                    f"Every group of class {listing(class_names[untrained])} falls in the test "
+                    "set. Use another seed, a smaller holdout, or more folds."
                 )
         return sides
 
-    def _tested(self, sides: np.ndarray) -> list[np.ndarray]:
+    def _test_masks(self, sides: np.ndarray) -> list[np.ndarray]:
         """Return, for each fold, a mask of the samples that it tests."""
-        return [sides == side for side in (range(self.folds) if self.folds else [1])]
+        if self.folds:
+            return [sides == number for number in range(self.folds)]
+        return [sides == 1]
 
     def _folds(self, rows: np.ndarray, sides: np.ndarray) -> list[Fold]:
-        folds = [Fold(rows[~tested], rows[tested]) for tested in self._tested(sides)]
-        if any(len(fold.train) in (0, len(rows)) for fold in folds):
+        """Return the folds that these sides make of `rows`. Raise InputError if a set is empty."""
+        masks = self._test_masks(sides)
+        if any(is_tested.all() or not is_tested.any() for is_tested in masks):
             raise InputError("One side of the split has no sample left. Use another seed.")
-        return folds
-
-    def _check_sizes(self, data: Dataset, rows: np.ndarray) -> None:
-        fewest, rare = rarest(data, rows)
-        unit = "sample"
-        if data.groups is not None:
-            unit = "group"
-        elif data.together is not None:
-            unit = "different image" if data.image_shape else "different row"
-        left = " left" if len(rows) < len(data.y) else ""
-        if fewest < 2:
-            text = (
-                f"Class {listing(rare)} has 1 {unit}{left}, too few to both train and test on. "
-                f"Check the label's spelling, add {unit}s, leave the class out, or choose other "
-                "targets."
-            )
-            if data.groups is None:
-                raise InputError(text)
-            raise InputError(f"{text} Or group by nothing.", option="groups", usage="--groups none")
-        if self.folds and fewest < self.folds:
-            raise InputError(
-                f"Class {listing(rare)} has {counted(fewest, unit)}{left}, too few for "
-                f"{self.folds} folds. Use {fewest} folds or fewer, or leave the class out."
-            )
+        return [Fold(rows[~is_tested], rows[is_tested]) for is_tested in masks]
 
 
 def inner_folds(data: Dataset, rows: np.ndarray, most: int, seed: int) -> list[Fold]:
-    """Folds inside a training set: `most`, or as many as its rarest class allows."""
-    return Split(folds=max(2, min(most, rarest(data, rows)[0])), seed=seed).within(data, rows)
+    """Return folds inside a training set: `most` of them, or as many as its rarest class allows."""
+    fewest, _ = rarest_classes(data, rows)
+    n_folds = max(2, min(most, fewest))
+    return Split(folds=n_folds, seed=seed).within(data, rows)
 
 
-def rarest(data: Dataset, rows: np.ndarray) -> tuple[int, np.ndarray]:
-    """The fewest samples, or groups, that a class has among `rows`, and those classes."""
-    names, y_true, together = _units(data, rows)
-    sizes = _class_sizes(y_true, together)
-    return int(sizes.min()), names[sizes == sizes.min()]
+def _all_unknown(data: Dataset) -> np.ndarray:
+    return np.full(len(data.y), UNKNOWN)
 
 
-def _class_sizes(y_true: np.ndarray, together: np.ndarray | None) -> np.ndarray:
-    """Return the number of samples, or of groups, that each class has."""
-    n_classes = y_true.max() + 1
-    if together is None:
-        return np.bincount(y_true)
-    return np.bincount(np.unique(together * n_classes + y_true) % n_classes)
+def _stratified_k_fold(y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    """Return each sample's fold under scikit-learn's shuffled `StratifiedKFold`."""
+    from sklearn.model_selection import StratifiedKFold  # Too slow for the window to import.
+
+    splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
+    sides = np.empty(len(y), int)
+    for number, (_, test) in enumerate(splitter.split(X=y, y=y)):  # Only X's length is used.
+        sides[test] = number
+    return sides
 
 
-def _units(data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """The classes among `rows`, and each row's class and group, all numbered from 0."""
-    names = list(data.class_counts)
-    present, y_true = np.unique(data.class_numbers(names)[rows], return_inverse=True)
-    together = data.together
-    together = None if together is None else np.unique(together[rows], return_inverse=True)[1]
-    return np.array(names)[present], y_true, together
+def _sides_of_groups(sides: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Return each group's side: the lowest that is known among its samples, or `UNKNOWN`.
+
+    A group with samples on both sides of a holdout has been seen, so it trains.
+    """
+    is_known = sides != UNKNOWN
+    group_sides = np.full(groups.max() + 1, UNKNOWN)
+    group_sides[groups[is_known]] = sides[is_known]
+    np.minimum.at(group_sides, groups[is_known], sides[is_known])
+    return group_sides

@@ -1,4 +1,4 @@
-"""From probabilities to classes: the likeliest or, of two, the positive one above a threshold."""
+"""How probabilities become classes: the likeliest class, or the positive one above a threshold."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,11 @@ DEFAULT_THRESHOLD = 0.5
 def checked_threshold(
     classes: Sequence[str], positive: str | None, threshold: float | None
 ) -> Threshold | None:
-    """Return None if neither is given. By default, the second class is positive above a half."""
+    """Return the positive class's number with its threshold, or None if neither is given.
+
+    By default, the second class is positive above a half. Raise InputError unless there are two
+    classes, `positive` is one of them, and the threshold is from 0 to 1.
+    """
     if positive is None and threshold is None:
         return None
     positive = classes[-1] if positive is None else str(positive)
@@ -30,6 +34,7 @@ def checked_threshold(
 def decided(probabilities: np.ndarray, threshold: Threshold | None) -> np.ndarray:
     """Return the number of the class that each row of probabilities predicts."""
     if threshold is None:
-        return probabilities.argmax(1)
-    positive, least = threshold
-    return np.where(probabilities[:, positive] > least, positive, 1 - positive)
+        return probabilities.argmax(axis=1)
+    positive, cutoff = threshold
+    negative = 1 - positive
+    return np.where(probabilities[:, positive] > cutoff, positive, negative)

@@ -1,10 +1,14 @@
+import pickle
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn import metrics
 
 from classifiers import Dataset, InputError, Split
-from classifiers.evaluation.metrics import macro_average, measure
+from classifiers.evaluation.metrics import FALSE_RATES, macro_average, measure
 from classifiers.evaluation.paired import holm, paired_p_value
 
 
@@ -23,8 +27,6 @@ def test_metrics_are_scikit_learns(seed):
     assert found.accuracy == metrics.accuracy_score(y_true, predicted)
     expected = metrics.precision_recall_fscore_support(y_true, predicted)
     np.testing.assert_allclose([found.precision, found.recall, found.f1, found.support], expected)
-    areas = [metrics.roc_auc_score(y_true == c, scores[:, c]) for c in range(n_classes)]
-    np.testing.assert_allclose(found.auc, areas)
     assert found.balanced_accuracy == pytest.approx(
         metrics.balanced_accuracy_score(y_true, predicted)
     )
@@ -37,13 +39,47 @@ def test_metrics_are_scikit_learns(seed):
     )
 
 
+@pytest.mark.parametrize("lead", [-2, 0, 0.4, 2])  # From always wrong to always right.
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_auc_counts_pairs_and_the_mean_roc_tries_every_threshold(n_classes, lead):
+    rng, y_true = np.random.default_rng(0), np.arange(100) % n_classes
+    scores = (rng.random((100, n_classes)) + lead * np.eye(n_classes)[y_true]).round(1)  # Ties.
+    found, curves = measure(y_true, scores), []
+    for c in range(n_classes):
+        positives, negatives = scores[y_true == c, c], scores[y_true != c, c]
+        margins = positives[:, None] - negatives
+        assert found.auc[c] == pytest.approx((margins > 0).mean() + (margins == 0).mean() / 2)
+        points = [((negatives > t).mean(), (positives > t).mean()) for t in [-9, *scores[:, c]]]
+        curves.append([max(y for x, y in points if x <= rate + 1e-9) for rate in FALSE_RATES])
+    np.testing.assert_allclose(found.mean_roc, curves[1] if n_classes == 2 else np.mean(curves, 0))
+
+
+def test_other_predictions_are_measured_without_scikit_learn():
+    rng, groups = np.random.default_rng(0), np.arange(20).repeat(10)
+    y_true, chances = groups % 2, rng.random(20)[groups]
+    probabilities, y_pred = np.c_[1 - chances, chances], (chances > 0.2).astype(int)
+    before = measure(y_true, probabilities, groups=groups)
+    script = (
+        "import pickle, sys; before, *given = pickle.load(sys.stdin.buffer); "
+        "after = before.with_predictions(*given); assert 'sklearn' not in sys.modules; "
+        "pickle.dump(after, sys.stdout.buffer)"
+    )
+    given = pickle.dumps((before, y_true, y_pred, groups))
+    after = pickle.loads(subprocess.check_output([sys.executable, "-c", script], input=given))
+    assert np.array_equal(after.confusion, metrics.confusion_matrix(y_true, y_pred))
+    assert not np.array_equal(after.confusion, before.confusion)
+    np.testing.assert_equal(vars(after), vars(measure(y_true, probabilities, y_pred, groups)))
+
+
 def test_the_interval_of_grouped_samples_keeps_its_level():
     """Each of 20 people is recognised mostly, or hardly ever."""
     rng, groups, covered = np.random.default_rng(0), np.arange(20).repeat(10), np.zeros(2)
     for _ in range(300):
         hits = rng.random(200) < rng.choice([0.3, 0.9], 20)[groups]
-        for n, own in enumerate((groups, None)):
-            low, high = measure(np.ones(200, int), np.eye(2)[1 * hits], groups=own).interval
+        for n, grouping in enumerate((groups, None)):
+            low, high = measure(
+                np.ones(200, int), np.eye(2)[hits.astype(int)], groups=grouping
+            ).interval
             covered[n] += low < 0.6 < high
     assert covered[0] / 300 > 0.9 > 0.8 > covered[1] / 300
 

@@ -12,9 +12,9 @@ from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.registry import MODELS
 
 
-def people(count=40, each=10, seed=0):
+def people(count=40, per_person=10, seed=0):
     """Each person is easy to know again, and says nothing about the class."""
-    rng, groups = np.random.default_rng(seed), np.arange(count).repeat(each)
+    rng, groups = np.random.default_rng(seed), np.arange(count).repeat(per_person)
     X = rng.standard_normal((count, 64))[groups] + 0.05 * rng.standard_normal((len(groups), 64))
     return Dataset(X, groups % 2, (8, 8), groups=groups)
 
@@ -92,5 +92,5 @@ def test_without_groups_the_same_data_would_fool_it():
     data = people(100, 5)
     model = MODELS["elm"].estimator()().fit(data.X[:300], data.y[:300])
     grouped = MODELS["elm"].estimator()().fit(data.X[:300], data.y[:300], groups=data.groups[:300])
-    sure = [each.predict_proba(data.X[300:]).max(1).mean() for each in (model, grouped)]
+    sure = [fitted.predict_proba(data.X[300:]).max(1).mean() for fitted in (model, grouped)]
     assert sure[0] > 0.75 > sure[1]
