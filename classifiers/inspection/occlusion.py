@@ -1,7 +1,9 @@
-"""Where a trained model looks: what it loses when each part of an image is hidden."""
+"""Where a trained model looks: what it loses when each patch of an image is hidden."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from math import ceil
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,95 +13,188 @@ from classifiers.data.rows import Rows
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError, listing
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # These import scikit-learn, which the window must not load.
+    from classifiers.core.pipeline import Pipeline
     from classifiers.core.runner import Fitted
 
-_PATCHES = 6  # Side by side across an image. Each also lies halfway between.
-_CLASSES, _EACH, _ALL = 10, 30, 100  # The most maps, images for one map, and images in all.
+_PATCHES_ACROSS = 6  # Side by side across an image. Another lies halfway between each two.
+_DEFAULT_N_MAPS = 10
+_MOST_IMAGES_PER_MAP = 30
+_MOST_IMAGES = 100
+_PIXELS_AVERAGED = 2**23  # The mean training image is taken over images with so many in all,
+_FEWEST_IMAGES_AVERAGED = 20  # but over no fewer than these.
 
 
 @dataclass(frozen=True, eq=False)
 class Occlusion:
+    """These are occlusion maps: one for each of some classes, or one for a test sample.
+
+    Attributes
+    ----------
+    job : Job
+        The job of the run.
+    classes : tuple of str
+        Each map's class.
+    sample : int or None
+        The number of the test sample, if the map is of just one.
+    images : ndarray of shape (n_maps, *image_shape)
+        The sample, or the mean of the class's samples.
+    maps : ndarray of shape (n_maps, height, width)
+        The fall in the log-odds of the true class when each pixel is hidden.
+    """
+
     job: Job
     classes: tuple[str, ...]
     sample: int | None
-    images: np.ndarray  # The sample, or the mean of the class's samples.
-    maps: np.ndarray  # The fall in the log-odds of the true class, for each pixel.
+    images: np.ndarray
+    maps: np.ndarray
 
     @property
     def figures(self) -> list[str]:
+        """The names of its figures."""
         return ["occlusion"]
 
 
 def occlusion(
     fitted: "Fitted", classes: Sequence[str] = (), sample: int | None = None
 ) -> Occlusion:
-    """For each of `classes` (by default, the first ten), or for one test sample, from 0.
+    """Map how much the true class's score falls when each patch of a test image is hidden.
 
-    A patch is replaced by the mean training image's. Regions stay where they were.
+    This is the occlusion sensitivity of Zeiler and Fergus (2014). A patch is replaced by the same
+    patch of the mean training image. Regions stay where they were.
+
+    Parameters
+    ----------
+    fitted : Fitted
+        A run on images, as `fit` returns it.
+    classes : sequence of str, optional
+        The classes to map, each as a mean over up to 30 test images. By default, the first ten.
+    sample : int, optional
+        The number of one test sample, from 0, to map instead.
+
+    Returns
+    -------
+    Occlusion
+        The `maps`, of the shape (n_maps, height, width), with their `classes` and `images`.
+        `save_figure` draws it as "occlusion".
+
+    Examples
+    --------
+    >>> from classifiers import Job, fit, occlusion
+    >>> fitted = fit(Job("example:digits", "fisher"))
+    >>> occlusion(fitted, classes=["3", "8"]).maps.shape
+    (2, 8, 8)
     """
-    shape, names = fitted.data.image_shape, fitted.result.classes
+    shape = fitted.data.image_shape
     if shape is None:
         raise InputError("An occlusion map needs images, and this data is a table.", "results")
-    test, y_true = fitted.test_set()
-    known = [names[c] for c in np.intersect1d(y_true, fitted.pipeline.classifier.classes_)]
-    if sample is not None and not 0 <= sample < len(y_true):
+    test, y_test = fitted.test_set()
+    names = _classes_to_map(fitted, y_test, classes, sample)
+    class_numbers = [fitted.result.classes.index(name) for name in names]
+    if sample is None:
+        n_per_map = min(_MOST_IMAGES_PER_MAP, max(1, _MOST_IMAGES // len(names)))
+        by_class = [np.flatnonzero(y_test == number)[:n_per_map] for number in class_numbers]
+        indices = np.concatenate(by_class)
+    else:
+        indices = np.array([sample])
+
+    rows = test.subset(indices)
+    y_true = y_test[indices]
+    falls = _falls_in_log_odds(fitted, rows, y_true)
+    images = rows.take(slice(None)).reshape(-1, *shape)
+    return Occlusion(
+        job=fitted.result.job,
+        classes=tuple(names),
+        sample=sample,
+        images=np.stack([images[y_true == number].mean(axis=0) for number in class_numbers]),
+        maps=np.stack([falls[y_true == number].mean(axis=0) for number in class_numbers]),
+    )
+
+
+def _classes_to_map(
+    fitted: "Fitted", y_test: np.ndarray, classes: Sequence[str], sample: int | None
+) -> list[str]:
+    """Return the class of each map. Raise InputError for a class or sample that can have none."""
+    class_names = fitted.result.classes
+    trained_and_tested = np.intersect1d(y_test, fitted.pipeline.classifier.classes_)
+    possible = [class_names[number] for number in trained_and_tested]
+    if sample is None:
+        wanted = list(classes) or possible[:_DEFAULT_N_MAPS]
+    elif 0 <= sample < len(y_test):
+        wanted = [class_names[y_test[sample]]]
+    else:
         raise InputError(
-            f"Give the number of a test sample among the {len(y_true):,} that there are.", "results"
+            f"Give the number of a test sample among the {len(y_test):,} that there are.", "results"
         )
-    wanted = [names[y_true[sample]]] if sample is not None else list(classes) or known[:_CLASSES]
-    if unknown := [name for name in wanted if name not in known]:
+    impossible = [name for name in wanted if name not in possible]
+    if impossible:
         raise InputError(
-            f"Class {listing(unknown)} is not both trained and tested. Give {listing(known)}.",
+            f"Class {listing(impossible)} is not both trained and tested. "
+            f"Give {listing(possible)}.",
             "results",
         )
-    each = min(_EACH, max(1, _ALL // len(wanted)))
-    chosen = [np.flatnonzero(y_true == names.index(name))[:each] for name in wanted]
-    index = np.concatenate(chosen) if sample is None else np.array([sample])
-    rows = test.subset(index)
-    falls, images = _falls(fitted, rows, y_true[index]), rows.take(slice(None)).reshape(-1, *shape)
-    owners = [y_true[index] == names.index(name) for name in wanted]
-    means = (np.stack([values[own].mean(0) for own in owners]) for values in (images, falls))
-    return Occlusion(fitted.result.job, tuple(wanted), sample, *means)
+    return wanted
 
 
-def _falls(fitted: "Fitted", rows: Rows, y_true: np.ndarray) -> np.ndarray:
-    pipeline, shape = fitted.pipeline, rows.layout[0].shape
-    enhancer, model = pipeline.enhancer, pipeline.classifier
-    boxes, columns = enhancer.locate(rows).boxes, np.searchsorted(model.classes_, y_true)
-    whole = enhancer.crop(rows, boxes, enhancer.from_originals_)
-    x = whole.take(slice(None)).astype(np.float32)
+def _falls_in_log_odds(fitted: "Fitted", images: Rows, y_true: np.ndarray) -> np.ndarray:
+    """Return the mean fall over the patches that hide each pixel, as (n_images, height, width).
 
-    def with_regions(image: np.ndarray) -> np.ndarray:
-        copies = np.broadcast_to(image.ravel(), (len(rows), rows.width))
-        return enhancer.crop(Rows.of(copies, shape), boxes, False).take(slice(None))
+    The classifier sees each image followed by the crops of its regions, so a patch is hidden in
+    those too.
+    """
+    shape = images.layout[0].shape
+    height, width = shape[:2]
+    enhancer = fitted.pipeline.enhancer
+    boxes = enhancer.locate(images).boxes
+    enhanced = enhancer.crop(images, boxes, enhancer.from_originals_)
+    X = enhanced.take(slice(None)).astype(np.float32)
 
-    def log_odds(values: np.ndarray) -> np.ndarray:
-        inputs = replace(whole, take=values.__getitem__)
-        for step in pipeline.further_steps:
-            inputs = step.transform(inputs)
-        with progress.listen(None):
-            scores = model.class_scores(inputs) / model.temperature_
-        own = np.arange(scores.shape[1]) == columns[:, None]
-        return scores[own] - np.logaddexp.reduce(np.where(own, -np.inf, scores), 1)
+    def with_crops(image: np.ndarray) -> np.ndarray:
+        """Return one image in the form of X: once for each row, with that row's regions."""
+        copies = np.broadcast_to(image.ravel(), (len(images), images.width))
+        return enhancer.crop(Rows.of(copies, shape), boxes, from_originals=False).take(slice(None))
 
-    training = fitted.training_set()[0].sample(
-        max(20, 2**23 // rows.width), np.random.default_rng(0)
-    )
-    filling, before = with_regions(training.take(slice(None)).mean(0, np.float32)), log_odds(x)
-    falls, covers = np.zeros((len(rows), *shape[:2])), np.zeros(shape[:2])
-    spans = [_spans(side) for side in shape[:2]]
-    with progress.stage("Hiding each part"):
-        for down, across in progress.track([(d, a) for d in spans[0] for a in spans[1]]):
-            hidden = np.zeros(shape, bool)
-            hidden[down, across] = True
-            fall = before - log_odds(np.where(with_regions(hidden), filling, x))
-            falls[:, down, across] += fall[:, None, None]
-            covers[down, across] += 1
-    return falls / covers
+    def log_odds(features: np.ndarray) -> np.ndarray:
+        rows = replace(enhanced, take=lambda indices: features[indices])
+        return _log_odds_of_true_class(fitted.pipeline, rows, y_true)
+
+    filling = with_crops(_mean_training_image(fitted))
+    unhidden_log_odds = log_odds(X)
+    total_falls = np.zeros((len(images), height, width))
+    times_hidden = np.zeros((height, width))
+    patches = list(product(_patch_spans(height), _patch_spans(width)))
+    with progress.stage("Hiding each patch"):
+        for y_span, x_span in progress.track(patches):
+            is_hidden = np.zeros(shape, bool)
+            is_hidden[y_span, x_span] = True
+            falls = unhidden_log_odds - log_odds(np.where(with_crops(is_hidden), filling, X))
+            total_falls[:, y_span, x_span] += falls[:, np.newaxis, np.newaxis]
+            times_hidden[y_span, x_span] += 1
+    return total_falls / times_hidden
 
 
-def _spans(side: int) -> list[slice]:
-    size = -(-side // _PATCHES)
-    starts = np.unique(np.linspace(0, side - size, 2 * _PATCHES - 1).round().astype(int))
-    return [slice(start, start + size) for start in starts]
+def _log_odds_of_true_class(pipeline: "Pipeline", rows: Rows, y_true: np.ndarray) -> np.ndarray:
+    """Return log(p / (1 − p)) of each row's true class. The rows already have their regions."""
+    classifier = pipeline.classifier
+    for step in pipeline.further_steps:
+        rows = step.transform(rows)
+    with progress.listen(None):
+        logits = classifier.class_scores(rows) / classifier.temperature_
+    is_true_class = classifier.classes_ == y_true[:, np.newaxis]
+    other_logits = np.where(is_true_class, -np.inf, logits)
+    return logits[is_true_class] - np.logaddexp.reduce(other_logits, axis=1)
+
+
+def _mean_training_image(fitted: "Fitted") -> np.ndarray:
+    """Return the mean of a sample of the training images, as one row of pixels."""
+    train, _ = fitted.training_set()
+    n_images = max(_FEWEST_IMAGES_AVERAGED, _PIXELS_AVERAGED // train.width)
+    images = train.sample(n_images, np.random.default_rng(0)).take(slice(None))
+    return images.mean(axis=0, dtype=np.float32)
+
+
+def _patch_spans(length: int) -> list[slice]:
+    """Return the spans of the patches along one side of an image. They overlap by half."""
+    patch_length = ceil(length / _PATCHES_ACROSS)
+    starts = np.linspace(0, length - patch_length, 2 * _PATCHES_ACROSS - 1).round().astype(int)
+    return [slice(start, start + patch_length) for start in np.unique(starts)]

@@ -142,7 +142,7 @@ def test_a_sealed_part_sways_nothing_until_it_is_asked_for():
     final = replace(job, split=replace(job.split, final=True))
     sealed, X = c.run(final, data), data.X.copy()
     X[sealed.scores.rows] *= -7
-    before, after = (c.run(job, own) for own in (data, replace(data, X=X)))
+    before, after = (c.run(job, version) for version in (data, replace(data, X=X)))
     assert np.array_equal(before.probabilities, after.probabilities)
     assert not set(before.scores.rows) & set(sealed.scores.rows)
     assert sealed.scores.part == "sealed test" and sealed.n_train == len(before.y_true) == 142
