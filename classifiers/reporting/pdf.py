@@ -1,96 +1,145 @@
-"""Headings, paragraphs, tables and figures, laid out as a PDF."""
+"""Headings, paragraphs, tables and figures, laid out as a PDF. Lengths are in inches."""
 
 import io
 import textwrap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from PIL import Image
 
-from classifiers.reporting.figures.catalogue import build, on_paper, texts_of
-from classifiers.reporting.figures.style import drawable
+from classifiers.reporting.figures.catalogue import build, on_paper, user_texts
+from classifiers.reporting.figures.style import drawable, longest
 from classifiers.utils import progress
 from classifiers.utils.formatting import TextTable
 
-Block = tuple[str, Any]  # "h1", "h2" or "p" with text, "table", or "figure" with subject and name.
-_WIDTH, _HEIGHT, _MARGIN = 8.27, 11.69, 0.8  # A4, in inches.
-_SIZES = {"h1": 16, "h2": 12, "p": 9}
-_SHRINK = 0.75  # Of figures, so that three fit a page.
-_LETTERS = 96  # On a line, at 9 points.
+# A piece of a report is its kind and its content: "h1", "h2" or "p" with a text, "table" with a
+# `TextTable`, or "figure" with a subject and the figure's name.
+Block = tuple[str, Any]
+
+_PAGE_WIDTH = 8.27  # A4.
+_PAGE_HEIGHT = 11.69
+_MARGIN = 0.8
+_TEXT_WIDTH = _PAGE_WIDTH - 2 * _MARGIN
+_TEXT_HEIGHT = _PAGE_HEIGHT - 2 * _MARGIN
+
+_POINTS_PER_INCH = 72
+_LINE_SPACING = 1.45
+_BODY_FONT = 9
+_FONTS = {"h1": 16, "h2": 12, "p": _BODY_FONT}
+_LETTERS_PER_LINE = 96  # In the body's font.
+_TABLE_FONT = 8
+_TABLE_LETTER_WIDTH = 0.072
+_COLUMN_GAP = 0.16
+_FIGURE_DPI = 150
+_FIGURE_SCALE = 0.75  # So that three fit a page.
 
 
 def pdf(blocks: list[Block]) -> bytes:
-    texts = [content for kind, content in blocks if kind in _SIZES]
-    texts += [text for kind, content in blocks if kind == "figure" for text in texts_of(content[0])]
+    """Return the content of a PDF file with these blocks, one below the other."""
+    texts = []
+    for kind, content in blocks:
+        if kind == "figure":
+            subject, _ = content
+            texts += user_texts(subject)
+        elif kind != "table":
+            texts.append(content)
     file = io.BytesIO()
     with on_paper(texts), PdfPages(file) as pages:
-        writer = _Writer(pages)
+        writer = _PageWriter(pages)
         for kind, content in progress.track(blocks):
             if kind == "figure":
-                writer.figure(build(content[0], content[1], dpi=150))
+                subject, name = content
+                writer.add_figure(build(subject, name, dpi=_FIGURE_DPI))
             elif kind == "table":
-                writer.table(content)
+                writer.add_table(content)
             else:
-                writer.paragraph(content, _SIZES[kind])
+                writer.add_paragraph(content, _FONTS[kind])
         writer.turn_page()
     return file.getvalue()
 
 
-class _Writer:
+class _Cell(NamedTuple):
+    """This is a text on a line, with its left or its right end at `x`."""
+
+    text: str
+    x: float = _MARGIN
+    alignment: str = "left"
+
+
+class _PageWriter:
+    """This fills pages from the top, and starts a new one when one is full."""
+
     def __init__(self, pages: PdfPages) -> None:
-        self._pages, self._page, self._top = pages, Figure((_WIDTH, _HEIGHT)), _MARGIN
+        self._pages = pages
+        self._start_page()
+
+    def _start_page(self) -> None:
+        self._page = Figure((_PAGE_WIDTH, _PAGE_HEIGHT))
+        self._y = _MARGIN  # How far down the page is filled.
 
     def turn_page(self) -> None:
+        """Write the page, unless it is empty, and start a new one."""
         if self._page.texts or self._page.axes:
             self._pages.savefig(self._page)
-        self._page, self._top = Figure((_WIDTH, _HEIGHT)), _MARGIN
+        self._start_page()
 
-    def paragraph(self, text: str, size: int) -> None:
-        self._top += 0.06 if size == 9 else 0.16
-        for line in textwrap.wrap(text, _LETTERS * 9 // size):
-            self._line([(_MARGIN, "left", line)], size, size > 9)
+    def add_paragraph(self, text: str, font: int) -> None:
+        """Add wrapped text. In a font larger than the body's, it is a heading."""
+        is_heading = font > _BODY_FONT
+        self._y += 0.16 if is_heading else 0.06
+        for line in textwrap.wrap(text, _LETTERS_PER_LINE * _BODY_FONT // font):
+            self._add_line([_Cell(line)], font, bold=is_heading)
 
-    def figure(self, figure: Figure) -> None:
-        """As pixels, and no larger than the page allows."""
-        figure.savefig(file := io.BytesIO(), format="png", dpi="figure", bbox_inches="tight")
-        pixels = np.asarray(Image.open(file).convert("RGB"))
-        size = np.array(pixels.shape[1::-1]) / figure.dpi
-        room = np.array([_WIDTH, _HEIGHT]) - 2 * _MARGIN
-        width, height = size * min(_SHRINK, *(room / size))
-        if self._top + height > _HEIGHT - _MARGIN:
+    def add_figure(self, figure: Figure) -> None:
+        """Add a figure as pixels, no larger than the page allows."""
+        png = io.BytesIO()
+        figure.savefig(png, format="png", dpi="figure", bbox_inches="tight")
+        image = Image.open(png).convert("RGB")
+        full_width = image.width / figure.dpi
+        full_height = image.height / figure.dpi
+        scale = min(_FIGURE_SCALE, _TEXT_WIDTH / full_width, _TEXT_HEIGHT / full_height)
+        width = scale * full_width
+        height = scale * full_height
+        if self._y + height > _PAGE_HEIGHT - _MARGIN:
             self.turn_page()
-        self._top += height + 0.2
-        place = _MARGIN / _WIDTH, 1 - self._top / _HEIGHT, width / _WIDTH, height / _HEIGHT
-        axes = self._page.add_axes(place)
-        axes.imshow(pixels, interpolation="none")
+        self._y += height + 0.2
+        left = _MARGIN / _PAGE_WIDTH
+        bottom = 1 - self._y / _PAGE_HEIGHT
+        axes = self._page.add_axes((left, bottom, width / _PAGE_WIDTH, height / _PAGE_HEIGHT))
+        axes.imshow(np.asarray(image), interpolation="none")
         axes.set_axis_off()
 
-    def table(self, table: TextTable) -> None:
-        rows = [table[0], *table[1]]
-        widths = [0.072 * max(map(len, column)) + 0.16 for column in zip(*rows, strict=True)]
-        room = max(1.0, min(widths[0], _WIDTH - 2 * _MARGIN - sum(widths[1:])))
-        rights = [_MARGIN + room + sum(widths[1 : n + 1]) for n in range(1, len(widths))]
-        self._top += 0.1
-        for number, row in enumerate(rows):
-            first, *rest = textwrap.wrap(row[0], int(room / 0.072)) or [""]
-            cells = [(right, "right", cell) for right, cell in zip(rights, row[1:], strict=True)]
-            self._line([(_MARGIN, "left", first), *cells], 8, number == 0)
-            for line in rest:
-                self._line([(_MARGIN, "left", line)], 8, False)
+    def add_table(self, table: TextTable) -> None:
+        """Add a table. Its first column wraps if need be, and the others are aligned right."""
+        titles, body = table
+        rows = [titles, *body]
+        first_width, *other_widths = [
+            _TABLE_LETTER_WIDTH * longest(column) + _COLUMN_GAP
+            for column in zip(*rows, strict=True)
+        ]
+        first_width = max(1.0, min(first_width, _TEXT_WIDTH - sum(other_widths)))
+        right_edges = _MARGIN + first_width + np.cumsum(other_widths)
+        self._y += 0.1
+        for number, (name, *texts) in enumerate(rows):
+            name_lines = textwrap.wrap(name, int(first_width / _TABLE_LETTER_WIDTH)) or [""]
+            cells = [_Cell(text, x, "right") for text, x in zip(texts, right_edges, strict=True)]
+            self._add_line([_Cell(name_lines[0]), *cells], _TABLE_FONT, bold=number == 0)
+            for line in name_lines[1:]:
+                self._add_line([_Cell(line)], _TABLE_FONT, bold=False)
 
-    def _line(self, cells: list[tuple[float, str, str]], size: int, bold: bool) -> None:
-        if self._top > _HEIGHT - _MARGIN:
+    def _add_line(self, cells: list[_Cell], font: int, *, bold: bool) -> None:
+        """Write one line of text, on a new page if this one is full."""
+        if self._y > _PAGE_HEIGHT - _MARGIN:
             self.turn_page()
-        self._top += 1.45 * size / 72
-        for x, side, text in cells:
-            weight = "bold" if bold else "normal"
+        self._y += _LINE_SPACING * font / _POINTS_PER_INCH
+        for cell in cells:
             self._page.text(
-                x / _WIDTH,
-                1 - self._top / _HEIGHT,
-                drawable(text),
-                size=size,
-                ha=side,
-                weight=weight,
+                cell.x / _PAGE_WIDTH,
+                1 - self._y / _PAGE_HEIGHT,
+                drawable(cell.text),
+                size=font,
+                ha=cell.alignment,
+                weight="bold" if bold else "normal",
             )

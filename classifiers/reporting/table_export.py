@@ -1,12 +1,13 @@
-"""Predictions, scores and metrics as files for other programs. Text stays text in each."""
+"""Predictions, metrics and comparisons as tables for other programs.
 
-import csv
-import io
+CSV, Excel and MATLAB files get sheets, which hold every digit. LaTeX and Markdown files get tables
+of text, as they are shown on the screen.
+"""
+
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,206 +16,210 @@ from classifiers.core.result import BY_CLASS, Result, Scores
 from classifiers.io.inputs import input_files
 from classifiers.model_selection.comparison import Comparison
 from classifiers.reporting import markup, result_tables
+from classifiers.reporting.sheet_writers import (
+    MATLAB_MATRIX,
+    MATLAB_TITLES,
+    Sheet,
+    write_csv,
+    write_excel,
+    write_matlab,
+)
 from classifiers.utils.errors import InputError, listing
 from classifiers.utils.formatting import TextTable
 from classifiers.utils.writing import replacing, require_not_an_input
 
-Sheet = list[tuple[str, Sequence[Any] | np.ndarray]]  # Each column's title and values.
 FORMATS = ("csv", "xlsx", "mat", "tex", "md")
-_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
+_MARKUP = {"tex": markup.latex, "md": markup.markdown}
 
 
 def save_tables(subject: Any, path: str | os.PathLike[str], table: str | None = None) -> None:
-    """By the path's ending. `.xlsx` and `.mat` take every table, and the others one.
+    """Write predictions, metrics or a comparison as tables.
 
-    That is `table`, or the one that the file is named after, or else the first.
+    Parameters
+    ----------
+    subject : Result, Predictions, or a report such as `compare` returns
+        What to write. A result has the tables "predictions" (except in LaTeX and Markdown),
+        "metrics", "classes" and "confusion". The others have one table.
+    path : str or path
+        The file. Its ending gives the format: .xlsx and .mat take every table, and .csv, .tex and
+        .md take one. That is the one that the file is named after, or else the first.
+    table : str, optional
+        The name of the only table to write.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from classifiers import Job, run, save_tables
+    >>> result = run(Job("example:iris", "fisher"))
+    >>> save_tables(result, "confusion.md")
+    >>> print(Path("confusion.md").read_text().splitlines()[0])
+    | True class | setosa | versicolor | virginica |
     """
     path = Path(path)
-    if (kind := path.suffix.lower().lstrip(".")) not in FORMATS:
+    kind = path.suffix.lower().lstrip(".")
+    if kind not in FORMATS:
         raise InputError(f"End the name '{path.name}' in .{', .'.join(FORMATS)}.", "results")
-    require_not_an_input(path, _inputs_of(subject))
+    require_not_an_input(path, _input_files_of(subject))
     if isinstance(subject, Comparison) and not subject.standings:
         raise InputError(
             "No classifier has finished, so the comparison is empty. Train some first.", "results"
         )
-    found: dict[str, Any] = _texts(subject) if kind in ("tex", "md") else _sheets(subject)
-    name = table or next((name for name in found if name in path.stem.lower()), next(iter(found)))
-    if name not in found:
-        raise InputError(f"A .{kind} file takes {listing(found)}, not '{name}'.", "results")
+    tables: dict[str, Any] = _text_tables(subject) if kind in _MARKUP else _sheets(subject)
+    name = table or _table_named_in(path, tables)
+    if name not in tables:
+        raise InputError(f"A .{kind} file takes {listing(tables)}, not '{name}'.", "results")
+    if table:
+        tables = {name: tables[name]}
     with replacing(path) as file:
-        if kind in ("tex", "md"):
-            file.write(
-                ((markup.latex if kind == "tex" else markup.markdown)(found[name]) + "\n").encode()
-            )
+        if kind == "xlsx":
+            write_excel(tables, file)
+        elif kind == "mat":
+            write_matlab(tables, file)
+        elif kind == "csv":
+            write_csv(tables[name], file)
         else:
-            _WRITERS[kind](found if kind != "csv" and not table else {name: found[name]}, file)
+            text = _MARKUP[kind](tables[name])
+            file.write(f"{text}\n".encode())
 
 
-def _inputs_of(subject: Any) -> Iterable[str]:
+def _table_named_in(path: Path, tables: Mapping[str, Any]) -> str:
+    """Return the first table whose name is part of the file's, or else the first of all."""
+    for name in tables:
+        if name in path.stem.lower():
+            return name
+    return next(iter(tables))
+
+
+def _input_files_of(subject: Any) -> Iterable[str]:
+    """Return the data files that the subject came from, which must not be overwritten."""
     if isinstance(subject, Predictions):
         return subject.files
     runs = subject.results if isinstance(subject, Comparison) else [subject]
-    return input_files(*(run.job.data for run in runs if hasattr(run, "job")))
+    sources = [run.job.data for run in runs if hasattr(run, "job")]
+    return input_files(*sources)
 
 
-def _texts(subject: Any) -> dict[str, TextTable]:
+def _text_tables(subject: Any) -> dict[str, TextTable]:
+    """Return the subject's tables as text, by name."""
     if isinstance(subject, Predictions):
         return {"table": subject.table(most=None)}
     if not isinstance(subject, Result):
         return {"table": subject.table()}
-    kinds = {
-        "metrics": result_tables.overall,
-        "classes": result_tables.by_class,
-        "confusion": result_tables.confusion,
+    titles, rows = result_tables.overall(subject)
+    for name, threshold in _threshold_row(subject).items():
+        rows.append((name, f"{threshold:g}", ""))
+    return {
+        "metrics": (titles, rows),
+        "classes": result_tables.by_class(subject),
+        "confusion": result_tables.confusion(subject),
     }
-    texts = {name: make(subject) for name, make in kinds.items()}
-    texts["metrics"][1].extend((name, f"{value:g}", "") for name, value in _threshold(subject))
-    return texts
 
 
-def _threshold(result: Result) -> list[tuple[str, float]]:
-    """Return the row that gives a run's threshold, if it has one."""
-    rule = result.scores.threshold
-    return [(f"Threshold, for {result.classes[rule[0]]}", rule[1])] if rule else []
+def _threshold_row(result: Result) -> dict[str, float]:
+    """Return a run's threshold under the title of its row, or nothing if it has none."""
+    if result.scores.threshold is None:
+        return {}
+    positive, threshold = result.scores.threshold
+    return {f"Threshold, for {result.classes[positive]}": threshold}
 
 
 def _sheets(subject: Any) -> dict[str, Sheet]:
-    if isinstance(subject, Predictions):
-        labels: Sheet = [("label", subject.labels)] if (subject.labels != "").any() else []
-        samples = [(subject.place, subject.origins), *labels, ("predicted", subject.predicted)]
-        return {"predictions": _whole(samples + _probabilities(subject), subject)}
-    if isinstance(subject, Comparison):
-        runs, (low, high) = (
-            subject.standings,
-            np.array([own.interval for own in subject.standings]).T,
-        )
-        measures = [
-            (n, [getattr(own, n) for own in runs])
-            for n in ("name", "accuracy", "balanced_accuracy", "seconds")
-        ]
+    """Return the subject's tables as sheets, by name."""
+    if isinstance(subject, Result):
         return {
-            "comparison": [
-                *measures,
-                ("low", low),
-                ("high", high),
-                ("p_against_best", subject.p_values[0]),
-            ]
+            "predictions": _scored_samples_sheet(subject),
+            "metrics": _metrics_sheet(subject),
+            "classes": _classes_sheet(subject),
+            "confusion": _confusion_sheet(subject),
         }
-    if not isinstance(subject, Result):
-        titles, rows = subject.table()
-        return {"table": list(zip(titles, zip(*rows, strict=True), strict=True))}
-    scores, metrics, names = subject.scores, subject.metrics, np.array(subject.classes)
-    overall = result_tables.overall_values(subject)
-    overall |= {
-        f"Accuracy, 95 % {n}": (v, np.nan)
-        for n, v in zip(("low", "high"), metrics.interval, strict=True)
-    }
-    overall |= {name: (value, np.nan) for name, value in _threshold(subject)}
-    own, guessed = zip(*overall.values(), strict=True)
-    samples = [
+    if isinstance(subject, Predictions):
+        return {"predictions": _new_samples_sheet(subject)}
+    if isinstance(subject, Comparison):
+        return {"comparison": _comparison_sheet(subject)}
+    titles, rows = subject.table()
+    columns = zip(*rows, strict=True)
+    return {"table": list(zip(titles, columns, strict=True))}
+
+
+def _scored_samples_sheet(result: Result) -> Sheet:
+    """Return a row for each sample that a run was scored on."""
+    scores = result.scores
+    class_names = np.array(result.classes)
+    sheet: Sheet = [
         ("sample", scores.origins),
-        ("label", names[scores.y_true]),
-        ("predicted", names[scores.predicted]),
+        ("label", class_names[scores.y_true]),
+        ("predicted", class_names[scores.predicted]),
     ]
     if scores.folds.any():
-        samples.append(("fold", scores.folds + 1))
-    return {
-        "predictions": _whole(samples + _probabilities(subject), scores),
-        "metrics": [(scores.part, list(overall)), ("model", own), ("largest class", guessed)],
-        "classes": [
-            ("class", names),
-            *((n, getattr(metrics, n)) for n in BY_CLASS),
-            ("samples", metrics.support),
-        ],
-        "confusion": [
-            ("true class", names),
-            *zip(subject.classes, metrics.confusion.T, strict=True),
-        ],
-    }
+        sheet.append(("fold", scores.folds + 1))
+    return _with_ids_and_flags(sheet + _probability_columns(result), scores)
 
 
-def _whole(sheet: Sheet, samples: Predictions | Scores) -> Sheet:
-    """Return a sheet of predictions with the user's IDs in second place, and the flags last."""
+def _new_samples_sheet(predictions: Predictions) -> Sheet:
+    """Return a row for each sample that a model was applied to."""
+    sheet: Sheet = [(predictions.place, predictions.origins)]
+    if (predictions.labels != "").any():
+        sheet.append(("label", predictions.labels))
+    sheet.append(("predicted", predictions.predicted))
+    return _with_ids_and_flags(sheet + _probability_columns(predictions), predictions)
+
+
+def _probability_columns(subject: Result | Predictions) -> Sheet:
+    """Return a column of probabilities for each class."""
+    titles = [f"p({name})" for name in subject.classes]
+    return list(zip(titles, subject.probabilities.T, strict=True))
+
+
+def _with_ids_and_flags(sheet: Sheet, samples: Predictions | Scores) -> Sheet:
+    """Return a sheet of samples with the user's IDs in second place, and "unfamiliar" last."""
+    sheet = list(sheet)
     if samples.unfamiliar is not None:
-        sheet = [*sheet, ("unfamiliar", samples.unfamiliar)]
-    if samples.ids is not None and (title := samples.id_column):
-        taken = title in ("columns", "values") or any(title == other for other, _ in sheet)
-        ids = (f"{title} (ID)" if taken else title, samples.ids.astype(str))
-        sheet = [sheet[0], ids, *sheet[1:]]
+        sheet.append(("unfamiliar", samples.unfamiliar))
+    if samples.ids is not None and samples.id_column:
+        taken_titles = {MATLAB_TITLES, MATLAB_MATRIX, *(title for title, _ in sheet)}
+        id_title = samples.id_column
+        if id_title in taken_titles:
+            id_title += " (ID)"
+        sheet.insert(1, (id_title, samples.ids.astype(str)))
     return sheet
 
 
-def _probabilities(subject: Result | Predictions) -> Sheet:
+def _metrics_sheet(result: Result) -> Sheet:
+    """Return a row for each overall metric, of the model and of the majority baseline."""
+    rows = result_tables.overall_values(result)
+    low, high = result.metrics.interval
+    rows["Accuracy, 95 % low"] = (low, np.nan)
+    rows["Accuracy, 95 % high"] = (high, np.nan)
+    for name, threshold in _threshold_row(result).items():
+        rows[name] = (threshold, np.nan)
     return [
-        (f"p({name})", own)
-        for name, own in zip(subject.classes, subject.probabilities.T, strict=True)
+        (result.scores.part, list(rows)),
+        ("model", [of_model for of_model, _ in rows.values()]),
+        ("majority baseline", [of_baseline for _, of_baseline in rows.values()]),
     ]
 
 
-def _rows(sheet: Sheet) -> Iterator[Sequence[Any]]:
-    """The titles first. What is undefined is None."""
-    yield [title for title, _ in sheet]
-    columns = [np.asarray(values) for _, values in sheet]
-    for start in range(0, len(columns[0]), 1000):
-        for row in zip(*(column[start : start + 1000].tolist() for column in columns), strict=True):
-            yield [value if value == value else None for value in row]
+def _classes_sheet(result: Result) -> Sheet:
+    """Return a row of metrics for each class."""
+    metrics = [(name, getattr(result.metrics, name)) for name in BY_CLASS]
+    return [("class", result.classes), *metrics, ("samples", result.metrics.support)]
 
 
-def _write_csv(sheets: dict[str, Sheet], file: IO[bytes]) -> None:
-    def plain(value: Any) -> Any:
-        """A spreadsheet would run a formula. An apostrophe before it makes it text."""
-        risky = isinstance(value, str) and re.match(r"[=@\t\r]|[-+](?![\d.]*$)", value)
-        return f"'{value}" if risky else value
-
-    text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel needs the mark to see UTF-8.
-    csv.writer(text).writerows(map(plain, row) for row in _rows(*sheets.values()))
-    text.detach()
+def _confusion_sheet(result: Result) -> Sheet:
+    """Return a row for each true class, with a column for each predicted class."""
+    columns = zip(result.classes, result.confusion.T, strict=True)
+    return [("true class", result.classes), *columns]
 
 
-def _write_excel(sheets: dict[str, Sheet], file: IO[bytes]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
-
-    def text(value: str) -> Any:
-        cell = WriteOnlyCell(page, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-        cell.data_type = "s"  # Or one that starts with "=" would be a formula.
-        return cell
-
-    if any(len(own) > _EXCEL_COLUMNS or len(own[0][1]) > _EXCEL_ROWS for own in sheets.values()):
-        raise InputError(f"A sheet holds {_EXCEL_ROWS:,} rows at most. Export to CSV.", "results")
-    book = Workbook(write_only=True)
-    for name, sheet in sheets.items():
-        page = book.create_sheet(name)
-        for row in _rows(sheet):
-            page.append([text(value) if isinstance(value, str) else value for value in row])
-    book.save(file)
-
-
-def _write_matlab(sheets: dict[str, Sheet], file: IO[bytes]) -> None:
-    """A struct a table: its text columns as cell arrays, its flags, and its numbers as a matrix."""
-    from scipy.io import savemat
-
-    structs = {}
-    for name, sheet in sheets.items():
-        columns = [(title, np.asarray(values)) for title, values in sheet]
-        words = {
-            re.sub(r"\W", "_", t, flags=re.ASCII)[:60] or "name": v.astype(object)
-            for t, v in columns
-            if v.dtype.kind == "U"
-        }
-        words |= {title: values for title, values in columns if values.dtype == bool}
-        numbers = [(title, values) for title, values in columns if values.dtype.kind not in "Ub"]
-        if numbers:
-            words["columns"] = np.array([title for title, _ in numbers], object)[None]
-            words["values"] = np.column_stack([values for _, values in numbers]).astype(float)
-        structs[name] = {
-            field if field[0].isalpha() else f"x{field}": v for field, v in words.items()
-        }
-    savemat(file, structs, oned_as="column", long_field_names=True)
-
-
-_WRITERS: dict[str, Callable[[dict[str, Sheet], IO[bytes]], None]] = {
-    "csv": _write_csv,
-    "xlsx": _write_excel,
-    "mat": _write_matlab,
-}
+def _comparison_sheet(comparison: Comparison) -> Sheet:
+    """Return a row for each run, the best first."""
+    runs = comparison.standings
+    return [
+        ("name", [run.name for run in runs]),
+        ("accuracy", [run.accuracy for run in runs]),
+        ("balanced_accuracy", [run.balanced_accuracy for run in runs]),
+        ("seconds", [run.seconds for run in runs]),
+        ("low", [run.interval[0] for run in runs]),
+        ("high", [run.interval[1] for run in runs]),
+        ("p_against_best", comparison.p_values[0]),
+    ]

@@ -55,6 +55,7 @@ def test_excel_holds_text_as_text(result, tmp_path):
     assert {cell.data_type for page in book for row in page for cell in row} == {"s", "n", "b"}
     titles, *rows = book["confusion"].values
     assert titles[1:] == result.classes and [list(r[1:]) for r in rows] == result.confusion.tolist()
+    assert next(book["metrics"].values) == ("test", "model", "majority baseline")
     assert list(book["metrics"].values)[1][:2] == ("Accuracy", pytest.approx(result.accuracy))
 
 
@@ -80,7 +81,7 @@ def test_names_come_out_whole_and_literal(awkward, name, tmp_path):
     c.save_figure(subject, name, tmp_path / "a.svg")
     c.save_figure(subject, name, tmp_path / "a.png")
     text = Page((tmp_path / "a.svg").read_text("utf-8")).text
-    assert all(own in text for own in NAMES)
+    assert all(class_name in text for class_name in NAMES)
     pixels = np.array(Image.open(tmp_path / "a.png").convert("L"))
     assert pixels[[0, -1]].min() == pixels[:, [0, -1]].min() == 255  # Nothing is cut off.
 
@@ -107,7 +108,8 @@ class Page(HTMLParser):
         self.handle_data(unescape(data))  # An SVG has each text as outlines, after a comment.
 
     def handle_data(self, data):
-        self.text += f" {data.strip()}" * bool(data.strip())
+        if data.strip():
+            self.text += f" {data.strip()}"
 
 
 def test_the_report_stands_alone(awkward, result, tmp_path):

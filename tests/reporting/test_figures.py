@@ -10,7 +10,7 @@ from PIL import Image
 
 from classifiers import Dataset, InputError, Job, run, save_figure
 from classifiers.reporting.figures.catalogue import build, figure_bytes
-from classifiers.reporting.figures.confusion import _number
+from classifiers.reporting.figures.confusion import _cell_text
 from classifiers.reporting.figures.style import Colours, styled
 
 AWKWARD = ("$5 to $\\frac", "_hidden", "<b>&", "Жизнь", "a very long name " * 4)
@@ -94,7 +94,7 @@ def test_figures_show_the_results_numbers(clutter_result):
 
 
 def test_rounding_never_hides_a_mistake():
-    assert [_number(v, 0) for v in (0, 0.2, 99.8, 100)] == ["0", "<1", ">99", "100"]
+    assert [_cell_text(v, 0) for v in (0, 0.2, 99.8, 100)] == ["0", "<1", ">99", "100"]
 
 
 def test_files(clutter_result, tmp_path):

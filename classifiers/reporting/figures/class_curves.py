@@ -6,155 +6,213 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from sklearn import metrics
+from matplotlib.lines import Line2D
+from sklearn.metrics import precision_recall_curve, roc_curve
 
 from classifiers.core.result import Result
 from classifiers.evaluation.metrics import macro_average
 from classifiers.reporting.figures.style import (
     GREY,
+    MOST_CLASSES_IN_LEGEND,
+    VERMILION,
+    LegendEntry,
     legend_beside,
     line_style,
     model_title,
     open_frame,
 )
 
-_MOST_NAMED = 12
-_WEAKEST_NAMED = 7
-_CORNERS = (0.02, 0.05, 0.1, 0.2)
-_BINS = 10
+Curves = dict[int, tuple[np.ndarray, np.ndarray]]  # Each curve's x and y, by class number.
+
+_N_WEAKEST_NAMED = 7  # If there are too many classes to name them all.
+_CORNER_SIDES = (0.02, 0.05, 0.1, 0.2)
+_N_BINS = 10
 
 
 def draw_roc(figure: Figure, result: Result, names: list[str]) -> None:
-    axes, auc, scores = figure.subplots(), result.metrics.auc, result.scores
-    curves = {
-        c: np.array(metrics.roc_curve(*pair)[:2]) for c, pair in _against_the_rest(result).items()
-    }
-    entries = _draw_curves(axes, curves, auc, names)
-    entries.append(
-        (axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")[0], "Chance   0.5")
-    )
-    for side in _CORNERS if curves and not scores.threshold else ():
-        if min(np.interp(side / 2, *curve) for curve in curves.values()) > 1 - side:
-            _enlarge_corner(axes, side)
-            break
-    if scores.threshold and curves:
+    """Draw the ROC curve of each class against the rest, or of just the positive class."""
+    axes = figure.subplots()
+    curves: Curves = {}
+    for number in _classes_with_curves(result):
+        fpr, tpr, _ = roc_curve(result.y_true == number, result.probabilities[:, number])
+        curves[number] = fpr, tpr
+    entries = _draw_curves(axes, curves, result.metrics.auc, names)
+    entries.append((_draw_diagonal(axes), "Chance   0.5"))
+    if curves and result.scores.threshold:
+        positive, threshold = result.scores.threshold
         recall = result.metrics.recall
-        entries.append(
-            _mark(axes, result, 1 - recall[1 - scores.threshold[0]], recall[scores.threshold[0]])
-        )
-    _finish(axes, result, entries, "AUC", macro_average(auc))
+        false_positive_rate = 1 - recall[1 - positive]
+        entries.append(_mark_threshold(axes, threshold, false_positive_rate, recall[positive]))
+    elif curves:
+        side = _corner_side(curves)
+        if side is not None:
+            _enlarge_corner(axes, side)
+    _add_legend_and_title(axes, result, entries, "AUC", macro_average(result.metrics.auc))
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
 
 
 def draw_precision_recall(figure: Figure, result: Result, names: list[str]) -> None:
-    axes, curves, areas = figure.subplots(), {}, np.full(len(names), np.nan)
-    for c, pair in _against_the_rest(result).items():
-        precision, recall, _ = metrics.precision_recall_curve(*pair, drop_intermediate=True)
-        areas[c] = -np.diff(recall) @ precision[:-1]
-        curves[c] = np.array([recall.repeat(2)[1:], precision.repeat(2)[:-1]])
-    entries = _draw_curves(axes, curves, areas, names)
-    if result.scores.threshold and curves:
-        own = result.scores.threshold[0]
-        entries.append(
-            _mark(axes, result, result.metrics.recall[own], result.metrics.precision[own])
+    """Draw the precision-recall curve of each class against the rest, or of the positive class."""
+    axes = figure.subplots()
+    curves: Curves = {}
+    areas = np.full(len(names), np.nan)
+    for number in _classes_with_curves(result):
+        precision, recall, _ = precision_recall_curve(
+            result.y_true == number, result.probabilities[:, number], drop_intermediate=True
         )
-    _finish(axes, result, entries, "average precision", macro_average(areas))
+        # This is the sum in `average_precision_score`, which would compute the curve again.
+        areas[number] = -np.diff(recall) @ precision[:-1]
+        # Each point stands twice, to draw the steps whose area that is.
+        curves[number] = recall.repeat(2)[1:], precision.repeat(2)[:-1]
+    entries = _draw_curves(axes, curves, areas, names)
+    if curves and result.scores.threshold:
+        positive, threshold = result.scores.threshold
+        metrics = result.metrics
+        entries.append(
+            _mark_threshold(axes, threshold, metrics.recall[positive], metrics.precision[positive])
+        )
+    _add_legend_and_title(axes, result, entries, "average precision", macro_average(areas))
     axes.set(xlabel="Recall", ylabel="Precision")
 
 
 def draw_calibration(figure: Figure, result: Result, names: list[str]) -> None:
-    """Of the positive class if there is one, and otherwise of whichever class was predicted."""
-    scores, axes = result.scores, figure.subplots()
-    said, happened, subject = scores.probabilities.max(1), scores.hits, "the predicted class"
+    """Draw how often a class was the true one, against the probability that it was given.
+
+    That is the positive class if there is one, and otherwise whichever class was predicted.
+    """
+    scores = result.scores
     if scores.threshold:
-        own = scores.threshold[0]
-        said, happened, subject = scores.probabilities[:, own], scores.y_true == own, names[own]
-    bins = np.searchsorted(np.linspace(0, 1, _BINS + 1)[1:-1], said)
-    counts = np.bincount(bins)
-    x, y = (
-        np.bincount(bins, values)[counts > 0] / counts[counts > 0] for values in (said, happened)
-    )
-    counts = counts[counts > 0]
-    axes.plot(x, y, marker="o", markersize=4, **line_style(0))
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
-    for place, count in zip(zip(x, y, strict=True), counts, strict=True):
+        positive, _ = scores.threshold
+        class_name = names[positive]
+        probabilities = scores.probabilities[:, positive]
+        is_true = scores.y_true == positive
+    else:
+        class_name = "the predicted class"
+        probabilities = scores.probabilities.max(axis=1)
+        is_true = scores.hits
+    predicted, observed, bin_counts = _calibration_bins(probabilities, is_true)
+
+    axes = figure.subplots()
+    axes.plot(predicted, observed, marker="o", markersize=4, **line_style(0))
+    _draw_diagonal(axes)
+    for x, y, n_samples in zip(predicted, observed, bin_counts, strict=True):
         axes.annotate(
-            f"{count:,}", place, (0, 5), textcoords="offset points", ha="center", size="x-small"
+            f"{n_samples:,}",
+            (x, y),
+            (0, 5),
+            textcoords="offset points",
+            ha="center",
+            size="x-small",
         )
-    axes.set(xlabel=f"Probability given to {subject}", ylabel="Observed frequency")
-    axes.set(xlim=(-0.02, 1.04), ylim=(-0.02, 1.1))
-    gap = 100 * np.average(np.abs(x - y), weights=counts)
-    axes.set_title(
-        f"{model_title(result)}, {scores.part}: off by {gap:.1f} points, with each bin's count"
+    axes.set(
+        xlabel=f"Probability given to {class_name}\n(above each point: its number of samples)",
+        ylabel="Observed frequency",
     )
+    axes.set(xlim=(-0.02, 1.04), ylim=(-0.02, 1.1))
+    error = 100 * np.average(np.abs(predicted - observed), weights=bin_counts)
+    axes.set_title(f"{model_title(result)}, {scores.part}: calibration error {error:.1f} points")
     open_frame(axes)
 
 
-def _against_the_rest(result: Result) -> dict[int, tuple[np.ndarray, np.ndarray]]:
-    """For each class with a curve, or just the positive one."""
-    defined, threshold = (
-        np.flatnonzero(~np.isnan(result.metrics.auc)).tolist(),
-        result.scores.threshold,
-    )
-    shown = (c for c in defined if not threshold or c == threshold[0])
-    return {c: (result.y_true == c, result.probabilities[:, c]) for c in shown}
+def _calibration_bins(
+    probabilities: np.ndarray, is_true: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the mean probability, observed frequency and size of each bin that is not empty.
+
+    Scikit-learn's `calibration_curve` has the same bins, but does not give their sizes.
+    """
+    inner_edges = np.linspace(0, 1, _N_BINS + 1)[1:-1]
+    bins = np.searchsorted(inner_edges, probabilities)
+    filled, bin_counts = np.unique(bins, return_counts=True)
+    predicted = np.bincount(bins, weights=probabilities)[filled] / bin_counts
+    observed = np.bincount(bins, weights=is_true)[filled] / bin_counts
+    return predicted, observed, bin_counts
+
+
+def _classes_with_curves(result: Result) -> list[int]:
+    """Return the numbers of the classes that have an AUC; with a threshold, only the positive's."""
+    defined = np.flatnonzero(~np.isnan(result.metrics.auc)).tolist()
+    if result.scores.threshold is None:
+        return defined
+    positive, _ = result.scores.threshold
+    return [positive] if positive in defined else []
 
 
 def _draw_curves(
-    axes: Axes, curves: dict[int, np.ndarray], areas: np.ndarray, names: list[str]
-) -> list[tuple[Any, str]]:
+    axes: Axes, curves: Curves, areas: np.ndarray, names: list[str]
+) -> list[LegendEntry]:
+    """Draw the curves, and return their legend. Of many, all but the weakest are thin and grey."""
     named = list(curves)
-    if len(curves) > _MOST_NAMED:
-        named = sorted(curves, key=lambda c: areas[c])[:_WEAKEST_NAMED]
-    entries: list[tuple[Any, str]] = [
-        (
-            axes.plot(*curves[c], linewidth=1.4, zorder=3, **line_style(n))[0],
-            f"{names[c]}   {areas[c]:.4f}",
-        )
-        for n, c in enumerate(named)
-    ]
-    if others := [c for c in curves if c not in named]:
-        lowest = np.floor(1e4 * areas[others].min()) / 1e4
-        grey = axes.add_collection(_grey([curves[c].T for c in others]))
-        entries.append((grey, f"{len(others)} better ones   ≥ {lowest:.4f}"))
+    if len(curves) > MOST_CLASSES_IN_LEGEND:
+        weakest_first = sorted(curves, key=lambda number: areas[number])
+        named = weakest_first[:_N_WEAKEST_NAMED]
+    entries: list[LegendEntry] = []
+    for position, number in enumerate(named):
+        (line,) = axes.plot(*curves[number], linewidth=1.4, zorder=3, **line_style(position))
+        entries.append((line, f"{names[number]}   {areas[number]:.4f}"))
+    others = [number for number in curves if number not in named]
+    if others:
+        lines = _grey_lines([np.column_stack(curves[number]) for number in others])
+        axes.add_collection(lines)
+        lowest = np.floor(1e4 * areas[others].min()) / 1e4  # Rounded down, so that "≥" holds.
+        entries.append((lines, f"{len(others)} better classes   ≥ {lowest:.4f}"))
     return entries
 
 
-def _mark(axes: Axes, result: Result, x: float, y: float) -> tuple[Any, str]:
-    assert result.scores.threshold
-    (mark,) = axes.plot(x, y, "o", color=line_style(3)["color"], zorder=4, clip_on=False)
-    return mark, f"Threshold {result.scores.threshold[1]:g}"
+def _draw_diagonal(axes: Axes) -> Line2D:
+    (line,) = axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
+    return line
 
 
-def _finish(
-    axes: Axes, result: Result, entries: list[tuple[Any, str]], area: str, mean: float
+def _mark_threshold(axes: Axes, threshold: float, x: float, y: float) -> LegendEntry:
+    """Mark the point of a curve that the threshold gives, and return its legend entry."""
+    (point,) = axes.plot(x, y, "o", color=VERMILION, zorder=4, clip_on=False)
+    return point, f"Threshold {threshold:g}"
+
+
+def _add_legend_and_title(
+    axes: Axes, result: Result, entries: list[LegendEntry], area_name: str, mean_area: float
 ) -> None:
-    if undefined := int(np.isnan(result.metrics.auc).sum()):
-        reason = f"{undefined} undefined: these samples lack\nthe class or all others"
-        entries.append((axes.plot([], [], linestyle="none")[0], reason))
-    legend_beside(axes, entries, f"Class and {area}")
+    """Finish a plot of curves, the area under which is called `area_name`."""
+    n_undefined = int(np.isnan(result.metrics.auc).sum())
+    if n_undefined:
+        (blank,) = axes.plot([], [], linestyle="none")
+        reason = f"{n_undefined} undefined: these samples lack\nthe class or all others"
+        entries = [*entries, (blank, reason)]
+    legend_beside(axes, entries, f"Class and {area_name}")
     axes.set(xlim=(-0.01, 1.005), ylim=(0, 1.01))
     open_frame(axes)
-    found = f"{'' if result.scores.threshold else 'macro mean '}{area} {mean:.4f}"
-    axes.set_title(
-        f"{model_title(result)}, {result.scores.part}: {'undefined' if np.isnan(mean) else found}"
-    )
+    if np.isnan(mean_area):
+        score = "undefined"
+    elif result.scores.threshold:
+        score = f"{area_name} {mean_area:.4f}"
+    else:
+        score = f"macro mean {area_name} {mean_area:.4f}"
+    axes.set_title(f"{model_title(result)}, {result.scores.part}: {score}")
+
+
+def _corner_side(curves: Curves) -> float | None:
+    """Return the side of the smallest top left square that all curves enter by halfway across."""
+    for side in _CORNER_SIDES:
+        if all(np.interp(side / 2, fpr, tpr) > 1 - side for fpr, tpr in curves.values()):
+            return side
+    return None
 
 
 def _enlarge_corner(axes: Axes, side: float) -> None:
-    """Good curves all hug the top left corner, so show it again where they leave room."""
+    """Draw the top left corner again, larger, in the room that good ROC curves leave."""
     inset = axes.inset_axes(
         (0.3, 0.14, 0.66, 0.62), xlim=(-side / 100, side), ylim=(1 - side, 1 + side / 50)
     )
     for line in axes.lines:
         style: dict[str, Any] = {"color": line.get_color(), "linestyle": line.get_linestyle()}
         inset.plot(*line.get_data(), linewidth=1.2, zorder=3, **style)
-    for grey in axes.collections:
-        inset.add_collection(_grey([path.vertices for path in grey.get_paths()]))
+    for lines in axes.collections:
+        inset.add_collection(_grey_lines([path.vertices for path in lines.get_paths()]))
     inset.set(xticks=[0, side / 2, side], yticks=[1 - side, 1 - side / 2, 1])
     inset.tick_params(labelsize="small")
     inset.set_title("Top left corner, enlarged", fontsize="small", loc="left", pad=3)
 
 
-def _grey(curves: list[Any]) -> LineCollection:
-    return LineCollection(curves, colors=GREY, linewidths=0.5)
+def _grey_lines(vertices: list[Any]) -> LineCollection:
+    return LineCollection(vertices, colors=GREY, linewidths=0.5)

@@ -1,39 +1,52 @@
-"""Fonts for the letters that matplotlib's own lacks."""
+"""Fonts for the letters that matplotlib's default font lacks."""
 
+import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager
 
-OWN = "DejaVu Sans"
+DEFAULT_FAMILY = "DejaVu Sans"
 
 
 def fonts_for(texts: Iterable[str]) -> tuple[list[str], str]:
-    """The families to use, in turn, and the letters that no installed font has."""
-    letters = {letter for text in texts for letter in text if letter.isprintable()}
-    lacking = frozenset(
-        c for c in letters if not c.isascii() and ord(c) not in _letters(font_manager.findfont(OWN))
+    """Return the font families to try in turn for these texts, and the letters that none has."""
+    letters = {letter for text in texts for letter in text}
+    unusual = {letter for letter in letters if letter.isprintable() and not letter.isascii()}
+    if unusual:
+        unusual -= _letters_in(font_manager.findfont(DEFAULT_FAMILY))
+    if not unusual:
+        return [DEFAULT_FAMILY], ""
+    families, lacking = _families_with(frozenset(unusual))
+    return [DEFAULT_FAMILY, *families], lacking
+
+
+@cache
+def _families_with(letters: frozenset[str]) -> tuple[list[str], str]:
+    """Return installed families that have these letters between them, and the letters left over."""
+    sans_serif_first = sorted(
+        font_manager.fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name)
     )
-    families, left = _covering(lacking)
-    return [OWN, *families], left
-
-
-@cache
-def _covering(letters: frozenset[str]) -> tuple[list[str], str]:
-    families, left = [], set(letters)
-    fonts = font_manager.fontManager.ttflist if letters else []
-    for font in sorted(fonts, key=lambda font: ("Sans" not in font.name, font.name)):
-        # One of matplotlib's fonts has a placeholder for every letter there is.
-        usable = left and font.style == "normal" and "Last Resort" not in font.name
-        if usable and (found := {c for c in left if ord(c) in _letters(font.fname)}):
+    families = []
+    lacking = set(letters)
+    for font in sans_serif_first:
+        if not lacking:
+            break
+        # Matplotlib's "Last Resort" font has a placeholder for every letter there is.
+        if font.style != "normal" or "Last Resort" in font.name:
+            continue
+        covered = lacking & _letters_in(font.fname)
+        if covered:
             families.append(font.name)
-            left -= found
-    return families, "".join(sorted(left))
+            lacking -= covered
+    return families, "".join(sorted(lacking))
 
 
 @cache
-def _letters(path: str) -> frozenset[int]:
-    with suppress(OSError, RuntimeError):  # A font that was removed, or has only bitmaps.
-        return frozenset(font_manager.get_font(path).get_charmap())
-    return frozenset()
+def _letters_in(font_path: str) -> frozenset[str]:
+    """Return the letters that a font file can draw."""
+    try:
+        code_points = font_manager.get_font(font_path).get_charmap()
+    except (OSError, RuntimeError):  # A font that was removed, or has only bitmaps.
+        return frozenset()
+    return frozenset(chr(code) for code in code_points if code <= sys.maxunicode)
