@@ -36,7 +36,7 @@ NUMBERINGS = {
     "with gaps": lambda rng: np.cumsum(rng.integers(1, 4, N)),
     "uneven steps": lambda rng: np.cumsum(rng.integers(1, 90, N)),
     "uneven and scaled": lambda rng: np.cumsum(rng.uniform(0.1, 2, N)).round(3),
-    "a jump between batches": lambda rng: np.arange(N) * 0.5 + 1000 * (np.arange(N) >= 120),
+    "a jump between batches": lambda rng: np.arange(N) * 0.5 + np.repeat([0, 1000], [120, N - 120]),
     "starting again": lambda rng: np.r_[np.arange(70), np.arange(170)],
     "shuffled": lambda rng: np.r_[rng.permutation(120), 120 + rng.permutation(120)] * 7,
     "scaled and shuffled": lambda rng: np.r_[rng.permutation(120), 120 + rng.permutation(120)] / N,

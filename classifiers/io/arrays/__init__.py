@@ -1,1 +1,1 @@
-"""From the named arrays of a file to samples."""
+"""Turn the named arrays of a file into samples. Start reading at `samples.py`."""

@@ -1,4 +1,4 @@
-"""From a file's variables to samples."""
+"""Turn a file's variables into samples."""
 
 from dataclasses import replace
 from math import prod
@@ -9,7 +9,7 @@ import numpy as np
 from classifiers.data.dataset import Dataset, shape_text
 from classifiers.data.memmap import as_matrix, rows_with
 from classifiers.data.schema import Layout, Schema
-from classifiers.io.arrays.infer import choose_inputs, choose_targets
+from classifiers.io.arrays.infer import choose_inputs, choose_targets, named_as_labels
 from classifiers.io.arrays.variables import Variable, Variables
 from classifiers.io.groups import with_groups
 from classifiers.io.label_files import labels_from, labels_in
@@ -17,154 +17,224 @@ from classifiers.io.labels import as_labels
 from classifiers.io.request import Request
 from classifiers.utils.errors import InputError, listing
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # It brings pandas, which files of arrays do without.
     from classifiers.io.content import Content
 
-MOST_CHANNELS = 4
-_LAYOUTS: dict[tuple[bool, bool], Layout] = {  # By whether it is MATLAB's, and whether a stack.
-    (False, False): "rows",
-    (False, True): "stack",
-    (True, False): "matlab rows",
-    (True, True): "matlab stack",
-}
+_MOST_CHANNELS = 4  # Red, green, blue and alpha.
 
 
 def from_variables(file: Variables, labels: "Content | None", request: Request) -> Dataset:
-    """Return a file's samples. `labels` is the file of their labels, if they have their own."""
+    """Return a file's samples. `labels` is the file of their labels, if that is a separate one."""
     inputs = choose_inputs(file, request)
-    if isinstance(request.options.inputs, tuple) or inputs.kind == "records":
-        return _as_table(file, inputs, labels, request)
-    counts = {*inputs.shape[:1], *inputs.shape[-1:]}
+    user_named_columns = isinstance(request.options.inputs, tuple)
+    if user_named_columns or inputs.kind == "records":
+        return _read_as_table(file, inputs, labels, request)
+
+    # The samples lie along the first axis or the last.
+    sample_counts = {inputs.shape[0], inputs.shape[-1]} if inputs.shape else set()
     if labels is not None:
-        found = labels_from(labels, counts, request)
-        data = _samples(file, inputs, found.y, found.target, request)
-        return with_groups(data, found.groups, found.group_name, request)
+        y, target, groups, group_name = labels_from(labels, sample_counts, request)
+        data = _as_dataset(file, inputs, y, target, request)
+        return with_groups(data, groups, group_name, request)
     if not request.labelled:
         return _new_samples(file, inputs, request)
-    targets = choose_targets(file, counts, inputs.name, request)
-    if targets is None:
-        return _as_table(file, inputs, None, request)
-    found = labels_in(file, targets, request)
-    labels_by_column = file.matlab and targets.shape[0] != len(found.y)
-    data = _samples(file, inputs, found.y, targets.name, request, labels_by_column)
-    data = with_groups(data, found.groups, found.group_name, request)
-    test = own_test_variables(file, data.read_by) if data.read_by and not request.schema else None
-    used = {inputs.name, targets.name, found.group_name, *(test.by_name if test else ())}
-    if unused := [name for name in file.by_name if name not in used]:
-        return data.noting(
-            f"Read '{inputs.name}' and '{targets.name}'; left out {listing(unused)}."
-        )
-    return data
+    targets = choose_targets(file, sample_counts, inputs.name, request)
+    if targets is None:  # The labels may be a column of the matrix.
+        return _read_as_table(file, inputs, labels=None, request=request)
+    return _labelled_samples(file, inputs, targets, request)
 
 
 def own_test_variables(file: Variables, schema: Schema) -> Variables | None:
-    """Return the file's own test set, such as x_test and y_test, or None if it has none."""
-    twins = [name and file.test_twin(name) for name in (schema.inputs, schema.targets)]
-    if not all(twins):
+    """Return the test set that the file holds too, such as x_test and y_test, or None."""
+    inputs = file.test_twin(schema.inputs)
+    targets = file.test_twin(schema.targets)
+    if inputs is None or targets is None:
         return None
-    twins.append(schema.groups and file.test_twin(schema.groups))
-    return Variables(file.file, {twin.name: twin for twin in twins if twin}, file.matlab)
+    by_name = {inputs.name: inputs, targets.name: targets}
+    if groups := file.test_twin(schema.groups):
+        by_name[groups.name] = groups
+    return Variables(file.file, by_name, matlab=file.matlab)
+
+
+def _labelled_samples(
+    file: Variables, inputs: Variable, targets: Variable, request: Request
+) -> Dataset:
+    """Return the samples of two variables, with a notice of the variables that were not used."""
+    y, _, groups, group_name = labels_in(file, targets, request)
+    labels_by_column = file.matlab and targets.shape[0] != len(y)
+    data = _as_dataset(file, inputs, y, targets.name, request, labels_by_column=labels_by_column)
+    data = with_groups(data, groups, group_name, request)
+
+    used = {inputs.name, targets.name, group_name}
+    if request.schema is None and data.read_by is not None:
+        test_set = own_test_variables(file, data.read_by)
+        if test_set is not None:
+            used.update(test_set.by_name)
+    unused = [name for name in file.by_name if name not in used]
+    if not unused:
+        return data
+    return data.noting(f"Read '{inputs.name}' and '{targets.name}'; left out {listing(unused)}.")
 
 
 def _new_samples(file: Variables, inputs: Variable, request: Request) -> Dataset:
-    """Return samples that lie along whichever axis leaves them the training samples' size."""
+    """Return samples to predict, with empty labels if the file has none that fit."""
     schema = request.schema
     assert schema is not None
-    stored_shape = schema.image and schema.image.stored_shape
-    width = prod(stored_shape) if stored_shape else schema.n_features
-    if prod(inputs.shape) == width:
-        one = inputs.values.reshape(1, *(side for side in inputs.shape if side > 1))
-        inputs = Variable.of(inputs.name, one, samples_first=True)
-    elif schema.columns and inputs.shape[1:] in ((width + 1,), (len(schema.columns),)):
-        return _as_table(file, inputs, None, request)
-    sides = inputs.shape or (1,)
-    fits_last = prod(sides[:-1]) == width or (file.matlab and len(sides) > 2)
-    n_samples = sides[-1] if fits_last and prod(sides[1:]) != width else sides[0]
-    name = file.counterpart(request.options.targets or schema.targets) or file.targets
-    name = name or file.named_as_labels(inputs.name)
+    sample_size = schema.n_features  # The number of elements that a training sample had.
+    if schema.image is not None and schema.image.stored_shape:
+        sample_size = prod(schema.image.stored_shape)
+
+    if inputs.size == sample_size:  # The whole array is one sample.
+        sample_shape = [length for length in inputs.shape if length > 1]
+        one_sample = inputs.values.reshape(1, *sample_shape)
+        inputs = Variable.of(inputs.name, one_sample, samples_first=True)
+    elif schema.columns and inputs.shape[1:] in [(sample_size + 1,), (len(schema.columns),)]:
+        # As in the training table, its columns are not only the inputs.
+        return _read_as_table(file, inputs, labels=None, request=request)
+    n_samples = _count_samples(inputs.shape or (1,), sample_size, matlab=file.matlab)
+
+    name = file.counterpart(request.options.targets or schema.targets)
+    name = name or file.targets or named_as_labels(file, inputs.name)
     y = np.full(n_samples, "")
-    if name and n_samples in file.by_name[name].shape and file.by_name[name].could_label:
-        y = as_labels(file.by_name[name].values, name, first=file.matlab)
-    return _samples(file, inputs, y, name or "", request)
+    if name:
+        targets = file.by_name[name]
+        if n_samples in targets.shape and targets.could_be_labels:
+            y = as_labels(targets.values, name, 1 if file.matlab else 0)  # MATLAB counts from 1.
+    return _as_dataset(file, inputs, y, name or "", request)
 
 
-def _samples(
+def _count_samples(shape: tuple[int, ...], sample_size: int, *, matlab: bool) -> int:
+    """Return the length of the first or last axis: that which leaves samples of this size."""
+    if prod(shape[1:]) == sample_size:
+        return shape[0]
+    is_matlab_stack = matlab and len(shape) > 2
+    if prod(shape[:-1]) == sample_size or is_matlab_stack:
+        return shape[-1]
+    return shape[0]
+
+
+def _as_dataset(
     file: Variables,
     inputs: Variable,
     y: np.ndarray,
-    targets: str,
+    target_name: str,
     request: Request,
+    *,
     labels_by_column: bool = False,
 ) -> Dataset:
-    """Return a matrix or a stack of images, with its samples first or last, as rows."""
-    samples, name, notices = inputs.values, inputs.name, []
-    if inputs.kind != "numbers" or not 1 <= samples.ndim <= 4 or not samples.size:
+    """Return a matrix or a stack of images, with its samples first or last, as a data set.
+
+    `labels_by_column` says that the labels lay along a row, which hints that the samples do too.
+    """
+    samples = inputs.values
+    name = inputs.name
+    if inputs.kind != "numbers" or not 1 <= samples.ndim <= 4 or samples.size == 0:
         raise InputError(
-            f"'{name}' holds {inputs.about}. Choose inputs that hold numbers, as a row or a "
-            "image for each sample."
+            f"'{name}' holds {inputs.description}. Choose inputs that hold numbers, as a row or "
+            "an image for each sample."
         )
-    first = len(samples) == len(y)
-    last = samples.shape[-1] == len(y) and samples.ndim > 1
-    if first and last and not inputs.samples_first:
-        request.offer("samples_in")
-        usual = "columns" if labels_by_column or (file.matlab and samples.ndim > 2) else "rows"
-        samples_in = request.setting("samples_in") or usual
-        first = samples_in == "rows"
-        notices.append(
-            f"'{name}' is {shape_text(samples.shape)}, so its samples could lie either way. "
-            f"Took them from its {samples_in}."
-        )
-    if not (first or last):
-        raise InputError(
-            f"'{name}' is {shape_text(samples.shape)}, but '{targets}' has {len(y):,} labels. "
-            "Give one label a sample."
-        )
-    lay_in = "columns" if samples.ndim == 2 and not first else None
-    samples = samples if first else np.moveaxis(samples, -1, 0)
-    if samples.ndim == 4 and samples.shape[3] > MOST_CHANNELS >= samples.shape[1]:
-        samples = samples.transpose(0, 2, 3, 1)
-    if samples.ndim == 4 and samples.shape[3] == 1:
-        samples = samples[..., 0]
-    X = as_matrix(samples, np.uint8 if samples.dtype == bool else samples.dtype.newbyteorder("="))
+    is_stack = samples.ndim > 2
+    usually_last = labels_by_column or (file.matlab and is_stack)
+    samples_in, notices = _sample_direction(inputs, len(y), target_name, request, usually_last)
+    if samples_in == "columns":
+        samples = np.moveaxis(samples, -1, 0)
+    samples = _with_channels_last(samples)
+
+    dtype = np.uint8 if samples.dtype == bool else samples.dtype.newbyteorder("=")
+    X = as_matrix(samples, dtype)
+    was_transposed = samples_in == "columns" and not is_stack
+    schema = Schema(
+        X.shape[1],
+        inputs=name,
+        targets=target_name,
+        samples_in="columns" if was_transposed else None,
+    )
     data = Dataset(
         X,
         y,
-        samples.shape[1:] if samples.ndim > 2 else None,
+        samples.shape[1:] if is_stack else None,
         notices=tuple(notices),
         inputs=name,
-        targets=targets,
-        read_by=Schema(X.shape[1], inputs=name, targets=targets, samples_in=lay_in),
-        layout=_LAYOUTS[file.matlab, samples.ndim > 2],
+        targets=target_name,
+        read_by=schema,
+        layout=_layout(file, is_stack=is_stack),
     )
-    if len(rows := rows_with(np.isinf, X)):
+    infinite_rows = rows_with(np.isinf, X)
+    if len(infinite_rows):
         raise InputError(
-            f"'{name}' has infinite values, in {data.places(rows)}. Replace them, with NaN if "
-            "they are missing."
+            f"'{name}' has infinite values, in {data.places(infinite_rows)}. Replace them, with "
+            "NaN if they are missing."
         )
     return data
 
 
-def _as_table(
+def _sample_direction(
+    inputs: Variable, n_labels: int, target_name: str, request: Request, usually_last: bool
+) -> tuple[str, list[str]]:
+    """Return "rows" if the samples lie along the first axis or "columns" if the last, and notices.
+
+    The number of labels decides. If both axes fit, the user's setting does, or else `usually_last`.
+    """
+    shape = inputs.values.shape
+    first_fits = shape[0] == n_labels
+    last_fits = len(shape) > 1 and shape[-1] == n_labels
+    if not first_fits and not last_fits:
+        raise InputError(
+            f"'{inputs.name}' is {shape_text(shape)}, but '{target_name}' has {n_labels:,} labels. "
+            "Give one label for each sample."
+        )
+    if not first_fits:
+        return "columns", []
+    if not last_fits or inputs.samples_first:
+        return "rows", []
+
+    request.offer("samples_in")
+    samples_in = request.setting("samples_in") or ("columns" if usually_last else "rows")
+    notice = (
+        f"'{inputs.name}' is {shape_text(shape)}, so its samples could lie either way. "
+        f"Took them from its {samples_in}."
+    )
+    return samples_in, [notice]
+
+
+def _with_channels_last(samples: np.ndarray) -> np.ndarray:
+    """Return images as (n_samples, height, width, n_channels), without the last axis if it is 1."""
+    if samples.ndim != 4:
+        return samples
+    has_channels_first = samples.shape[1] <= _MOST_CHANNELS < samples.shape[3]
+    if has_channels_first:
+        samples = samples.transpose(0, 2, 3, 1)
+    return samples[..., 0] if samples.shape[3] == 1 else samples
+
+
+def _layout(file: Variables, *, is_stack: bool) -> Layout:
+    if file.matlab:
+        return "matlab stack" if is_stack else "matlab rows"
+    return "stack" if is_stack else "rows"
+
+
+def _read_as_table(
     file: Variables, matrix: Variable, labels: "Content | None", request: Request
 ) -> Dataset:
-    """Return records, or a lone matrix, one of whose columns may be the labels."""
+    """Return the samples of records, or of a lone matrix that may have a column of labels."""
     from classifiers.io.tables.samples import from_table  # These bring pandas.
     from classifiers.io.tables.table import Table
 
-    if len(matrix.shape) != (1 if matrix.kind == "records" else 2):
+    n_table_axes = 1 if matrix.kind == "records" else 2
+    if len(matrix.shape) != n_table_axes:
         raise InputError(
-            f"'{file.file}' has '{matrix.name}' ({matrix.about}), but no labels for it. Give the "
-            "file that holds them.",
+            f"'{file.file}' has '{matrix.name}' ({matrix.description}), but no labels for it. Give "
+            "the file that holds them.",
             option="labels_file",
             usage="--labels-file FILE",
         )
-    if request.options.inputs == matrix.name:
+    if request.options.inputs == matrix.name:  # It names the variable, and none of its columns.
         request = replace(request, options=replace(request.options, inputs=None))
-    data = from_table(Table.of(matrix.name, matrix.values), labels, request)
+    data = from_table(Table.of_array(matrix.name, matrix.values), labels, request)
     assert data.read_by is not None
     return replace(
         data,
         inputs=matrix.name,
         read_by=replace(data.read_by, inputs=matrix.name),
-        layout=_LAYOUTS[file.matlab, False],
+        layout=_layout(file, is_stack=False),
     )

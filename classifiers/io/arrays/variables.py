@@ -1,7 +1,6 @@
-"""The named arrays of a file, and which of them are likely to be what."""
+"""Hold the named arrays of a file, and read each only when it is needed."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -9,33 +8,54 @@ from math import prod
 import numpy as np
 
 from classifiers.data.dataset import shape_text
+from classifiers.io.arrays.names import set_of, stem
 from classifiers.io.labels import is_one_hot
 from classifiers.utils.errors import InputError, listing
 from classifiers.utils.memory import require_memory
 
-_PART = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?(?![a-z])|(?<=^[xy])_?(tr|te|ts)$")
-_LABEL_NAME = re.compile(r"^[yt]$|label|target|class|gnd|species")
-_INPUT_NAME = re.compile(r"^x$|input|fea|image|data|meas|pattern")
-_MOST_PEEKED = 2 * 10**7
+_LARGEST_ONE_HOT = 20_000_000  # A matrix of more elements is not read to see if it is one-hot.
 
 
 @dataclass(frozen=True)
 class Variable:
-    """Read only when its values are asked for. `kind` is "numbers", "text", or what else it is."""
+    """A variable is one array of a file. It is read only when its `values` are asked for.
+
+    Attributes
+    ----------
+    name : str
+        Its name in the file.
+    shape : tuple of int
+        Its shape, which is () if it cannot be read.
+    kind : str
+        "numbers", "text" or "records", or else a few words on what it is.
+    read : callable
+        Returns the array.
+    item_size : int
+        The bytes of memory that reading takes for each element. It is 0 if the array is in memory
+        already, or stays on the disk.
+    samples_first : bool
+        Whether the first axis is known to be the samples, since it was stacked from a list of them.
+    """
 
     name: str
     shape: tuple[int, ...]
     kind: str
     read: Callable[[], np.ndarray]
-    item_size: int = 8  # In memory: 0 if it is there already, or stays on the disk.
-    samples_first: bool = False  # Known, not guessed: it was stacked from a list of samples.
+    item_size: int = 8
+    samples_first: bool = False
 
     @classmethod
-    def of(cls, name: str, values: np.ndarray, samples_first: bool = False) -> "Variable":
-        return cls(name, values.shape, kind_of(values.dtype), lambda: values, 0, samples_first)
+    def of(cls, name: str, values: np.ndarray, *, samples_first: bool = False) -> "Variable":
+        """Return the variable of an array that needs no reading."""
+        kind = kind_of(values.dtype)
+        return cls(
+            name, values.shape, kind, lambda: values, item_size=0, samples_first=samples_first
+        )
 
     @classmethod
     def unreadable(cls, name: str, kind: str, advice: str) -> "Variable":
+        """Return a variable that is listed, but raises InputError with `advice` if it is read."""
+
         def refuse() -> np.ndarray:
             raise InputError(f"'{name}' holds {kind}, {advice}.")
 
@@ -43,127 +63,92 @@ class Variable:
 
     @cached_property
     def values(self) -> np.ndarray:
-        size = 2 * self.item_size * prod(self.shape)
-        require_memory(size, f"'{self.name}' ({self.about})", "Save fewer or smaller samples.")
+        """The array. InputError is raised if memory cannot hold it and one copy of it."""
+        n_bytes = 2 * self.item_size * self.size
+        subject = f"'{self.name}' ({self.description})"
+        require_memory(n_bytes, subject, "Save fewer or smaller samples.")
         return self.read()
 
     @property
-    def about(self) -> str:
+    def size(self) -> int:
+        """The number of elements."""
+        return prod(self.shape)
+
+    @property
+    def description(self) -> str:
+        """Its shape and kind, such as "150 × 4 numbers"."""
         return f"{shape_text(self.shape)} {self.kind}".strip()
 
     @property
-    def could_label(self) -> bool:
-        if self.kind not in ("numbers", "text") or not self.shape or prod(self.shape) < 2:
+    def could_be_labels(self) -> bool:
+        """Whether it is a vector of numbers or text, or a one-hot matrix either way round."""
+        if self.kind not in ("numbers", "text") or self.size < 2:
             return False
-        if prod(self.shape) == max(self.shape):
+        is_vector = self.size == max(self.shape)
+        if is_vector:
             return True
-        small = len(self.shape) == 2 and prod(self.shape) <= _MOST_PEEKED
-        return small and (is_one_hot(self.values) or is_one_hot(self.values.T))
+        if len(self.shape) != 2 or self.size > _LARGEST_ONE_HOT:
+            return False
+        return is_one_hot(self.values) or is_one_hot(self.values.T)
 
 
 @dataclass(frozen=True)
 class Variables:
+    """This holds all the variables of a file.
+
+    Attributes
+    ----------
+    file : str
+        The file's name, for messages.
+    by_name : dict of str to Variable
+        The variables.
+    matlab : bool
+        Whether images are flattened by column and stacked along the last axis, as in MATLAB.
+    inputs, targets : str or None
+        The names of the inputs and of the labels, if the format itself says which they are.
+    """
+
     file: str
     by_name: dict[str, Variable]
-    matlab: bool = False  # Images are flattened by column, and stacked along the last axis.
-    inputs: str | None = None  # Where the format itself says which is which.
+    matlab: bool = False
+    inputs: str | None = None
     targets: str | None = None
 
-    def described(self) -> dict[str, str]:
-        return {name: variable.about for name, variable in self.by_name.items()}
+    def descriptions(self) -> dict[str, str]:
+        """Return each variable's shape and kind, for the options that offer a choice of them."""
+        return {name: variable.description for name, variable in self.by_name.items()}
+
+    def listing(self) -> str:
+        """Return the variables with their shapes and kinds, as text for a message."""
+        entries = [f"{name} ({text})" for name, text in self.descriptions().items()]
+        return listing(entries) or "none"
 
     def find(self, name: str) -> Variable:
+        """Return the variable of this name, or raise InputError."""
         if name not in self.by_name:
-            raise InputError(f"'{self.file}' has no variable '{name}'. It has {self._listing()}.")
+            raise InputError(f"'{self.file}' has no variable '{name}'. It has {self.listing()}.")
         return self.by_name[name]
 
     def counterpart(self, name: str | None) -> str | None:
-        """The name here of what another file calls `name`: 'x_test' for 'x_train'."""
+        """Return the name here of what another file calls `name`: "x_test" for "x_train"."""
         if name is None or name in self.by_name:
             return name
-        return next((own for own in self.by_name if _role(own) == _role(name)), None)
+        return next((other for other in self.by_name if stem(other) == stem(name)), None)
 
-    def named_as_labels(self, inputs: str) -> str | None:
-        """Return the one variable beside the inputs that has a name such as 'y' or 'labels'."""
-        names = [v.name for v in self._offered([inputs]) if _LABEL_NAME.search(_role(v.name))]
-        return names[0] if len(names) == 1 else None
-
-    def role(self, name: str) -> str:
-        """Return a variable's name without its part and its marks: 'x' for 'X_train'."""
-        return _role(name)
-
-    def test_twin(self, name: str) -> Variable | None:
-        twins = (v for own, v in self.by_name.items() if own != name and _role(own) == _role(name))
-        return next((twin for twin in twins if _part(twin.name) in ("te", "ts")), None)
-
-    def likely_inputs(self, taken: Iterable[str | None]) -> Variable:
-        numeric = [v for v in self._offered(taken) if v.kind == "numbers" and prod(v.shape) > 1]
-        found = _narrowed(
-            numeric,
-            lambda v: not _LABEL_NAME.search(_role(v.name)),
-            lambda v: prod(v.shape) > max(v.shape),
-            lambda v: any(self._labels(v, other) for other in self._offered([v.name])),
-            lambda v: not v.could_label,
-            lambda v: bool(_INPUT_NAME.search(_role(v.name))),
-        )
-        return self._only(found, "inputs")
-
-    def likely_targets(self, counts: Iterable[int], taken: Iterable[str | None]) -> Variable | None:
-        """`counts` are the numbers of samples that the inputs could have."""
-        fitting = [v for v in self._offered(taken) if set(counts) & set(v.shape) and v.could_label]
-        named = [v for v in self._offered(taken) if _LABEL_NAME.search(_role(v.name))]
-        found = _narrowed(
-            fitting or named or [v for v in self._offered(taken) if v.could_label or not v.shape],
-            lambda v: v in named,
-            lambda v: bool(v.shape),
-            lambda v: v.could_label and 2 * len(np.unique(v.values)) <= max(v.shape),
-        )
-        usable = [v for v in found if v.shape or v.kind not in ("numbers", "text")]
-        return self._only(usable, "targets") if usable else None
-
-    def _offered(self, taken: Iterable[str | None]) -> list[Variable]:
-        """Test and validation arrays follow their training twins, and are not offered alone."""
-        trained = {_role(name) for name in self.by_name if _part(name) in ("", "tr")}
-        return [
-            variable
-            for name, variable in self.by_name.items()
-            if name not in taken and (_part(name) in ("", "tr") or _role(name) not in trained)
-        ]
-
-    def _labels(self, inputs: Variable, other: Variable) -> bool:
-        return max(other.shape, default=0) in inputs.shape and other.could_label
-
-    def _only(self, found: list[Variable], role: str) -> Variable:
-        if len(found) == 1:
-            return found[0]
-        raise InputError(
-            f"It is not clear which variable holds the {role}: '{self.file}' has "
-            f"{self._listing()}. Name the {role} (--{role} NAME)."
-        )
-
-    def _listing(self) -> str:
-        return listing(f"{name} ({about})" for name, about in self.described().items()) or "none"
+    def test_twin(self, name: str | None) -> Variable | None:
+        """Return the test set's version of a variable, such as x_test for x_train, or None."""
+        if not name:
+            return None
+        for other, variable in self.by_name.items():
+            if other != name and stem(other) == stem(name) and set_of(other) == "test":
+                return variable
+        return None
 
 
 def kind_of(dtype: np.dtype) -> str:
+    """Return "records", "numbers" or "text" for a NumPy type, or else the type's name."""
     if dtype.names:
         return "records"
-    return "numbers" if dtype.kind in "biuf" else "text" if dtype.kind in "SU" else dtype.name
-
-
-def _narrowed(found: list[Variable], *tests: Callable[[Variable], bool]) -> list[Variable]:
-    """Apply each test in turn, while several are left, unless it would leave none."""
-    for test in tests:
-        if len(found) > 1:
-            found = list(filter(test, found)) or found
-    return found
-
-
-def _part(name: str) -> str:
-    """'tr', 'te', 'ts', 'va' or ''."""
-    match = _PART.search(name.lower())
-    return match[0].lstrip("_")[:2] if match else ""
-
-
-def _role(name: str) -> str:
-    return re.sub(r"[\W_]", "", _PART.sub("", name.lower()))
+    if dtype.kind in "biuf":
+        return "numbers"
+    return "text" if dtype.kind in "SU" else dtype.name

@@ -1,1 +1,1 @@
-"""One reader a format. Each gives a `Table`, or named `Variable`s."""
+"""Read each file format. A reader gives a `Table`, or a file's named `Variables`."""

@@ -1,4 +1,4 @@
-"""How a table lies in a text: its separator, decimal mark, header and first sample."""
+"""Find how a table lies in a text: its separator, decimal mark, header and first sample."""
 
 import csv
 import re
@@ -6,155 +6,158 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from math import ceil
+from typing import NamedTuple
 
-import numpy as np
-
-from classifiers.io.streams import IMAGE_SUFFIXES
-from classifiers.io.tables.columns import MISSING, decimal_mark, looks_like_quantity, looks_numeric
+from classifiers.io.formats.header import Row, find_start, fit_header, n_numeric
+from classifiers.io.tables.notation import (
+    MISSING,
+    decimal_mark,
+    looks_like_quantity,
+    looks_numeric,
+)
 from classifiers.io.tables.table import unique_names
-from classifiers.io.tables.target import LABEL_NAME
 
-SEPARATORS = "\t;|, "  # Where several fit, the first wins: "1,5;2,5" is cut at the semicolon.
-_HEAD_ROWS, _HEAD_CELLS = 200, 1000
-Split = tuple[str, list[list[str]], int]  # A separator, the first rows, and their usual width.
+SEPARATORS = "\t;|, "  # Where several fit, the first wins: "1,5;2,5" is split at the semicolon.
+_NO_SEPARATOR = "\x1f"  # No text has this control character, so each line stays one cell.
+_LINE = re.compile(r".*\n|.+")  # The last line may lack its line feed.
+# Only the first rows are examined. Of a wide table they are fewer, to save time.
+_MOST_ROWS = 200
+_ENOUGH_CELLS = 1000
+_VERY_WIDE = 2000
+_FEWEST_ROWS = 25
+_FEWEST_VERY_WIDE_ROWS = 6
+_FULL_MARKS = 4  # `_regularity` gives up to this many points for each of two things.
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
+    """This says how a table lies in a text.
+
+    Attributes
+    ----------
+    separator : str
+        The character between cells.
+    decimal : str or None
+        The decimal mark, or None if no cell shows it.
+    names : list of str
+        A different name for each column.
+    header : list of str or None
+        The header's cells as they are written, or None if there is no header.
+    n_skipped : int
+        The number of rows before the first sample, the header included.
+    n_titles : int
+        The number of rows above the table that are not empty.
+    spaced : bool
+        Whether spaces may follow a separator. Parsing is slower if they may.
+    """
+
     separator: str
-    decimal: str | None  # None if no cell shows which it is.
+    decimal: str | None
     names: list[str]
     header: list[str] | None
-    skip: int  # Rows before the first sample.
-    titles: int
-    spaced: bool = False  # Whether spaces may follow a separator. Looking for them is slow.
+    n_skipped: int
+    n_titles: int = 0
+    spaced: bool = False
+
+
+class _Split(NamedTuple):
+    """This holds a text's first rows as one separator splits them, and their commonest width."""
+
+    separator: str
+    rows: list[Row]
+    width: int
 
 
 def find_layout(
-    text: str, separators: str, narrowest: int, known: tuple[str, ...] = ()
-) -> Layout | None:
-    """Return None if the text holds no table of at least `narrowest` columns.
+    text: str, separators: str, fewest_columns: int, known_names: tuple[str, ...] = ()
+) -> TextLayout | None:
+    """Return the layout of the table in a text, or None if none has `fewest_columns` columns.
 
-    A row that has all the `known` names is the header, even if those are numbers.
+    A row that has all the `known_names` is the header, even if those are numbers.
     """
-    separators = "".join(s for s in separators if s in text) or separators[0]
-    separator, rows, width = max((_split(text, s) for s in separators), key=_regularity)
-    if narrowest == 1 and _regularity((separator, rows, width)) < (8 if separator == " " else 4):
-        separator, rows, width = _split(text, "\x1f")
-    if width < narrowest:
+    may_be_labels_alone = fewest_columns == 1
+    separator, rows, width = _best_split(text, separators, allow_one_column=may_be_labels_alone)
+    if width < fewest_columns:
         return None
-    full = [row for row in rows if len(row) == width and any(row)]
-    columns = [[cell for cell in cells if cell not in MISSING] for cells in zip(*full, strict=True)]
-    numeric = [c for c, cells in enumerate(columns) if 2 * _numbers(cells) > len(cells)]
-    start, header_row = _below_words(rows, width, numeric) if numeric else _first_full(rows, width)
-    lone = narrowest == 1 and len(full) == 1  # One line of labels.
-    if header_row is None and start < len(rows) and not lone and _is_header(rows[start:], numeric):
-        header_row = start
-    if known:
-        header_row = next((n for n, row in enumerate(rows) if set(known) <= set(row)), header_row)
-    skip = start if header_row is None else header_row + 1
-    head = [row for row in rows[skip:] if any(row)]
-    width = max(width, *map(len, head[:1]), 0)
-    header = None if header_row is None else _fit_header(rows[header_row], head, width)
-    names = unique_names(header or [""] * width)
-    # Under a header, one row is too few to make any column count as numbers.
-    cells = (cell for c in numeric for cell in columns[c]) if len(head) > 1 else chain(*head)
-    decimal = decimal_mark(cells)
-    titles = sum(map(any, rows[: skip - (header is not None)]))
-    spaced = separator == " " or f"{separator} " in text
-    return Layout(separator, decimal, names, header, skip, titles, spaced)
+    full_rows = [row for row in rows if len(row) == width and any(row)]
+    columns = [
+        [cell for cell in column if cell not in MISSING] for column in zip(*full_rows, strict=True)
+    ]
+    numeric = [index for index, cells in enumerate(columns) if n_numeric(cells) > len(cells) / 2]
+
+    is_line_of_labels = may_be_labels_alone and len(full_rows) == 1
+    n_skipped, header_index = find_start(
+        rows, width, numeric, known_names, first_may_be_header=not is_line_of_labels
+    )
+    samples = [row for row in rows[n_skipped:] if any(row)]
+    if samples:
+        width = max(width, len(samples[0]))
+    if header_index is None:
+        header = None
+        above_table = rows[:n_skipped]
+    else:
+        header = fit_header(rows[header_index], samples, width)
+        above_table = rows[:header_index]
+
+    if len(samples) > 1:
+        decimal = decimal_mark(chain.from_iterable(columns[index] for index in numeric))
+    else:  # Under a header, one row is too few to make any column count as numbers.
+        decimal = decimal_mark(chain.from_iterable(samples))
+    return TextLayout(
+        separator,
+        decimal,
+        names=unique_names(header or [""] * width),
+        header=header,
+        n_skipped=n_skipped,
+        n_titles=sum(any(row) for row in above_table),
+        spaced=separator == " " or f"{separator} " in text,
+    )
 
 
-def _split(text: str, separator: str) -> Split:
-    rows, cells = [], 0
-    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+def _best_split(text: str, separators: str, *, allow_one_column: bool) -> _Split:
+    """Return the first rows, split by the separator that makes the most regular table of them."""
+    candidates = [separator for separator in separators if separator in text] or [separators[0]]
+    best = max((_split(text, separator) for separator in candidates), key=_regularity)
+    # Labels may contain commas or spaces. So a space needs all the points, and others need half.
+    points_needed = 2 * _FULL_MARKS if best.separator == " " else _FULL_MARKS
+    if allow_one_column and _regularity(best) < points_needed:
+        return _split(text, _NO_SEPARATOR)
+    return best
+
+
+def _split(text: str, separator: str) -> _Split:
+    """Return the first rows of a text as this separator splits them."""
+    lines = (match[0] for match in _LINE.finditer(text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    with suppress(csv.Error):
-        for row in islice(reader, _HEAD_ROWS):
+    rows = []
+    n_cells = 0
+    with suppress(csv.Error):  # The rows before a malformed one are still evidence.
+        for row in islice(reader, _MOST_ROWS):
             rows.append([cell.strip() for cell in row])
-            if (cells := cells + len(row)) > _HEAD_CELLS and len(rows) >= (
-                25 if len(row) < 2000 else 6
-            ):
+            n_cells += len(row)
+            fewest_rows = _FEWEST_ROWS if len(row) < _VERY_WIDE else _FEWEST_VERY_WIDE_ROWS
+            if n_cells > _ENOUGH_CELLS and len(rows) >= fewest_rows:
                 break
-    widths = Counter(len(row) for row in rows if any(row))
-    return separator, rows, max(widths, key=lambda w: (widths[w], w), default=0)
+    n_rows_by_width = Counter(len(row) for row in rows if any(row))
+    # Of equally common widths, the widest wins.
+    width = max(n_rows_by_width, key=lambda width: (n_rows_by_width[width], width), default=0)
+    return _Split(separator, rows, width)
 
 
-def _regularity(split: Split) -> int:
-    """How many rows have the usual width, to within the header. Numbers in them count too."""
-    separator, rows, width = split
-    usual = [row for row in rows if len(row) == width > 1 and any(row)]
-    is_number = looks_numeric if separator == " " else looks_like_quantity
-    numeric = [row for row in usual if any(map(is_number, row))]
-    count = sum(map(any, rows)) or 1
-    if separator == " ":  # Prose has spaces too.
-        usual = numeric
-    return sum(-(-4 * len(good) // count) for good in (usual, numeric))
+def _regularity(split: _Split) -> int:
+    """Return 0 to 8 points for how much the rows look like a table.
 
-
-def _numbers(cells: list[str]) -> int:
-    return sum(map(looks_numeric, cells))
-
-
-def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
-
-
-def _below_words(rows: list[list[str]], width: int, numeric: list[int]) -> tuple[int, int | None]:
-    """The first row with numbers where they belong, and the fullest row above it."""
-
-    def is_sample(row: list[str]) -> bool:
-        cells = [row[c] for c in numeric if c < len(row)]
-        gaps = sum(cell in MISSING for cell in cells) if len(row) >= width else 0
-        return _numbers(cells) > 0 and 2 * (_numbers(cells) + gaps) >= len(numeric)
-
-    start = next((number for number, row in enumerate(rows) if is_sample(row)), len(rows))
-    while start and _is_empty_sample(rows, start - 1, numeric):
-        start -= 1
-    least = min(2, width)
-    above = [n for n in range(start) if len(rows[n]) >= width - 1 and _filled(rows[n]) >= least]
-    return start, max(above, key=lambda n: _filled(rows[n]), default=None)
-
-
-def _is_empty_sample(rows: list[list[str]], number: int, numeric: list[int]) -> bool:
-    """A row whose numbers are all missing, but whose words recur below it."""
-    row = rows[number]
-    empty = all(c < len(row) and row[c] in MISSING for c in numeric)
-    return empty and any(_recurs(rows[number:], c) for c in range(len(row)) if row[c])
-
-
-def _first_full(rows: list[list[str]], width: int) -> tuple[int, None]:
-    fits = (n for n, row in enumerate(rows) if len(row) >= width and 2 * _filled(row) > width)
-    return next(fits, len(rows)), None
-
-
-def _recurs(rows: list[list[str]], column: int) -> bool:
-    return any(row != rows[0] and row[column : column + 1] == [rows[0][column]] for row in rows[1:])
-
-
-def _is_header(rows: list[list[str]], numeric: list[int]) -> bool:
-    """For a first row that looks like the rest: all words, or "0,1,2,label", or wavelengths."""
-    first = rows[0]
-    numbers = [cell for cell in first if looks_numeric(cell)]
-    if len(numbers) > 2 and len(rows) > 1 and numbers == [str(n) for n in range(len(numbers))]:
-        return True
-    if len(first) == 1:
-        return bool(LABEL_NAME.fullmatch(first[0]))
-    words = [c for n, c in enumerate(first) if not looks_numeric(c) and not _recurs(rows, n)]
-    if not numeric:
-        has_images = any(cell.lower().endswith(IMAGE_SUFFIXES) for cell in first)
-        return 2 * len(words) > len(first) and not has_images
-    rising = False
-    with suppress(ValueError):
-        steps = np.diff([float(cell.replace(",", ".")) for cell in numbers])
-        rising = len(numbers) > 4 and bool((steps > 0).all() or (steps < 0).all())
-    return any((rising and word not in MISSING) or LABEL_NAME.fullmatch(word) for word in words)
-
-
-def _fit_header(header: list[str], head: list[list[str]], width: int) -> list[str]:
-    """R names no column over its row names; others leave out the one after a last separator."""
-    if header[0].startswith("#") and len(header) > 1:  # As numpy.savetxt writes it.
-        header = header[1:] if len(header) > width else [header[0][1:].strip() or "#", *header[1:]]
-    if len(header) < width and any(row[-1] for row in head if len(row) == width):
-        return [""] * (width - len(header)) + header
-    return (header + [""] * width)[:width]
+    Up to 4 are for the share of rows that have the usual width, and up to 4 for the share that
+    also hold a number. Each is rounded up, so that a header or a title costs nothing.
+    """
+    regular = [row for row in split.rows if len(row) > 1 and len(row) == split.width and any(row)]
+    if split.separator == " ":  # Prose has spaces too, so only the rows with numbers count.
+        with_numbers = [row for row in regular if any(map(looks_numeric, row))]
+        regular = with_numbers
+    else:
+        with_numbers = [row for row in regular if any(map(looks_like_quantity, row))]
+    n_rows = max(1, sum(any(row) for row in split.rows))
+    width_points = ceil(_FULL_MARKS * len(regular) / n_rows)
+    number_points = ceil(_FULL_MARKS * len(with_numbers) / n_rows)
+    return width_points + number_points

@@ -1,4 +1,4 @@
-"""NumPy's `.npy` files and `.npz` archives. Nothing is ever unpickled."""
+"""Read NumPy's `.npy` files and `.npz` archives. Nothing is ever unpickled."""
 
 import zipfile
 from collections.abc import Callable, Iterator
@@ -16,48 +16,64 @@ from classifiers.data.memmap import worth_mapping
 from classifiers.io.arrays.variables import Variable, Variables, kind_of
 from classifiers.io.streams import damaged, reading
 
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+# A function that opens the bytes of one array: a file, or a member of an archive.
+_Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 def open_npy(title: str, paths: list[Path]) -> Variables:
-    """Each file is a variable, named after it."""
-    found = (_variable(p.stem, p, partial(FileIO, p), p.stat().st_size, True) for p in paths)
-    return Variables(title, {variable.name: variable for variable in found})
+    """Return a variable for each `.npy` file, named after it. Messages call them all `title`."""
+    by_name = {}
+    for path in paths:
+        opener = partial(FileIO, path)
+        by_name[path.stem] = _variable(path.stem, path, opener, path.stat().st_size, mappable=True)
+    return Variables(title, by_name)
 
 
 def open_npz(path: Path) -> Variables:
-    @contextmanager
-    def member(name: str) -> Iterator[IO[bytes]]:
-        with zipfile.ZipFile(path) as archive, archive.open(name) as file:
-            yield file
-
+    """Return a variable for each array in an archive."""
     with zipfile.ZipFile(path) as archive:
-        sizes = {info.filename: info.file_size for info in archive.infolist()}
-    found = (
-        _variable(name.removesuffix(".npy"), path, partial(member, name), size)
-        for name, size in sizes.items()
-    )
-    return Variables(path.name, {variable.name: variable for variable in found})
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+    by_name = {}
+    for member, n_bytes in sizes.items():
+        name = member.removesuffix(".npy")
+        opener = partial(_open_member, path, member)
+        by_name[name] = _variable(name, path, opener, n_bytes, mappable=False)
+    return Variables(path.name, by_name)
 
 
-def _variable(name: str, path: Path, opener: Opener, size: int, bare: bool = False) -> Variable:
-    def read() -> np.ndarray:
-        with reading(path, "NumPy", Exception), opener() as file:
-            values = npy.read_array(file, allow_pickle=False)
-            file.read()  # An archive checks its sum at the end.
-            return values
+@contextmanager
+def _open_member(path: Path, member: str) -> Iterator[IO[bytes]]:
+    with zipfile.ZipFile(path) as archive, archive.open(member) as file:
+        yield file
 
+
+def _variable(name: str, path: Path, opener: _Opener, n_bytes: int, *, mappable: bool) -> Variable:
+    """Return the variable of one array, of which only the header is read now.
+
+    `n_bytes` is its size with the header. If it is `mappable`, being a file by itself, a large one
+    is memory-mapped.
+    """
     # Damage surfaces as errors of zipfile, zlib, ast and NumPy alike.
     with reading(path, "NumPy", Exception), opener() as file:
-        old = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
-        held, promised = size - file.tell(), prod(shape) * dtype.itemsize
+        if npy.read_magic(file) == (1, 0):
+            shape, _, dtype = npy.read_array_header_1_0(file)
+        else:
+            shape, _, dtype = npy.read_array_header_2_0(file)
+        n_held = n_bytes - file.tell()
     if dtype.hasobject:
         advice = "which are never read because they can run code. Save text with .astype(str)"
         return Variable.unreadable(name, "Python objects", advice)
-    if promised > held:
-        cause = f"'{name}' promises {promised:,} bytes of values, and holds {held:,}"
+    n_promised = prod(shape) * dtype.itemsize
+    if n_promised > n_held:
+        cause = f"'{name}' promises {n_promised:,} bytes of values, and holds {n_held:,}"
         raise damaged(path, "NumPy", cause)
-    if bare and worth_mapping(shape, dtype):
+    if mappable and worth_mapping(shape, dtype):
         return Variable.of(name, np.asarray(np.load(path, mmap_mode="r")))
-    return Variable(name, shape, kind_of(dtype), read, dtype.itemsize)
+    return Variable(name, shape, kind_of(dtype), partial(_read, path, opener), dtype.itemsize)
+
+
+def _read(path: Path, opener: _Opener) -> np.ndarray:
+    with reading(path, "NumPy", Exception), opener() as file:
+        values = npy.read_array(file, allow_pickle=False)
+        file.read()  # An archive verifies its checksum only at the end.
+        return values

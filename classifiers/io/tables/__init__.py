@@ -1,1 +1,1 @@
-"""From a table of cells to samples."""
+"""Turn a table of cells into samples. Start reading at `samples.py`."""

@@ -1,51 +1,50 @@
 """Apply a schema to a table: the same for training data, a test set and new samples."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from classifiers.data.dataset import Dataset
 from classifiers.data.schema import Column, Schema
 from classifiers.io.request import Request
 from classifiers.io.spelling import matcher
-from classifiers.io.tables.columns import MISSING, Words
 from classifiers.io.tables.identifiers import id_column, identifiers
 from classifiers.io.tables.labelled import Labelled
+from classifiers.io.tables.notation import MISSING
 from classifiers.io.tables.table import Table
-from classifiers.utils.errors import InputError, Message, counted, listing
+from classifiers.io.tables.units import numbers_as_in_training
+from classifiers.utils.errors import InputError, counted, listing
 
-_PANDAS_GAPS = ("None", "NA", "N/A", "n/a", "null", "NULL", "NaN", "nan")
-_FEWEST_UNKNOWN_REFUSED = 5  # A new level in fewer rows is only flagged, even if those are all.
+_WORDS_PANDAS_READS_AS_MISSING = ("None", "NA", "N/A", "n/a", "null", "NULL", "NaN", "nan")
+_FEWEST_UNKNOWN_REFUSED = 5  # New categories in fewer rows get only a notice, even in all rows.
+_FEWEST_PIXELS = 64  # An image of 8 × 8.
 
 
 def apply_schema(labelled: Labelled, schema: Schema, request: Request) -> Dataset:
-    """Return the table's samples.
+    """Return the table's samples, with the features that the schema describes.
 
-    A missing cell is NaN. A category is its place among the schema's levels; levels that are new
-    are numbered after those.
-
-    Raises:
-        InputError: If a column is absent, or cannot be made to mean what the schema says.
+    A missing cell is NaN. A category is its index among the schema's levels, and levels that are
+    new are numbered after those. InputError is raised if a column is absent, or cannot be made to
+    mean what the schema says.
     """
-    table, notices = labelled.table, list[str]()
-    features = _matched(labelled, schema, request)
-    categories, parsed = {}, {}
-    for number, (name, column) in enumerate(features.items()):
+    table = labelled.table
+    features = _match_features(labelled, schema, request)
+    notices: list[str] = []
+    categories = {}
+    converted = {}  # The columns whose numbers are not in the data frame as they are needed.
+    for index, (name, column) in enumerate(features.items()):
         if column.levels is not None:
-            parsed[name], categories[number] = _codes(table, name, column.levels, notices, request)
+            codes, levels = _encode_categories(table, name, column.levels, notices, request)
+            converted[name] = codes
+            categories[index] = levels
         elif request.schema is not None:
-            values = _numbers(table, name, column, schema.decimal, notices)
-            parsed |= {} if values is None else {name: values}
-        elif name in table.text_columns:  # The schema was made from these very cells.
-            parsed[name] = table.checked_numbers(name)
+            values = numbers_as_in_training(table, name, column, schema.decimal, notices)
+            if values is not None:
+                converted[name] = values
+        elif name in table.text_columns:  # The schema was inferred from these very cells.
+            converted[name] = table.checked_numbers(name)
 
-    unused = [c for c in table.frame.columns.tolist() if c not in features and c != labelled.target]
-    id_name = table.match(schema.id_column or "")
-    if request.schema is not None and id_name not in unused:
-        id_name = id_column(table, unused, identifiers(table, unused))
-    id_name = id_name or (schema.groups if schema.groups in unused else None)
+    id_name = _find_id_column(labelled, schema, features, request)
     return Dataset(
-        _matrix(table, list(features), parsed),
+        _feature_matrix(table, list(features), converted),
         labelled.y,
         notices=tuple(notices),
         columns=schema.feature_names or tuple(features),
@@ -61,150 +60,106 @@ def apply_schema(labelled: Labelled, schema: Schema, request: Request) -> Datase
     )
 
 
-def _matched(labelled: Labelled, schema: Schema, request: Request) -> dict[str, Column]:
-    """Return the schema's inputs, each under the name that it has in this table."""
+def _match_features(labelled: Labelled, schema: Schema, request: Request) -> dict[str, Column]:
+    """Return the schema's input columns, each under the name that it has in this table."""
     table = labelled.table
-    present = table.frame.columns.tolist()
     if not schema.feature_names:  # The training data was an array, whose columns have no names.
-        rest = [c for c in present if c != labelled.target and c not in labelled.shared]
-        if len(rest) > schema.n_features:
-            numbering = identifiers(table, rest)
-            rest = [name for name in rest if name not in numbering]
-        return {name: Column(name) for name in rest}
-    if not table.has_header and len(present) == schema.n_features and not request.labelled:
-        return dict(zip(present, schema.features, strict=True))
-    features = {column.name: table.match(column.name) for column in schema.features}
-    known = {column.name for column in schema.columns}
+        not_inputs = {labelled.target, *labelled.shared}
+        names = [name for name in table.columns if name not in not_inputs]
+        if len(names) > schema.n_features:
+            id_columns = identifiers(table, names)
+            names = [name for name in names if name not in id_columns]
+        return {name: Column(name) for name in names}
+
+    holds_only_inputs = not request.labelled and len(table.columns) == schema.n_features
+    if holds_only_inputs and not table.has_header:
+        return dict(zip(table.columns, schema.features, strict=True))
+    return _match_features_by_name(table, schema)
+
+
+def _match_features_by_name(table: Table, schema: Schema) -> dict[str, Column]:
+    """Return the schema's inputs by their names here. Raise InputError unless each is here once."""
+    name_here = {column.name: table.match(column.name) for column in schema.features}
+    training_names = {column.name for column in schema.columns}
     for renamed, name in table.repeated.items():
-        if name in features and renamed not in known:
+        if name in name_here and renamed not in training_names:
             raise InputError(
                 f"'{table.file}' has two columns named '{name}', so it is not clear which the "
                 "model should take. Remove or rename one."
             )
-    if lacking := [name for name, found in features.items() if found is None]:
+    absent = [name for name, match in name_here.items() if match is None]
+    if absent:
         raise InputError(
-            f"'{table.file}' lacks the training data's column {listing(lacking)}. It has "
-            f"{listing(present)}. Give it the same columns, under the same names."
+            f"'{table.file}' lacks the training data's column {listing(absent)}. It has "
+            f"{listing(table.columns)}. Give it the same columns, under the same names."
         )
-    return {str(features[column.name]): column for column in schema.features}
+    return {str(name_here[column.name]): column for column in schema.features}
 
 
-def _matrix(table: Table, names: list[str], parsed: dict[str, np.ndarray]) -> np.ndarray:
+def _find_id_column(
+    labelled: Labelled, schema: Schema, features: dict[str, Column], request: Request
+) -> str | None:
+    """Return the column that names the rows: the schema's, or a likely one, or else the groups."""
+    table = labelled.table
+    unused = [name for name in table.columns if name not in features and name != labelled.target]
+    id_name = table.match(schema.id_column or "")
+    if request.schema is not None and id_name not in unused:
+        id_name = id_column(table, unused, identifiers(table, unused))
+    if id_name is None and schema.groups in unused:
+        return schema.groups
+    return id_name
+
+
+def _feature_matrix(table: Table, names: list[str], converted: dict[str, np.ndarray]) -> np.ndarray:
+    """Return these columns as a writable X of shape (n_samples, n_features).
+
+    It is uint8 if it could hold pixels, and float64 otherwise. An infinite cell raises InputError.
+    """
     frame = table.frame[names]
-    for name, values in parsed.items():
+    for name, values in converted.items():
         frame[name] = values
-    could_be_pixels = len(names) >= 64 and set(frame.dtypes) == {np.dtype(np.int64)}
-    X = frame.to_numpy(None if could_be_pixels else np.float64)
-    if could_be_pixels:
-        X = X.astype(np.uint8 if X.view(np.uint64).max() < 256 else np.float64)
-    if X.base is not None and not X.flags.writeable:
-        X = X.copy() if table.typed else X  # A data frame is the user's; others are not used again.
+
+    if len(names) >= _FEWEST_PIXELS and set(frame.dtypes) == {np.dtype(np.int64)}:
+        X = frame.to_numpy()
+        # Seen as unsigned, a negative number is huge, so one pass checks both ends of the range.
+        fits_a_byte = X.view(np.uint64).max() < 256
+        X = X.astype(np.uint8 if fits_a_byte else np.float64)
+    else:
+        X = frame.to_numpy(np.float64)
+
+    if X.base is not None and not X.flags.writeable:  # pandas gave a view of the frame.
+        if table.typed:  # It may be the user's data frame. Other frames are not used again.
+            X = X.copy()
         X.setflags(write=True)
     if not table.complete and np.isinf(X).any():
-        table.checked_numbers(names[np.isinf(X).any(0).argmax()])  # It names the cell.
+        first_infinite = names[np.isinf(X).any(axis=0).argmax()]
+        table.checked_numbers(first_infinite)  # This raises the error, which names the cell.
     return X
 
 
-def _numbers(
-    table: Table, name: str, column: Column, decimal: str | None, notices: list[str]
-) -> np.ndarray | None:
-    """Return a column's numbers in the schema's terms, or None if they are right as they stand."""
-    is_text = name in table.text_columns
-    in_doubt = table.decimal is None and (is_text or not table.typed)
-    if not is_text:
-        values = table.numbers(name) if in_doubt or column.unit == "%" else None
-        if values is None or (decimal != "," and not _strangeness(values, column)):
-            return None
-        if not in_doubt:
-            return _in_training_unit(values, "", column, table.typed, notices)
-    words = table.words(name)
-    if in_doubt and not words.shows_decimal_mark:
-        words = _with_likely_mark(words, column, decimal, notices)
-    values = table.checked_numbers(name, words)
-    return _in_training_unit(values, words.unit, column, table.typed, notices)
-
-
-def _with_likely_mark(
-    words: Words, column: Column, decimal: str | None, notices: list[str]
-) -> Words:
-    """Read numbers like 8.200 by the training data's mark, unless only the other makes sense."""
-    readings = {mark: replace(words, decimal=mark) for mark in (".", ",")}
-    strangeness = {
-        mark: _strangeness(reading.numbers[reading.codes], column)
-        for mark, reading in readings.items()
-        if not reading.unreadable.any()
-    }
-    if len(strangeness) < 2:
-        return readings[decimal] if decimal in strangeness else words
-    likelier, other = sorted(strangeness, key=strangeness.__getitem__)
-    lead = strangeness[other] - strangeness[likelier]
-    # It takes more to overrule the training data's mark than to choose where it had none.
-    mark = likelier if lead > (2 if decimal else 1) else decimal
-    if mark is None:
-        return words
-    if mark != decimal or (mark != likelier and lead > 0.5):
-        text = (
-            f"In '{column.name}', no number shows the decimal mark, and '{mark}' was taken for it. "
-            "If that is wrong, say which it is."
-        )
-        notices.append(Message(text, "decimal", "--decimal dot or comma"))
-    return readings[mark]
-
-
-def _strangeness(values: np.ndarray, column: Column) -> float:
-    """Return by how many powers of ten, on average, the values miss the training column's sizes."""
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    if column.sizes is None or not len(sizes):
-        return 0.0
-    return float(np.abs(np.log10(sizes / sizes.clip(*column.sizes))).mean())
-
-
-def _in_training_unit(
-    values: np.ndarray, unit: str, column: Column, typed: bool, notices: list[str]
-) -> np.ndarray:
-    """Return numbers in `unit` as the training data had them. `typed` is as a `Table` has it."""
-    if column.unit is None:  # Other programs give a workbook's percentages as fractions.
-        return values / 100 if unit == "%" and typed else values
-    if unit == column.unit:
-        return values
-    if unit and column.unit:
-        raise InputError(
-            f"'{column.name}' is in {unit} here, but the training data had it in {column.unit}. "
-            f"Convert it to {column.unit}."
-        )
-    if unit == "%":
-        as_fractions, as_given = (_strangeness(v, column) for v in (values / 100, values))
-        no_more_than_one = column.sizes is not None and column.sizes[1] <= 1
-        if as_fractions < as_given or (as_fractions == as_given and no_more_than_one):
-            notices.append(f"In '{column.name}', read percentages as fractions, as in training.")
-            return values / 100
-    elif column.unit == "%":
-        as_percentages, as_given = (_strangeness(v, column) for v in (values * 100, values))
-        if as_percentages < 0.2 < as_given:
-            notices.append(f"In '{column.name}', read fractions as percentages, as in training.")
-            return values * 100
-    if unit:
-        notices.append(f"'{column.name}' is in {unit} here. The training data gave no unit.")
-    return values
-
-
-def _codes(
+def _encode_categories(
     table: Table, name: str, known: tuple[str, ...], notices: list[str], request: Request
 ) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Return each cell's place among the levels, and those levels: the known ones, then others."""
-    words, match = table.words(name), matcher(known)
-    counts = dict(zip(words.levels, words.counts.tolist(), strict=True))
-    matched = {level: match(level) for level, count in counts.items() if count}
-    lost = [level for level in known if level in _PANDAS_GAPS and not counts.get(level)]
-    if table.gaps_were_words and counts[""] and len(lost) == 1:
-        matched[""] = lost[0]
+    """Return each cell's index among the levels, and those levels: the `known` ones, then others.
+
+    A missing cell gets NaN. What the user should know is appended to `notices`.
+    """
+    words = table.words(name)
+    counts = words.counts_by_level()
+    match = matcher(known)
+    known_as = {level: match(level) for level in counts}  # None if it is no known level.
+
+    lost = [word for word in known if word in _WORDS_PANDAS_READS_AS_MISSING and word not in counts]
+    if table.gaps_were_words and "" in counts and len(lost) == 1:
+        known_as[""] = lost[0]
         notices.append(f"In '{name}', took the gaps for '{lost[0]}', which pandas reads as one.")
-    unknown = sorted(level for level in matched if not matched[level] and level not in MISSING)
-    respelled = [f"{old}' as '{new}" for old, new in matched.items() if new and new != old]
+    respelled = [f"{old}' as '{new}" for old, new in known_as.items() if new and new != old]
     if respelled and request.schema is None:
         notices.append(f"In '{name}', read {listing(respelled)}.")
+
+    unknown = sorted(level for level in counts if not known_as[level] and level not in MISSING)
     n_unknown = sum(counts[level] for level in unknown)
-    n_known = sum(counts[level] for level in matched if matched[level])
+    n_known = sum(counts[level] for level in counts if known_as[level])
     if n_unknown >= _FEWEST_UNKNOWN_REFUSED and n_unknown > n_known:
         raise InputError(
             f"In {n_unknown:,} of {counted(n_unknown + n_known, 'row')}, '{name}' holds what the "
@@ -214,7 +169,8 @@ def _codes(
     if unknown:
         rows = counted(n_unknown, "row")
         notices.append(f"In '{name}', the training data never had {listing(unknown)} ({rows}).")
+
     levels = (*known, *unknown)
-    place = {level: number for number, level in enumerate(levels)}
-    codes = [place.get(matched.get(level) or level, np.nan) for level in words.levels]
-    return np.array(codes, np.float64)[words.codes], levels
+    index_of = {level: index for index, level in enumerate(levels)}
+    new_codes = [index_of.get(known_as.get(level) or level, np.nan) for level in words.levels]
+    return np.array(new_codes, np.float64)[words.codes], levels
