@@ -262,3 +262,12 @@ def test_a_damaged_idx_or_norb_header_is_refused_or_harmless(tmp_path, seed):
 def test_an_option_of_the_wrong_kind_is_named(option):
     with pytest.raises(InputError, match=next(iter(option))):
         DataSource("a.csv", **option)
+
+
+@pytest.mark.parametrize("option", ["inputs", "targets"])
+def test_an_unclear_variable_names_its_option_as_a_field(tmp_path, option):
+    X, y = np.arange(24.0).reshape(6, 4), np.arange(6) % 2
+    np.savez(tmp_path / "a.npz", a=X, b=y, c=X if option == "inputs" else y)
+    with pytest.raises(InputError, match=rf"Name the {option} \(--{option} NAME\)") as caught:
+        load(tmp_path / "a.npz")
+    assert caught.value.option == option and "--" not in caught.value.message.text

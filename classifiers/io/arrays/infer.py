@@ -103,6 +103,7 @@ def _likely_inputs(file: Variables, taken: list[str | None]) -> Variable:
     """Return the variable that looks most like inputs, or raise InputError if that is unclear."""
 
     def has_labels_beside_it(inputs: Variable) -> bool:
+        """Return whether another variable could give a label for each of these samples."""
         return any(
             max(other.shape, default=0) in inputs.shape and other.could_be_labels
             for other in _candidates(file, taken=[inputs.name])
@@ -134,6 +135,7 @@ def _likely_targets(
     """
 
     def repeats(variable: Variable) -> bool:
+        """Return whether it could be labels that each occur at least twice on average."""
         if not variable.could_be_labels:
             return False
         return len(np.unique(variable.values)) <= max(variable.shape) / 2

@@ -208,6 +208,7 @@ def _with_channels_last(samples: np.ndarray) -> np.ndarray:
 
 
 def _layout(file: Variables, *, is_stack: bool) -> Layout:
+    """Return the name of the way in which this file holds its images."""
     if file.matlab:
         return "matlab stack" if is_stack else "matlab rows"
     return "stack" if is_stack else "rows"

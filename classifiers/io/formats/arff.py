@@ -17,7 +17,9 @@ from classifiers.utils.memory import require_memory
 # Text in single or double quotes, in which a backslash escapes the next character.
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # "@attribute", a name that may be quoted, and then its type.
-_ATTRIBUTE = re.compile(rf"@attribute\s+(?P<name>{_QUOTED}|[^\s{{]+)\s*(?P<type>\S.*)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(
+    rf"@attribute\s+(?P<name>{_QUOTED}|[^\s{{]+)\s*(?P<type>\S.*)", re.IGNORECASE
+)
 # A comment, quoted text, a brace, or a bare word. Commas and spaces only separate these.
 _TOKEN = re.compile(rf"%.*|{_QUOTED}|[{{}}]|[^\s,{{}}%]+")
 # A line without quotes, braces, comments, missing values and spaces is CSV as it stands.

@@ -18,6 +18,7 @@ def open_hdf5(path: Path) -> Variables:
     by_name = {}
 
     def add_variable(name: str, item: h5py.HLObject) -> None:
+        """Record an item of the file, if it is a dataset and no scalar."""
         if isinstance(item, h5py.Dataset) and item.shape:
             kind = "text" if h5py.check_string_dtype(item.dtype) else kind_of(item.dtype)
             item_size = 0 if worth_mapping(item.shape, item.dtype) else item.dtype.itemsize

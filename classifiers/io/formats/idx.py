@@ -133,6 +133,7 @@ def _read_header(file: IO[bytes] | gzip.GzipFile, path: Path) -> tuple[np.dtype,
     """Return the type and the shape of the values, and leave the file at the first of them."""
 
     def read_integers(byte_order: str, n_integers: int) -> tuple[int, ...]:
+        """Return the next unsigned 32-bit integers of the file."""
         try:
             return struct.unpack(f"{byte_order}{n_integers}I", file.read(4 * n_integers))
         except struct.error:

@@ -83,6 +83,7 @@ def _codes_fix_the_class(table: Table, column: str, y: np.ndarray) -> bool:
 
 
 def _are_codes_with_one_prefix(levels: list[str]) -> bool:
+    """Return whether every level is the same prefix followed by a number."""
     prefixes = set()
     for level in levels:
         match = _CODE.fullmatch(level)

@@ -117,6 +117,7 @@ def _taken_columns(labelled: Labelled) -> set[str | None]:
 
 
 def _free_columns(labelled: Labelled) -> list[str]:
+    """Return the columns that may be inputs, in the order of the file."""
     taken = _taken_columns(labelled)
     return [column for column in labelled.table.columns if column not in taken]
 

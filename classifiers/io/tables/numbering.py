@@ -63,6 +63,7 @@ def are_timestamps(values: np.ndarray, n_distinct: int) -> bool:
 
 
 def _lies_within(low: float, high: float, bounds: tuple[float, float], scale: float) -> bool:
+    """Return whether `low` and `high` are both between the bounds, once those are scaled."""
     return bool(bounds[0] * scale < low and high < bounds[1] * scale)
 
 

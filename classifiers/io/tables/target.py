@@ -53,6 +53,7 @@ def choose_target(table: Table, request: Request, taken: list[str]) -> str:
 
 
 def _is_named_as_labels(table: Table, column: str) -> bool:
+    """Return whether a column has one of the usual names of labels."""
     if column.lower() == "y":  # It may be a coordinate, so its values must agree.
         return _could_be_labels(table, column)
     return LABEL_NAME.fullmatch(column) is not None
