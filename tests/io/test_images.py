@@ -1,4 +1,5 @@
 import shutil
+import struct
 import zipfile
 
 import numpy as np
@@ -157,6 +158,15 @@ def test_a_table_that_names_one_image_twice(tmp_path):
     data = load(tmp_path)
     assert np.array_equal(data.X, ROWS[listed]) and "".join(data.y) == "uvuuv"
     assert "Found 1 repeated image" in data.notices[-1]
+
+
+def test_a_turned_photo_with_an_exif_value_out_of_range(tmp_path):
+    orientation = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    resolution_unit = struct.pack("<HHII", 0x0128, 4, 1, 70_000)  # It should fit into 16 bits.
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + resolution_unit + bytes(4)
+    for name, image in zip("ab", IMAGES, strict=False):
+        save(np.rot90(image), tmp_path / name / "1.png", exif=exif)
+    assert np.array_equal(load(tmp_path).X, ROWS[:2])
 
 
 def test_subfolders_as_groups(tmp_path):

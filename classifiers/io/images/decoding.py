@@ -7,13 +7,23 @@ import io
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from classifiers.data.near_duplicates import SIDE
 
 # Others, such as EPS, would hand the file to further programs.
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP", "GIF")
-_SIDEWAYS = (5, 6, 7, 8)  # The EXIF orientations that swap height and width.
+# What turns an image upright, by its EXIF orientation.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS = (5, 6, 7, 8)  # The orientations that swap height and width.
 _REDUCING_GAP = 3.0  # Pillow first reduces quickly, to no less than this many times the new size.
 LEVELS_16_PER_8 = 257  # 65535 / 255.
 Size = tuple[int, int]  # Height and width.
@@ -45,11 +55,10 @@ def decode(content: bytes, size: Size, fit: str, *, grey: bool, with_thumbnail: 
         draft_size = (2 * size[0], 2 * size[1])
         image.draft(None, draft_size if _is_sideways(image) else draft_size[::-1])
         image.load()
-        ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith(("I", "F")):  # Pillow's modes of more than 8 bits.
             pixels, thumbnail = _deep_pixels(image, size, fit, with_thumbnail)
         else:
-            converted = _as_grey_or_rgb(image, grey)
+            converted = _as_grey_or_rgb(_upright(image), grey)
             pixels = fitted(converted, size, fit)
             thumbnail = _thumbnail(converted.convert("L")) if with_thumbnail else None
         return Decoded(pixels, original_size, n_pages, thumbnail)
@@ -61,7 +70,7 @@ def _deep_pixels(
     """Return a 16-bit or 32-bit grey image as uint16 or float32, and its thumbnail if wanted."""
     # Pillow opens a 16-bit PPM file as 32-bit integers.
     has_16_bits = image.mode.startswith("I;16") or image.format == "PPM"
-    as_float = Image.fromarray(np.asarray(image, np.float32))
+    as_float = Image.fromarray(np.asarray(_upright(image), np.float32))
     pixels = fitted(as_float, size, fit)
     if image.mode == "F":
         pixels = np.nan_to_num(pixels)
@@ -136,6 +145,15 @@ def _thumbnail(grey: Image.Image) -> np.ndarray:
     """Return a grey image stretched to the small square by which copies are found."""
     square = grey.resize((SIDE, SIDE), Image.Resampling.BILINEAR, reducing_gap=_REDUCING_GAP)
     return np.asarray(square)
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Return a loaded image turned as its EXIF orientation says.
+
+    Pillow's `exif_transpose` also rewrites the EXIF data, which fails if a value is out of range.
+    """
+    turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return image if turn is None else image.transpose(turn)
 
 
 def _upright_size(image: Image.Image) -> Size:
