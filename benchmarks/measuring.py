@@ -89,7 +89,7 @@ def _measure(entrant: Entrant, seed: int, read: Callable[[], Dataset], pipe: Con
 
 
 def _expected(model: Any, data: Dataset) -> tuple[float, float] | None:
-    from classifiers.linalg.costs import slowness
+    from classifiers.execution.costs import slowness
 
     if not hasattr(model, "expected_seconds"):
         return None

@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from classifiers.execution.costs import slowness
 from classifiers.utils.memory import readable_size
 
 if TYPE_CHECKING:
     from classifiers.core.job import Job
     from classifiers.data.dataset import Dataset
 
-_UNITS = (("h", 3600), ("min", 60), ("s", 1))
-
 
 @dataclass(frozen=True)
 class Estimate:
+    """An estimate holds the time and the memory that a job will take. It prints as a phrase."""
+
     seconds: float  # Of all its fits, on this computer's processor.
     memory: int  # Bytes, beyond the data itself.
     gpu: str | None  # The name of the GPU that it will train on.
@@ -22,18 +23,56 @@ class Estimate:
         size = readable_size(self.memory)
         if self.gpu:
             return f"about {size}, on the {self.gpu}"
-        unit, length = next((u for u in _UNITS if self.seconds >= 2 * u[1]), _UNITS[-1])
-        time = f"about {float(f'{self.seconds / length:.2g}'):.0f} {unit}"
-        return f"{time if self.seconds >= 1 else 'under 1 s'}, {size}, on the CPU"
+        return f"{_rough_duration(self.seconds)}, {size}, on the CPU"
+
+
+def _rough_duration(seconds: float) -> str:
+    """Return a time in words, to two digits, in the largest unit of which it has at least two."""
+    if seconds < 1:
+        return "under 1 s"
+    if seconds >= 2 * 3600:
+        amount, unit = seconds / 3600, "h"
+    elif seconds >= 2 * 60:
+        amount, unit = seconds / 60, "min"
+    else:
+        amount, unit = seconds, "s"
+    rounded = float(f"{amount:.2g}")
+    return f"about {rounded:.0f} {unit}"
 
 
 def estimate(job: "Job", data: "Dataset | None" = None) -> Estimate:
-    """Raises `InputError` for whatever is wrong with the job, or if the memory is not free."""
+    """Return about how long a job will take, and how much memory, without training.
+
+    Parameters
+    ----------
+    job : Job
+        The job.
+    data : Dataset, optional
+        The job's data, if it is loaded already.
+
+    Returns
+    -------
+    estimate : Estimate
+        It has `seconds`, for all the job's fits on this computer's processor; `memory`, in bytes
+        beyond the data itself; and `gpu`, the name of the GPU that would train, or None.
+
+    Raises
+    ------
+    InputError
+        If anything is wrong with the job, or the memory is not free.
+
+    Examples
+    --------
+    >>> from classifiers import Job, estimate
+    >>> estimate(Job("example:wine", "fisher")).memory < 2**30
+    True
+    """
+    # The window imports `Estimate`, and must not load scikit-learn.
     from classifiers.core.pipeline import Pipeline
-    from classifiers.linalg.costs import slowness
 
     data = job.data.load() if data is None else data
-    classes, folds = data.all_classes(), job.split.apply(data)
+    classes = data.all_classes()
+    folds = job.split.apply(data)
     (rows, _), _ = folds[0].parts(data, classes)
     seconds, memory, gpu = Pipeline.build(job, data).plan(rows, len(classes))
     return Estimate(len(folds) * seconds * slowness(), memory, gpu)

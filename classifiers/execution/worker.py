@@ -19,6 +19,9 @@ from classifiers.utils.errors import InputError
 from classifiers.utils.memory import free_memory
 from classifiers.utils.threads import collect_rarely
 
+_REPORTED_STEP = 0.005  # Smaller advances of the progress are not sent.
+_NEARLY_NO_MEMORY = 2**27  # With fewer bytes free, any fault is put down to memory.
+
 
 class WorkerFailure(Exception):
     """The call failed for a reason other than bad input. `details` are for a bug report."""
@@ -29,7 +32,11 @@ class WorkerFailure(Exception):
 
 
 class Worker:
-    """`warm` names modules to import at once. If the parent dies, the child removes `scratch`."""
+    """A worker is a child process that runs one function at a time.
+
+    It imports the modules in `warm` as soon as it starts. If its parent dies, it removes the folder
+    `scratch`, and ends.
+    """
 
     def __init__(self, warm: Sequence[str] = (), scratch: Path | None = None) -> None:
         # Never forked: a copy of a process with Qt or OpenMP threads in it can hang.
@@ -46,12 +53,21 @@ class Worker:
         listener: progress.Listener | None = None,
         watcher: Callable[[Any], None] | None = None,
     ) -> Any:
-        """Run `function` in the child and wait. One thread at a time may call."""
+        """Run `function` in the child, and return its value. One thread at a time may call.
+
+        `listener` hears its progress, and `watcher` gets the interim results that it publishes.
+        """
+        receivers: dict[str, Callable[..., None] | None] = {
+            "progress": listener,
+            "interim": watcher,
+        }
         try:
             self._pipe.send((function, arguments))
-            while (message := self._pipe.recv())[0] in ("progress", "interim"):
-                if receiver := listener if message[0] == "progress" else watcher:
-                    receiver(*message[1:])
+            kind, *content = self._pipe.recv()
+            while kind in receivers:
+                if receiver := receivers[kind]:
+                    receiver(*content)
+                kind, *content = self._pipe.recv()
         except (EOFError, OSError):
             self.process.join(1)
             raise WorkerFailure(
@@ -59,7 +75,7 @@ class Worker:
                 "The system does this when memory runs out: close other programs or use fewer "
                 "hidden units, and try again."
             ) from None
-        kind, value = message
+        [value] = content
         if kind == "error":
             raise value
         return value
@@ -69,47 +85,54 @@ class Worker:
         self.process.kill()
 
     def close(self) -> None:
+        """End the child, wait for it, and close the pipe."""
         self.kill()
         self.process.join()
         self._pipe.close()
 
 
 def _serve(pipe: Connection, warm: Sequence[str], scratch: Path | None) -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl+C in the terminal is the parent's to handle.
-    watcher = threading.Thread(target=_leave_with_parent, args=(scratch,), daemon=True)
-    watcher.start()
-    usual = gc.get_threshold()
+    """Answer calls in the child process, until the pipe closes."""
+    # Ctrl+C in the terminal is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent_watcher = threading.Thread(target=_leave_with_parent, args=(scratch,), daemon=True)
+    parent_watcher.start()
+    usual_thresholds = gc.get_threshold()
     collect_rarely()
     for module in warm:
         import_module(module)
     gc.freeze()
-    gc.set_threshold(*usual)
+    gc.set_threshold(*usual_thresholds)
     with suppress(EOFError, OSError):
         while True:
             pipe.send(_answer(pipe, *pipe.recv()))
-    watcher.join()
+    parent_watcher.join()
 
 
 def _answer(pipe: Connection, function: Callable[..., Any], arguments: Any) -> tuple[str, Any]:
-    last = ("", -1.0)
+    """Run one call, sending its progress, and return ("value", value) or ("error", error)."""
+    last_stage = ""
+    last_done = -1.0
 
     def report(stage: str, done: float) -> None:
-        nonlocal last
-        if stage != last[0] or done - last[1] >= 0.005:
-            last = (stage, done)
-            pipe.send(("progress", *last))
+        nonlocal last_stage, last_done
+        if stage != last_stage or done - last_done >= _REPORTED_STEP:
+            last_stage = stage
+            last_done = done
+            pipe.send(("progress", stage, done))
+
+    def publish(interim: Any) -> None:
+        pipe.send(("interim", interim))
 
     try:
-        with progress.listen(report), progress.watch(lambda value: pipe.send(("interim", value))):
+        with progress.listen(report), progress.watch(publish):
             return "value", function(*arguments)
     except InputError as error:
         return "error", error
     except Exception as error:
         # torch raises a plain RuntimeError, which does not always name the cause.
-        named = isinstance(error, MemoryError) or "can't allocate memory" in str(error)
-        if named or free_memory() < 2**27:
+        names_memory = isinstance(error, MemoryError) or "can't allocate memory" in str(error)
+        if names_memory or free_memory() < _NEARLY_NO_MEMORY:
             advice = "Close other programs or use a smaller network, and try again."
             return "error", WorkerFailure(f"Memory ran out. {advice}")
         message = f"An unexpected fault stopped the work: {type(error).__name__}: {error}"
@@ -117,6 +140,7 @@ def _answer(pipe: Connection, function: Callable[..., Any], arguments: Any) -> t
 
 
 def _leave_with_parent(scratch: Path | None) -> None:
+    """Wait until the parent process is gone, then remove `scratch` and end this process."""
     if parent := multiprocessing.parent_process():
         parent.join()
         if scratch:

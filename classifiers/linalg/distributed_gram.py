@@ -8,7 +8,8 @@ import numpy as np
 from classifiers.data.rows import slices
 from classifiers.execution import context
 from classifiers.execution.device import array, on_gpu
-from classifiers.linalg.features import TILE_ROWS, Features, Units
+from classifiers.execution.sizes import TILE_ROWS
+from classifiers.linalg.features import Features, Units
 from classifiers.linalg.gram import Gram
 from classifiers.linalg.quantizer import Quantizer
 

@@ -1,7 +1,6 @@
 """The streaming sums HᵀH and HᵀT."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,46 +9,16 @@ from torch import Tensor
 
 from classifiers.data.rows import slices
 from classifiers.execution.device import tensor
-from classifiers.linalg.features import TILE_ROWS, Features, Units, same_columns, tiles
-from classifiers.linalg.products import int8_is_exact, int8_product, is_large, product, zeros
+from classifiers.execution.sizes import FLOAT_ROWS, TILE_ROWS
+from classifiers.linalg.arrays import is_large, product
+from classifiers.linalg.features import Features, Units, same_columns, tiles
+from classifiers.linalg.moments import Moments, Strong
+from classifiers.linalg.products import int8_is_exact, int8_product, zeros
 from classifiers.linalg.quantizer import INT8_LIMIT, Quantizer
 from classifiers.utils import progress
 
 PANEL = 512
-FLOAT_ROWS = 4096  # Rows a float product, so that float32 sums stay short.
 _DIGITS = 2  # Of the narrow side, whose rounding is then 250 times finer than the residuals'.
-
-
-class Strong(NamedTuple):
-    """The terms basisᵀhalf + halfᵀbasis of a Gram matrix, which dwarf the rest."""
-
-    basis: Tensor
-    half: Tensor
-
-
-@dataclass(frozen=True)
-class Moments:
-    """The two sides of the normal equations."""
-
-    count: int
-    upper: Tensor  # HᵀH less `strong`, valid on and above the diagonal only.
-    strong: Strong | None
-    cross: Tensor  # HᵀT
-    feature_mean: Tensor
-    target_mean: Tensor
-
-    def full(self, size: int | None = None) -> Tensor:
-        """HᵀH in float64, or its first `size` rows and columns."""
-        upper = self.upper[:size, :size]
-        matrix = (upper.triu() + upper.triu(1).T).double()
-        if self.strong:
-            terms = product(self.strong.basis[:, :size].T, self.strong.half[:, :size])
-            matrix += terms + terms.T
-        return matrix
-
-    def trace(self) -> float:
-        apart = 2 * float((self.strong.basis * self.strong.half).sum()) if self.strong else 0.0
-        return float(self.upper.diagonal().double().sum()) + apart
 
 
 def add_upper(upper: Tensor, left: Tensor, right: Tensor) -> None:

@@ -11,9 +11,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from classifiers.execution.device import on_gpu
+from classifiers.execution.sizes import SMALL_WORK
 from classifiers.utils.errors import InputError
 
-SMALL_WORK = 4e9  # Multiplications below which float64 costs no time that anyone notices.
 _NUMPY_TYPES = {torch.int8: "i1", torch.int32: "i4", torch.float32: "f4", torch.float64: "f8"}
 
 
@@ -32,6 +32,22 @@ def choose_precision(precision: str, work: float) -> str:
     return "int8" if quick else "float32"
 
 
+def readout_precision(
+    precision: str, n_samples: int, n_features: int, row_work: float, *, has_strong: bool = False
+) -> str:
+    """Return the precision of a ridge fit whose features take `row_work` multiplications a row.
+
+    Where there are strong directions to take out, rounding the rest to int8 costs more.
+    """
+    gram_work = n_features * min(n_samples, n_features) / 2
+    chosen = choose_precision(precision, n_samples * (row_work + gram_work))
+    # The dual has no int8, and a small Gram matrix does not repay the rounding.
+    is_dual = n_samples <= n_features
+    least_work = (10 if has_strong else 2) * SMALL_WORK
+    is_slight = precision == "auto" and n_samples * n_features**2 / 2 <= least_work
+    return "float32" if chosen == "int8" and (is_dual or is_slight) else chosen
+
+
 def float_type(precision: str) -> torch.dtype:
     """The type in which features are computed for a kernel."""
     return torch.float64 if precision == "float64" else torch.float32
@@ -42,18 +58,6 @@ def zeros(rows: int, columns: int, dtype: torch.dtype) -> Tensor:
         return torch.zeros(rows, columns, dtype=dtype)
     # NumPy asks for huge pages, which makes first touching a large matrix several times cheaper.
     return torch.from_numpy(np.zeros((rows, columns), _NUMPY_TYPES[dtype]))
-
-
-def is_large(multiplications: float) -> bool:
-    """Whether a product should go to NumPy, whose BLAS is twice as fast as torch's on AMD.
-
-    Each has its own spinning threads, so only a large product repays changing over.
-    """
-    return multiplications >= 2**31 and not on_gpu()
-
-
-def product(a: Tensor, b: Tensor) -> Tensor:
-    return torch.from_numpy(a.numpy() @ b.numpy()) if is_large(a.numel() * b.shape[1]) else a @ b
 
 
 def affine(x: Tensor, weights: Tensor, bias: Tensor | None = None) -> Tensor:

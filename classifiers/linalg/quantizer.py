@@ -11,8 +11,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from classifiers.linalg.features import TILE_COLUMNS, Units, tiles
-from classifiers.linalg.products import affine, bfloat16_is_fast, float_type, product, zeros
+from classifiers.data.rows import sample_index
+from classifiers.execution.sizes import TILE_COLUMNS
+from classifiers.linalg.arrays import product
+from classifiers.linalg.features import Features, Units, tiles
+from classifiers.linalg.products import affine, bfloat16_is_fast, float_type, zeros
 
 INT8_LIMIT = 127
 ANCHORS = slice(TILE_COLUMNS)  # Scores are read off these columns alone.
@@ -22,6 +25,7 @@ _MOST_SCORES = 704
 _TAME_SHARE = 0.99  # Of rows, that fit the int8 range. The others are summed in float32.
 _TAME_NEW_SHARE, _WIDEST = 0.92, 2.5
 _MIXED = 32
+_SAMPLE_ROWS = 2048
 _ROTATION = torch.from_numpy(np.linalg.qr(np.random.default_rng(0).normal(size=(_MIXED,) * 2)).Q)
 
 
@@ -173,3 +177,16 @@ def _strong_directions(correlation: Tensor, noise: float, ridge: float, most: in
     needed = int(((_MARGIN * noise * left > weak) & (variances > 1e-10)).sum())
     keep = min(needed, most)
     return (axes[:, :keep] / variances[:keep].sqrt()).T
+
+
+def quantizer_for(
+    features: Features, precision: str, least: float, rng: np.random.Generator
+) -> Quantizer:
+    """Return a quantizer fitted on a sample of the rows, for ridges of at least `least`."""
+    # A better quantizer is cheap beside a very wide Gram matrix.
+    rows = sample_index(features.count, _SAMPLE_ROWS * (2 if features.width > 8192 else 1), rng)
+    quantizer = Quantizer.fit(precision, features.inputs(rows), features.units, least)
+    if precision != "int8" or not len(quantizer.reader) or features.count < 3 * len(rows):
+        return quantizer
+    spread = np.linspace(0, features.count - 1, min(_SAMPLE_ROWS, features.count // 10), dtype=int)
+    return quantizer.widened(features.inputs(np.setdiff1d(spread, rows)), features.units)

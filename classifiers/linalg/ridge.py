@@ -1,27 +1,21 @@
 """The ridge solve β = (HᵀH + λI)⁻¹HᵀT, with λ chosen by leave-one-out error."""
 
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, isnan
 
 import numpy as np
 
 from classifiers.data.rows import sample_index
 from classifiers.execution.device import array
+from classifiers.execution.sizes import EIGEN_SIZE, LOO_ROWS, tries_every_ridge
+from classifiers.linalg.arrays import contiguous
 from classifiers.linalg.features import Features
-from classifiers.linalg.primal_dual import (
-    EIGEN_SIZE,
-    LADDER,
-    Primal,
-    Problem,
-    form_of,
-    tries_every_ridge,
-)
+from classifiers.linalg.primal_dual import LADDER, Primal, Problem, form_of
 from classifiers.linalg.ridge_path import across_folds
 from classifiers.linalg.systems import SINGULAR, CholeskySystem, EigenSystem, Solution
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 
-LOO_ROWS = 1000
 _AMPLE_ROWS = 3  # With this many rows a unit, the error is flat around the best λ.
 
 
@@ -51,7 +45,7 @@ def fit_ridge(
 ) -> RidgeFit:
     """Fit with an intercept at a relative `ridge`, or else one chosen, of at least `least`.
 
-    Left-out scores are found for `probe_rows`, or for a sample of rows. Where rows are not
+    Left-out scores are found for `loo_rows`, or for a sample of rows. Where rows are not
     independent, `folds` numbers the parts to leave out whole instead; −1 is never left out.
     Given `C`, solve the published form instead: no centring, no intercept, and λ = 1/C.
     """
@@ -100,7 +94,7 @@ def fit_ridge(
     intercept = (problem.target_mean - feature_mean @ weights) * (C is None)
     scores = problem.loo_targets - problem.left_out_residuals(best.solution)
     return RidgeFit(
-        array(weights.contiguous()),
+        array(contiguous(weights)),
         array(intercept),
         best.ridge,
         problem.precision,
@@ -131,8 +125,8 @@ def _try(problem: Problem, system: EigenSystem | CholeskySystem, ridge: float) -
         solution = system.solve(ridge * problem.unit)
     except SINGULAR:
         return _Attempt(ridge, inf, None)
-    error = problem.left_out_residuals(solution).square().mean().nan_to_num(inf, inf)
-    return _Attempt(float(ridge), float(error), solution)
+    error = float((problem.left_out_residuals(solution) ** 2).mean())
+    return _Attempt(float(ridge), inf if isnan(error) else error, solution)
 
 
 def _search(problem: Problem, least: float, every: bool) -> _Attempt:

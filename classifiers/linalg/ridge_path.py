@@ -3,19 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import torch
 
-from classifiers.execution.device import array, tensor
+from classifiers.execution.device import array
+from classifiers.execution.sizes import EIGEN_SIZE
+from classifiers.linalg.arrays import library_of
 from classifiers.linalg.features import Features
-from classifiers.linalg.gram import Gram
-from classifiers.linalg.primal_dual import (
-    EIGEN_SIZE,
-    LADDER,
-    Primal,
-    Problem,
-    form_of,
-    quantizer_for,
-)
+from classifiers.linalg.primal_dual import LADDER, Primal, Problem, form_of
 from classifiers.linalg.systems import SINGULAR
 from classifiers.utils import progress
 
@@ -40,9 +33,10 @@ def fit_path(
 
 def path_scores(features: Features, path: Weights, count: int) -> np.ndarray:
     """Rows × `count` ridges × targets."""
-    weights, intercepts = map(tensor, path)
-    scores = torch.cat([features.times(weights, part) for part in features.blocks()]) + intercepts
-    return array(scores.view(features.count, count, -1))
+    weights, intercepts = map(features.convert, path)
+    blocks = [features.times(weights, rows) for rows in features.blocks()]
+    scores = library_of(weights).concatenate(blocks) + intercepts
+    return array(scores.reshape(features.count, count, -1))
 
 
 def across_folds(
@@ -86,7 +80,13 @@ def _problems(
 ) -> Iterator[tuple[int, Problem]]:
     """For each fold, the problem of all the other rows."""
     numbers, grams = np.unique(folds).tolist(), {}
-    if features.width <= _MOST_ADDED and len(numbers) > 2 and features.count > 2 * features.width:
+    is_tall = features.width <= _MOST_ADDED and features.count > 2 * features.width
+    # Plain features are few enough to sum again for each fold.
+    if is_tall and len(numbers) > 2 and not features.is_plain:
+        # Imported here, to keep PyTorch out of the plain path.
+        from classifiers.linalg.gram import Gram
+        from classifiers.linalg.quantizer import quantizer_for
+
         quantizer = quantizer_for(features, precision, least, rng)
         for number in numbers:
             grams[number] = Gram(quantizer, targets.shape[1], centred)
@@ -117,5 +117,7 @@ def _solutions(problem: Problem, ridges: Sequence[float]) -> Weights:
                 found.append(system.solve(ridge * problem.unit).x)
         except SINGULAR:
             found.append(problem.right * np.nan)
-    weights, mean = problem.weights(torch.cat(found, 1))
-    return array(weights), array(problem.target_mean.repeat(len(ridges)) - mean @ weights)
+    xp = library_of(problem.right)
+    weights, mean = problem.weights(xp.concatenate(found, 1))
+    target_means = xp.tile(problem.target_mean, (len(ridges),))
+    return array(weights), array(target_means - mean @ weights)

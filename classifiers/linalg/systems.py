@@ -4,34 +4,33 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from classifiers.data.rows import slices
-from classifiers.execution.device import on_gpu
-from classifiers.linalg.gram import Strong
+from classifiers.execution.device import array, on_gpu
+from classifiers.linalg.arrays import Array, library_of
+from classifiers.linalg.moments import Strong
 from classifiers.utils import progress
 
 _PANEL = 256
-SINGULAR = np.linalg.LinAlgError, torch.linalg.LinAlgError
+SINGULAR = np.linalg.LinAlgError
 
 
 @dataclass(frozen=True)
 class Solution:
-    x: Tensor
-    loo_fit: Tensor  # Z @ x, for the probe rows Z.
-    loo_form: Tensor  # The diagonal of Z (A + λI)⁻¹ Zᵀ.
+    x: Array
+    loo_fit: Array  # Z @ x, for the probe rows Z.
+    loo_form: Array  # The diagonal of Z (A + λI)⁻¹ Zᵀ.
 
 
 class EigenSystem:
     """One eigendecomposition, after which every λ is nearly free."""
 
-    def __init__(self, matrix: Tensor, right: Tensor, loo_rows: Tensor) -> None:
-        values, self._vectors = torch.linalg.eigh(matrix)
-        self.values = values.clamp(min=0)
+    def __init__(self, matrix: Array, right: Array, loo_rows: Array) -> None:
+        values, self._vectors = library_of(matrix).linalg.eigh(matrix)
+        self.values = values.clip(min=0)
         self.right = self._vectors.T @ right
         self._probes = loo_rows @ self._vectors
-        self._squares = self._probes.square()
+        self._squares = self._probes**2
 
     def solve(self, ridge: float) -> Solution:
         inverse = 1 / (self.values + ridge)
@@ -46,18 +45,26 @@ class CholeskySystem:
     processor it stays in NumPy, whose threads would otherwise fight torch's at each panel.
     """
 
-    def __init__(self, upper: Tensor, right: Tensor, loo_rows: Tensor) -> None:
-        self._library: Any = torch if on_gpu() else np
-        parts: list[Any] = [part if on_gpu() else part.numpy() for part in (upper, right, loo_rows)]
+    def __init__(self, upper: Array, right: Array, loo_rows: Array) -> None:
+        self._given_library = library_of(upper)
+        self._library: Any = self._given_library if on_gpu() else np
+        parts: list[Any] = [part if on_gpu() else array(part) for part in (upper, right, loo_rows)]
         self._matrix, self._right, self._probes = parts
         self._panels = slices(len(upper), _PANEL)
 
     def solve(self, ridge: float) -> Solution:
-        """Raises one of `SINGULAR` where A + λI is singular at its precision."""
+        """Return the solution, or raise `SINGULAR` where A + λI is singular at its precision."""
         carried = self._factor(ridge, self._right.T, self._probes)
         x, loo_rows = carried[: self._right.shape[1]], carried[self._right.shape[1] :]
         loo_fit, loo_form = loo_rows @ x.T, self._library.einsum("ij,ij->i", loo_rows, loo_rows)
-        return _solution(self._back(x).T, loo_fit, loo_form)
+        return self._solution(self._back(x).T, loo_fit, loo_form)
+
+    def _solution(self, *parts: Array) -> Solution:
+        """Return float64 copies of a solution's parts, in the library that A was given in."""
+        xp = self._given_library
+        if xp is np:
+            return Solution(*(np.array(part, np.float64) for part in parts))
+        return Solution(*(xp.as_tensor(part).to(xp.float64, copy=True) for part in parts))
 
     def _factor(self, ridge: float, *vectors: np.ndarray) -> np.ndarray:
         """Find LLᵀ = A + λI. Carried along as further rows, `vectors` become L⁻¹ times each."""
@@ -68,7 +75,11 @@ class CholeskySystem:
             panel = matrix[rows, done] @ matrix[rows.start :, done].T
             xp.subtract(matrix[rows, rows.start :], panel, out=panel)
             # Transposed, because `cholesky` reads the lower triangle only.
-            corner = xp.linalg.cholesky(panel[:, :size].T + ridge * xp.eye(size, dtype=xp.float64))
+            corner = panel[:, :size].T + ridge * xp.eye(size, dtype=xp.float64)
+            try:
+                corner = xp.linalg.cholesky(corner)
+            except xp.linalg.LinAlgError as error:  # torch has an error of its own.
+                raise SINGULAR(str(error)) from None
             inverse = xp.asarray(xp.linalg.inv(corner), dtype=matrix.dtype)
             xp.matmul(panel[:, size:].T, inverse.T, out=matrix[rows.stop :, rows])
             rest = carried[:, rows] - carried[:, done] @ matrix[rows, done].T
@@ -91,7 +102,7 @@ class SplitSystem(CholeskySystem):
     Only S is factored, in float32. Woodbury's identity brings in the strong terms, in float64.
     """
 
-    def __init__(self, upper: Tensor, strong: Strong, right: Tensor, loo_rows: Tensor) -> None:
+    def __init__(self, upper: Array, strong: Strong, right: Array, loo_rows: Array) -> None:
         super().__init__(upper, right, loo_rows)
         self._sizes = strong.basis.norm(dim=1).clamp(min=1e-150).numpy()[:, None]
         self._basis = strong.basis.numpy() / self._sizes
@@ -116,8 +127,4 @@ class SplitSystem(CholeskySystem):
         x = self._back(w).astype(np.float64)
         # Rounding in x would be magnified along the basis, where its true values are known.
         x += (w @ Y[:rank].T - x @ self._basis.T) @ self._overlap @ self._basis
-        return _solution(x.T, loo_rows @ w.T, form)
-
-
-def _solution(*parts: np.ndarray) -> Solution:
-    return Solution(*(torch.as_tensor(part).to(torch.float64, copy=True) for part in parts))
+        return self._solution(x.T, loo_rows @ w.T, form)

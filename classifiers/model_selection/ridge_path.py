@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -9,40 +10,63 @@ from classifiers.core.job import Job
 from classifiers.core.pipeline import Pipeline
 from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Fold
-from classifiers.models.elm.readout import Readout
+from classifiers.models.elm.readout import BaseRidgeReadout
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 
 
 def has_ridge_path(pipeline: Pipeline) -> bool:
+    """Return whether `ridge_path` can score this pipeline's ridges."""
     model = pipeline.classifier
-    return isinstance(model, Readout) and model.C is None and model.class_weight is None
+    return isinstance(model, BaseRidgeReadout) and model.C is None and model.class_weight is None
 
 
 def ridge_path(job: Job, data: Dataset, ridges: Sequence[float], folds: list[Fold]) -> np.ndarray:
-    """Accuracies as folds × ridges: NaN where there is no stable solution.
+    """Return an ELM's validation accuracy at each ridge, in each fold.
 
-    Each fold's Gram matrix serves every ridge.
+    Each fold's features and Gram matrix are computed once, and serve every ridge.
+
+    Parameters
+    ----------
+    job : Job
+        A job for one of the ELMs, with no `C` and no class weights.
+    data : Dataset
+        The job's data.
+    ridges : sequence of float
+        The values of the parameter `ridge` to try.
+    folds : list of Fold
+        The training and validation sets, as `Split.apply` gives them.
+
+    Returns
+    -------
+    accuracies : ndarray of shape (n_folds, n_ridges)
+        The accuracies, with NaN where a ridge has no stable solution.
+
+    Examples
+    --------
+    >>> from classifiers import Job, Split, load, ridge_path
+    >>> wine = load("example:wine")
+    >>> job = Job("example:wine", "elm", parameters={"hidden": 100})
+    >>> ridge_path(job, wine, [0.01, 1.0], Split(folds=3).apply(wine)).shape
+    (3, 2)
     """
-    classes = data.all_classes()
     if not has_ridge_path(Pipeline.build(job, data)):
         raise InputError("Only an ELM with no C and no class weights has a ridge path.")
+    classes = data.all_classes()
     accuracies = []
     for fold in folds:
         with progress.stage(share=1 / len(folds)):
-            (train, y_true), (test, y_test) = fold.parts(data, classes)
-            model = _readout(pipeline := Pipeline.build(replace(job, by_fold=()), data))
-            model.fit_path(pipeline.fit_steps(train, y_true), y_true, ridges)
+            (train, y_train), (test, y_test) = fold.parts(data, classes)
+            pipeline = Pipeline.build(replace(job, by_fold=()), data)
+            model = cast(BaseRidgeReadout, pipeline.classifier)
+            model.fit_path(pipeline.fit_steps(train, y_train), y_train, ridges)
             scores = model.path_scores(pipeline.transform(test))
-            accuracies.append(_hits(scores, y_test, model.classes_).mean(0))
+            accuracies.append(_accuracies(scores, y_test, model.classes_))
     return np.array(accuracies)
 
 
-def _readout(pipeline: Pipeline) -> Readout:
-    assert isinstance(pipeline.classifier, Readout)
-    return pipeline.classifier
-
-
-def _hits(scores: np.ndarray, y_true: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """From samples × ridges × classes."""
-    return np.where(np.isnan(scores[..., 0]), np.nan, classes[scores.argmax(2)] == y_true[:, None])
+def _accuracies(scores: np.ndarray, y_true: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Return each ridge's accuracy, or NaN, from scores of (n_samples, n_ridges, n_classes)."""
+    is_correct = classes[scores.argmax(2)] == y_true[:, None]
+    is_unstable = np.isnan(scores[..., 0])
+    return np.where(is_unstable, np.nan, is_correct).mean(0)

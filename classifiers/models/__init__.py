@@ -1,1 +1,1 @@
-"""The classifiers, one a file, and their registry."""
+"""The classifiers, in a subpackage for each family, with their bases and their registry."""

@@ -53,7 +53,6 @@ class Entry:
     purpose: str = ""  # What it is for, in at most 38 characters, to stand under its name.
     needs_images: bool = False
     regions: tuple[str, ...] = ()  # Those that it uses unless it is given others.
-    seconds: tuple[float, float] = (1, 10)  # About, on 1,258 small digits and on MNIST.
 
     def estimator(self) -> type["Classifier"]:
         """Import the classifier's class, and return it."""
@@ -73,7 +72,6 @@ MODELS = {
         "classifiers.models.linear.fisher:FisherClassifier",
         "Fisher's linear discriminant: the flat boundaries that best separate the classes.",
         purpose="A quick, simple first try",
-        seconds=(0.05, 0.7),
     ),
     "least-squares": Entry(
         "Least squares",
@@ -81,7 +79,6 @@ MODELS = {
         "classifiers.models.linear.least_squares:LeastSquaresClassifier",
         "Linear regression on the classes, with a ridge.",
         purpose="The simplest baseline to beat",
-        seconds=(0.04, 0.68),
     ),
     "svm": Entry(
         "SVM",
@@ -89,7 +86,6 @@ MODELS = {
         "classifiers.models.kernel.svm:SVMClassifier",
         "Support vector machine: the widest margin, straight or bent by a kernel.",
         purpose="Accurate on small and medium data",
-        seconds=(0.3, 9),
     ),
     "naive-bayes": Entry(
         "Naive Bayes",
@@ -97,7 +93,6 @@ MODELS = {
         "classifiers.models.bayes.naive_bayes:NaiveBayesClassifier",
         "Bayes' rule, taking each feature to be independent within a class.",
         purpose="Very quick; good for word counts",
-        seconds=(0.02, 0.1),
     ),
     "elm": Entry(
         "ELM",
@@ -105,7 +100,6 @@ MODELS = {
         "classifiers.models.elm.elm:ELMClassifier",
         "Extreme learning machine: one layer of random units, solved in closed form.",
         purpose="Curved boundaries, trained quickly",
-        seconds=(0.4, 3),
     ),
     "ml-elm": Entry(
         "ML-ELM",
@@ -113,7 +107,6 @@ MODELS = {
         "classifiers.models.elm.ml_elm:MLELMClassifier",
         "Multi-layer ELM: each layer is learned as an auto-encoder, in closed form.",
         purpose="A deep network that trains quickly",
-        seconds=(0.6, 9),
     ),
     "re-ml-elm": Entry(
         "RE-ML-ELM",
@@ -121,7 +114,6 @@ MODELS = {
         "classifiers.models.elm.re_ml_elm:REMLELMClassifier",
         "Region-enhanced ML-ELM: it is shown the regions of each image a second time.",
         purpose="Images where one region matters most",
-        seconds=(0.7, 10),
         needs_images=True,
         regions=("centre",),
     ),
@@ -131,7 +123,6 @@ MODELS = {
         "classifiers.models.elm.h_elm:HELMClassifier",
         "Hierarchical ELM: sparse auto-encoder layers under a random one.",
         purpose="A sparse alternative to ML-ELM",
-        seconds=(0.5, 6),
     ),
     "mlp": Entry(
         "MLP",
@@ -139,7 +130,6 @@ MODELS = {
         "classifiers.models.neural.mlp:MLPClassifier",
         "Multi-layer perceptron, trained by back-propagation.",
         purpose="An all-rounder for larger data",
-        seconds=(1.5, 4),
     ),
     "dbn": Entry(
         "DBN",
@@ -147,7 +137,6 @@ MODELS = {
         "classifiers.models.neural.dbn:DBNClassifier",
         "Deep belief network: Boltzmann machines, fine-tuned with the labels.",
         purpose="The classic deep network, to compare",
-        seconds=(5, 36),
     ),
     "cnn": Entry(
         "CNN",
@@ -155,7 +144,6 @@ MODELS = {
         "classifiers.models.neural.cnn:CNNClassifier",
         "Convolutional neural network, trained by back-propagation.",
         purpose="Images, when you have many",
-        seconds=(3, 8),
         needs_images=True,
     ),
     "elm-lrf": Entry(
@@ -164,7 +152,6 @@ MODELS = {
         "classifiers.models.elm.elm_lrf:ELMLRFClassifier",
         "ELM with local receptive fields: random filters, solved in closed form.",
         purpose="Images, with random filters",
-        seconds=(0.8, 6),
         needs_images=True,
     ),
     "conv-elm": Entry(
@@ -173,7 +160,6 @@ MODELS = {
         "classifiers.models.elm.conv_elm:ConvELMClassifier",
         "Convolutional ELM: learned filters and PCA under an ELM, in closed form.",
         purpose="Images: accurate and quick to train",
-        seconds=(0.7, 3.5),
         needs_images=True,
     ),
 }

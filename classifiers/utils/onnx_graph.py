@@ -1,4 +1,7 @@
-"""An ONNX graph, written as arithmetic on its values."""
+"""An ONNX graph, written as arithmetic on its values.
+
+This module needs the optional package onnx, so steps and classifiers import it for typing only.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,31 +9,40 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, helper, numpy_helper
 
-_OPSET, _IR_VERSION = 18, 9
+_OPSET = 18
+_IR_VERSION = 9
+_OUTPUT_NAME = "probabilities"
 
 
 class Graph:
+    """A graph collects the nodes and constants that its values make."""
+
     def __init__(self) -> None:
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
-    def constant(self, values: Any, dtype: Any) -> str:
+    def add_constant(self, values: Any, dtype: str) -> str:
+        """Store an array or a number in the graph, and return its name."""
         name = f"constant{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(np.array(values, dtype, order="C"), name))
         return name
 
-    def node(self, kind: str, inputs: list[str], **attributes: Any) -> str:
-        name = f"{kind.lower()}{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+    def add_node(self, operator: str, inputs: list[str], **attributes: Any) -> str:
+        """Apply an ONNX operator to the named inputs, and return the name of its output."""
+        name = f"{operator.lower()}{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
 
-    def model(self, x: "Value", width: int, output: "Value", n_classes: int) -> ModelProto:
-        nodes = [*self._nodes, helper.make_node("Identity", [output.name], ["probabilities"])]
-        ins, outs = [
-            [helper.make_tensor_value_info(name, value.element, ["samples", size])]
-            for name, value, size in ((x.name, x, width), ("probabilities", output, n_classes))
-        ]
-        graph = helper.make_graph(nodes, "reml", ins, outs, self._constants)
+    def model(self, x: "Value", n_features: int, output: "Value", n_classes: int) -> ModelProto:
+        """Return the ONNX model that takes `x`, and gives `output` as "probabilities"."""
+        naming_node = helper.make_node("Identity", [output.name], [_OUTPUT_NAME])
+        graph = helper.make_graph(
+            [*self._nodes, naming_node],
+            "reml",
+            inputs=[_declaration(x.name, x.dtype, n_features)],
+            outputs=[_declaration(_OUTPUT_NAME, output.dtype, n_classes)],
+            initializer=self._constants,
+        )
         return helper.make_model(
             graph,
             opset_imports=[helper.make_opsetid("", _OPSET)],
@@ -41,50 +53,59 @@ class Graph:
 
 @dataclass(frozen=True)
 class Value:
-    """A tensor. Arrays and numbers that meet it become constants of its type."""
+    """A value is a tensor in a graph. Arrays and numbers that meet it become constants of its type.
+
+    Its first axis is the samples.
+    """
 
     graph: Graph
     name: str
     dtype: str
 
-    @property
-    def element(self) -> int:
-        return helper.np_dtype_to_tensor_dtype(np.dtype(self.dtype))
+    def op(self, operator: str, *operands: Any, **attributes: Any) -> "Value":
+        """Return the output of an ONNX operator, whose first input is this tensor."""
+        inputs = [self.name]
+        for operand in operands:
+            value = operand if isinstance(operand, Value) else self.constant(operand)
+            inputs.append(value.name)
+        return Value(self.graph, self.graph.add_node(operator, inputs, **attributes), self.dtype)
 
-    def op(self, kind: str, *others: Any, **attributes: Any) -> "Value":
-        names = [
-            self.name,
-            *(o.name if isinstance(o, Value) else self.like(o).name for o in others),
-        ]
-        return Value(self.graph, self.graph.node(kind, names, **attributes), self.dtype)
-
-    def like(self, values: Any, dtype: str | None = None) -> "Value":
+    def constant(self, values: Any, dtype: str | None = None) -> "Value":
+        """Return a constant in the same graph and, unless another is given, of the same type."""
         dtype = dtype or self.dtype
-        return Value(self.graph, self.graph.constant(values, dtype), dtype)
+        return Value(self.graph, self.graph.add_constant(values, dtype), dtype)
 
     def cast(self, dtype: str) -> "Value":
-        to = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        return Value(self.graph, self.graph.node("Cast", [self.name], to=to), dtype)
+        """Return this tensor in another type."""
+        name = self.graph.add_node("Cast", [self.name], to=_element_type(dtype))
+        return Value(self.graph, name, dtype)
 
-    def test(self, kind: str, *others: Any) -> "Value":
-        """1 where a comparison holds, and otherwise 0."""
-        return self.op(kind, *others).cast(self.dtype)
+    def times_stored(self, matrix: np.ndarray) -> "Value":
+        """Return self @ matrix. The file keeps the matrix in its own type, which may be smaller."""
+        return self @ self.constant(matrix, matrix.dtype.name).cast(self.dtype)
+
+    def compare(self, operator: str, other: Any) -> "Value":
+        """Return 1 where a comparison such as "Greater" holds, and otherwise 0."""
+        return self.op(operator, other).cast(self.dtype)
 
     def reduce(self, kind: str, axis: int = 1) -> "Value":
-        return self.op(f"Reduce{kind}", self.like([axis], "int64"), keepdims=1)
+        """Return the "Sum", "Mean", "Min" or "Max" along an axis, which keeps a length of 1."""
+        return self.op(f"Reduce{kind}", self.constant([axis], "int64"), keepdims=1)
 
     def reshape(self, *shape: int) -> "Value":
-        """Each sample's values."""
-        return self.op("Reshape", self.like([-1, *shape], "int64"))
+        """Return this tensor with each sample in the given shape."""
+        return self.op("Reshape", self.constant([-1, *shape], "int64"))
 
-    def columns(self, index: Any) -> "Value":
-        return self.op("Gather", self.like(index, "int64"), axis=1)
+    def columns(self, indices: Any) -> "Value":
+        """Return self[:, indices]."""
+        return self.op("Gather", self.constant(indices, "int64"), axis=1)
 
     def concat(self, *others: "Value", axis: int = 1) -> "Value":
         """Return this tensor with the others joined on, along an axis."""
         return self.op("Concat", *others, axis=axis)
 
-    def clip(self, low: float, high: float = np.inf) -> "Value":
+    def clip(self, low: float, high: float) -> "Value":
+        """Return this tensor limited to a range."""
         return self.op("Max", low).op("Min", high)
 
     def __add__(self, other: Any) -> "Value":
@@ -103,5 +124,11 @@ class Value:
         return self.op("MatMul", other)
 
 
-def joined(parts: list[Value], axis: int = 1) -> Value:
-    return parts[0].concat(*parts[1:], axis=axis)
+def _element_type(dtype: str) -> int:
+    """Return ONNX's number for a NumPy type."""
+    return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+
+
+def _declaration(name: str, dtype: str, n_columns: int) -> Any:
+    """Return the declaration of an input or output, with any number of samples."""
+    return helper.make_tensor_value_info(name, _element_type(dtype), ["samples", n_columns])

@@ -7,15 +7,19 @@ from scipy.special import expit
 from sklearn.linear_model import Ridge, RidgeCV
 
 from classifiers import InputError
+from classifiers.data.rows import Rows
+from classifiers.execution import sizes
 from classifiers.linalg import primal_dual, products, ridge
 from classifiers.linalg.features import Features, same_columns
-from classifiers.linalg.gram import Gram, Strong
+from classifiers.linalg.gram import Gram
+from classifiers.linalg.moments import Strong
 from classifiers.linalg.quantizer import Quantizer
 from classifiers.linalg.ridge import LADDER, fit_ridge
 from classifiers.linalg.systems import CholeskySystem, SplitSystem
 
 needs_int8 = pytest.mark.skipif(not products.int8_is_exact(), reason="No exact int8 product here.")
 PRECISIONS = ["float64", "float32", pytest.param("int8", marks=needs_int8)]
+both_float64_paths = pytest.mark.parametrize("path", ["plain", "float64"])
 
 
 def problem(kind, seed=0):
@@ -39,6 +43,8 @@ def problem(kind, seed=0):
 
 
 def solve(H, T, precision="float64", **options):
+    if precision == "plain":
+        return fit_ridge(Features.plain(Rows.of(H)), T, rng=np.random.default_rng(0), **options)
     H = H.astype(np.float64 if precision == "float64" else np.float32)
     return fit_ridge(
         Features.of(H), T, precision=precision, rng=np.random.default_rng(0), **options
@@ -49,7 +55,7 @@ def unit(H):
     return H.astype(float).var(0).mean() * len(H)
 
 
-@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("precision", ["plain", *PRECISIONS])
 @pytest.mark.parametrize(
     "kind", ["tall", "wide", "rank-deficient", "ill-conditioned", "outliers", "sorted"]
 )
@@ -59,8 +65,8 @@ def test_scores_match_the_plain_formula(kind, precision):
     oracle = Ridge(relative * unit(H), solver="svd").fit(H.astype(float), T)
     expected = oracle.predict(H.astype(float))
     error = np.abs(H @ fit.weights + fit.intercept - expected).mean() / expected.std()
-    assert error < {"float64": 1e-6, "float32": 2e-3, "int8": 2e-2}[precision]
-    if kind != "wide":
+    assert error < {"plain": 1e-6, "float64": 1e-6, "float32": 2e-3, "int8": 2e-2}[precision]
+    if kind != "wide" and precision != "plain":
         assert fit.precision.startswith(precision), "it fell back to float64"
 
 
@@ -102,20 +108,22 @@ def test_the_ill_conditioned_problem_defeats_plain_float32():
 
 
 @pytest.mark.parametrize("kind", ["tall", "wide", "rank-deficient"])
-def test_literal_c_is_the_published_equation(kind):
+@both_float64_paths
+def test_literal_c_is_the_published_equation(kind, path):
     H, T, _ = problem(kind)
-    fit, H = solve(H, T, C=0.5), H.astype(float)
+    fit, H = solve(H, T, path, C=0.5), H.astype(float)
     expected = np.linalg.solve(np.eye(H.shape[1]) / 0.5 + H.T @ H, H.T @ T)
     np.testing.assert_allclose(fit.weights, expected, atol=1e-7)
     assert not fit.intercept.any()
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_left_out_scores_are_those_of_refitting_without_the_row(seed):
+@both_float64_paths
+def test_left_out_scores_are_those_of_refitting_without_the_row(seed, path):
     rng = np.random.default_rng(seed)
     count, width = rng.integers(5, 30, 2)
     H, T = rng.standard_normal((count, width)) + 1, rng.standard_normal((count, 2))
-    fit = solve(H, T, ridge=0.05)
+    fit = solve(H, T, path, ridge=0.05)
     for row in range(count):
         rest = np.arange(count) != row
         expected = Ridge(0.05 * unit(H)).fit(H[rest], T[rest]).predict(H[[row]])[0]
@@ -123,12 +131,13 @@ def test_left_out_scores_are_those_of_refitting_without_the_row(seed):
 
 
 @pytest.mark.parametrize("shape", [(400, 100), (100, 400), (200, 200)])
-def test_the_chosen_ridge_is_scikit_learns(shape):
+@both_float64_paths
+def test_the_chosen_ridge_is_scikit_learns(shape, path):
     rng = np.random.default_rng(1)
     H = rng.standard_normal(shape) / np.arange(1, shape[1] + 1) ** 0.5
     T = H[:, :2] + 0.5 * rng.standard_normal((shape[0], 2))
     oracle = RidgeCV(LADDER[8:] * unit(H)).fit(H, T)
-    fit = solve(H, T)
+    fit = solve(H, T, path)
     assert fit.ridge * unit(H) == pytest.approx(oracle.alpha_)
     np.testing.assert_allclose(fit.weights.T, oracle.coef_, atol=1e-8)
 
@@ -139,17 +148,43 @@ def test_the_search_for_large_problems_comes_near_the_best_ridge(count, monkeypa
     X = rng.standard_normal((count, 10))
     H = expit(X @ rng.standard_normal((10, 600)) / 3 + rng.standard_normal(600))
     T = np.sign(X[:, :2] * X[:, 2:4] + 0.5 * rng.standard_normal((count, 2)))
-    monkeypatch.setattr(ridge, "LOO_ROWS", ridge.EIGEN_SIZE)
-    best = solve(H, T).loo_error
-    monkeypatch.setattr(ridge, "EIGEN_SIZE", 100)
+    monkeypatch.setattr(ridge, "LOO_ROWS", sizes.EIGEN_SIZE)  # Both are judged on the same rows.
+    factorised = []
+    factorise = CholeskySystem.solve
+
+    def record(system, penalty):
+        factorised.append(penalty)
+        return factorise(system, penalty)
+
+    monkeypatch.setattr(CholeskySystem, "solve", record)
+    best = solve(H, T)
+    assert not factorised, "the reference must try every ridge"
+    monkeypatch.setattr(sizes, "EIGEN_SIZE", 100)
     monkeypatch.setattr(primal_dual, "_PILOT_SIZE", 100)
-    assert solve(H, T).loo_error < 1.05 * best
+    searched = solve(H, T)
+    assert 0 < len(factorised) < len(LADDER) / 2, "the search for large problems did not run"
+    assert np.array_equal(searched.loo_rows, best.loo_rows)
+    assert searched.loo_error < 1.05 * best.loo_error
 
 
-def test_a_singular_system_is_refused_with_the_remedy():
+@pytest.mark.parametrize("shape", [(300, 20), (60, 200), (20_000, 5)])
+def test_both_float64_paths_agree_on_grouped_folds(shape):
+    rng = np.random.default_rng(0)
+    H = rng.standard_normal(shape) + 1e3
+    T = H[:, :2] + rng.standard_normal((len(H), 2))
+    folds = np.arange(len(H)) % 4 - 1
+    plain = solve(H, T, "plain", folds=folds)
+    tensors = solve(H, T, "float64", folds=folds)
+    assert plain.ridge == tensors.ridge
+    np.testing.assert_allclose(plain.loo_scores, tensors.loo_scores, atol=1e-8)
+    np.testing.assert_allclose(plain.weights, tensors.weights, atol=1e-9)
+
+
+@both_float64_paths
+def test_a_singular_system_is_refused_with_the_remedy(path):
     H, T, _ = problem("rank-deficient")
     with pytest.raises(InputError, match="smaller C"):
-        solve(np.ones_like(H) * 1e4, T, C=1e14)
+        solve(np.ones_like(H) * 1e4, T, path, C=1e14)
 
 
 @pytest.mark.parametrize("precision", PRECISIONS)

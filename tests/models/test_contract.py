@@ -89,19 +89,35 @@ def test_the_values_chosen_give_the_same_model_when_typed_in(cls):
         assert np.abs(other.decision_function(X) - model.decision_function(X)).max() > 0.01
 
 
+def calibration_error(confidences, is_correct, n_bins=5):
+    """Return the mean absolute gap between confidence and accuracy, over bins weighted by size."""
+    bins = np.array_split(confidences.argsort(), n_bins)
+    gaps = [abs(confidences[rows].mean() - is_correct[rows].mean()) for rows in bins]
+    return np.average(gaps, weights=[len(rows) for rows in bins])
+
+
+def test_gaps_of_opposite_signs_do_not_cancel_in_the_calibration_error():
+    confidences = np.repeat([0.4, 0.9], 50)
+    is_correct = np.arange(100) % 50 < np.repeat([35, 30], 50)
+    assert confidences.mean() == pytest.approx(is_correct.mean())
+    assert calibration_error(confidences, is_correct, n_bins=2) == pytest.approx(0.3)
+
+
 @every
 def test_confidence_matches_accuracy_on_noisy_images(cls):
     """One draw is uncertain by 0.02, or by 0.04 for a network, which calibrates on 140 rows."""
-    gaps, slow = [], hasattr(cls, "epochs")
+    errors = []
+    slow = hasattr(cls, "epochs")
     for seed in range(2 if slow else 3):
         rng = np.random.default_rng(seed)
         index = rng.integers(1797, size=3700)
         X, y = DIGITS[0][index] + 8 * rng.standard_normal((3700, 64)), DIGITS[1][index]
         model = for_images(cls, (8, 8)).fit(X[:700], y[:700])
-        accuracy = model.score(X[700:], y[700:])
-        assert 0.3 < accuracy < 0.85
-        gaps.append(model.predict_proba(X[700:]).max(1).mean() - accuracy)
-    assert abs(np.mean(gaps)) < (0.08 if slow else 0.05)
+        probabilities = model.predict_proba(X[700:])
+        is_correct = model.classes_[probabilities.argmax(1)] == y[700:]
+        assert 0.3 < is_correct.mean() < 0.85
+        errors.append(calibration_error(probabilities.max(1), is_correct))
+    assert np.mean(errors) < (0.08 if slow else 0.05)
 
 
 @pytest.mark.parametrize("cls", [c for c in CLASSES if c is not classifiers.ConvELMClassifier])

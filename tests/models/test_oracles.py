@@ -18,9 +18,9 @@ from sklearn.svm import SVC
 import classifiers as c
 from benchmarks.plain import sparse_layer
 from classifiers.data.rows import Rows
+from classifiers.execution import sizes
 from classifiers.models.elm import conv_features
 from classifiers.models.kernel import svm, svm_solver
-from classifiers.models.linear import base as linear
 from classifiers.models.neural import training
 from classifiers.models.neural.dbn import fit_rbm
 
@@ -65,7 +65,7 @@ def test_fishers_strategies(strategy):
 @pytest.mark.parametrize("small_work", [1e30, 0], ids=["float64", "float32"])
 @pytest.mark.parametrize("strategy", ["joint", "one-against-all"])
 def test_least_squares_is_the_ridge_classifier(strategy, small_work, monkeypatch):
-    monkeypatch.setattr(linear, "SMALL_WORK", small_work)
+    monkeypatch.setattr(sizes, "SMALL_WORK", small_work)
     X, y = DIGITS
     model = c.LeastSquaresClassifier(ridge=0.01, scaling="raw", strategy=strategy).fit(X, y)
     expected = RidgeClassifier(0.01 * len(X) * X.var(0).mean()).fit(X, y).decision_function(X)

@@ -113,3 +113,11 @@ def test_a_literal_c_keeps_the_dual_in_float64():
     digits = c.load("example:digits")
     model = c.ELMLRFClassifier(image_shape=(8, 8), C=1e8, precision="float32")
     assert model.fit(digits.X[:300], digits.y[:300]).arithmetic_.startswith("float64")
+
+
+def test_a_dbn_does_not_take_a_one_hot_table_for_ink():
+    rng = np.random.default_rng(0)
+    levels = rng.integers(4, size=(200, 5))
+    X = np.eye(4)[levels].reshape(200, 20)
+    model = c.DBNClassifier(16, epochs=2).fit(X, levels[:, 0])
+    assert model.parameters_["scaling"] in ("overall", "column")

@@ -6,12 +6,12 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from classifiers.models.registry import MODELS, Entry, Preset
-from classifiers.models.scaled import Scaled
+from classifiers.models.scaled import BaseScaledClassifier
 from classifiers.utils.parameters import Param
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ToyClassifier(Scaled):
+class ToyClassifier(BaseScaledClassifier):
     """The nearest class mean."""
 
     fitted_state: ClassVar[tuple[str, ...]] = ("means_", "priors_", "variance_")

@@ -1,14 +1,14 @@
 """Naive Bayes, with its smoothing chosen on out-of-fold scores."""
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from itertools import product
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
-import torch
+from scipy import sparse
 
 from classifiers.data.rows import Rows, sample_index, slices
-from classifiers.execution.device import tensor
-from classifiers.linalg.costs import EACH_VALUE
+from classifiers.execution import costs
 from classifiers.models.base import Classifier, OutOfFold
 from classifiers.models.calibration import calibrated_loss
 from classifiers.models.inner_splits import held_out_parts
@@ -16,31 +16,61 @@ from classifiers.models.learned import Learned, Weights
 from classifiers.models.registry import Preset
 from classifiers.preprocessing.scaling import Scaler
 from classifiers.utils import progress
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import Param
 
-_PROBES = 1500
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
+
+_SAMPLE_ROWS = 1500  # Enough to find a centre, and the most that are scored of a held-out set.
+_CACHED_VALUES = 2**17  # A block of this many stays in cache while it is squared and summed.
 _SMOOTHINGS = (1.0, 0.3, 0.1, 1e-2, 1e-3, 1e-6)
-Tables = tuple[np.ndarray, np.ndarray, np.ndarray]  # Of x² (Gaussian only), of x, and of 1.
+# A class's log likelihood is x² · quadratic + x · linear + constant. These are the three, with a
+# row for each class. Only the Gaussian has a quadratic that is not zero.
+Tables = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
+@document_parameters
 @dataclass(eq=False, repr=False, kw_only=True)
 class NaiveBayesClassifier(Classifier):
-    """Each value is taken to be independent of the others within a class."""
+    """Naive Bayes applies Bayes' rule, taking each feature to be independent within a class.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    means_ : ndarray of shape (n_classes, n_features)
+        Each class's mean of the features as the distribution sees them: less `centre_` if Gaussian,
+        and as 0 or 1 if Bernoulli.
+    centre_ : ndarray of shape (n_features,)
+        The mean of each feature, or of a sample of it.
+
+    Examples
+    --------
+    >>> from classifiers import NaiveBayesClassifier, load
+    >>> wine = load("example:wine")
+    >>> model = NaiveBayesClassifier().fit(wine.X[::2], wine.y[::2])
+    >>> model.score(wine.X[1::2], wine.y[1::2]) > 0.85
+    True
+    """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("centre_", "tables_", "means_")
     presets: ClassVar = {
-        "default": Preset("Gaussian, with smoothing that follows the data.", {}),
+        "default": Preset("Gaussian, with the smoothing chosen from the data.", {}),
         "fast": Preset("Gaussian, with fixed smoothing.", {"smoothing": 0.1}),
     }
-    to_shrink: ClassVar = "Use fewer values."
+    to_shrink: ClassVar = "Use fewer features."
 
     distribution: Annotated[
         str,
         Param(
             "Distribution",
-            "'gaussian' suits measurements. 'bernoulli' asks only whether a value is above its "
-            "column's mean. 'multinomial' suits counts, such as of words.",
+            "The shape that each feature is assumed to have within a class. 'gaussian', a bell "
+            "curve, suits measurements. 'bernoulli' asks only whether a feature is above its mean. "
+            "'multinomial' suits counts, such as of words.",
             words=("gaussian", "bernoulli", "multinomial"),
             search=("gaussian", "bernoulli"),
         ),
@@ -49,8 +79,9 @@ class NaiveBayesClassifier(Classifier):
         float | str,
         Param(
             "Smoothing",
-            "What is added to each count or, if Gaussian, the share of a variance that is added "
-            "to each class's. 'auto' chooses on out-of-fold scores.",
+            "Keeps one unusual feature from ruling a class out. It is added to each count or, if "
+            "Gaussian, that share of a variance is added to each class's. 'auto' chooses by "
+            "cross-validation on the training set.",
             words=("auto",),
             bounds=(1e-12, 1e6),
             search=(1e-6, 3.0),
@@ -60,7 +91,8 @@ class NaiveBayesClassifier(Classifier):
         str,
         Param(
             "Priors",
-            "Whether classes are as likely as they are in the training 'data', or all 'equal'.",
+            "How likely each class is before a sample is seen: as common as it is in the training "
+            "'data', or all 'equal'.",
             words=("data", "equal"),
         ),
     ] = "data"
@@ -68,8 +100,8 @@ class NaiveBayesClassifier(Classifier):
         str,
         Param(
             "Variance floor",
-            "Which variance Gaussian smoothing is a share of: each 'column's own, or the "
-            "'overall' mean, which tames near-constant pixels.",
+            "Which variance Gaussian smoothing is a share of. 'column' takes each feature's own. "
+            "'overall' takes the mean of all, which suits images with pixels that hardly change.",
             words=("auto", "column", "overall"),
             advanced=True,
             search=("column", "overall"),
@@ -77,99 +109,163 @@ class NaiveBayesClassifier(Classifier):
     ] = "auto"
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        return 8 * rows.width * (12 * n_classes + 3 * min(len(rows) // 5, _PROBES)) + 2**25
+        """Return about how many bytes a fit takes, beyond the data itself."""
+        n_scored = min(len(rows) // 5, _SAMPLE_ROWS)  # One of five folds.
+        return costs.naive_bayes_memory(rows.width, n_classes, n_scored)
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
-        return EACH_VALUE * (3 * len(rows) * rows.width + 200 * n_classes * (rows.width + _PROBES))
+        """Return about how long a fit takes."""
+        return costs.naive_bayes_seconds(len(rows), rows.width, n_classes, _SAMPLE_ROWS)
 
     def learned(self, shown: Rows) -> Learned:
+        """Return how each class's mean differs from the mean of all classes."""
         title = "how each class's mean differs from the others'"
-        means = self.means_ - self.means_.mean(0)
-        return Learned(Weights.of(title, means, shown.layout[0].shape, by_class=True))
+        differences = self.means_ - self.means_.mean(0)
+        return Learned(Weights.of(title, differences, shown.layout[0].shape, by_class=True))
 
     def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
-        chosen, index = self.parameters_, sample_index(len(rows), _PROBES, rng)
+        sample = rows.subset(sample_index(len(rows), _SAMPLE_ROWS, rng))
         # A Gaussian needs only some centre near the mean, to keep its squares exact.
-        seen = rows if self.distribution == "bernoulli" else rows.subset(index)
-        self.centre_ = Scaler.fit("column", seen).centre
+        centred_on = rows if self.distribution == "bernoulli" else sample
+        self.centre_ = Scaler.fit("column", centred_on).centre
         with progress.stage("Summing each class", 0.8):
-            totals = self._totals(rows, y_true)
-        parts = held_out_parts(y_true, rows.groups, rng)
-        rests = [totals - self._totals(rows.subset(part), y_true[part]) for part in parts]
-        loo_rows = [part[sample_index(len(part), _PROBES, rng)] for part in parts]
-        powers, labels = (
-            [self._powers(rows.take(p)) for p in loo_rows],
-            y_true[np.concatenate(loo_rows)],
-        )
+            totals = self._class_totals(rows, y_true)
 
-        def out_of_fold(choice: tuple[str, float]) -> np.ndarray:
-            tables = (self._tables(rest, *choice) for rest in rests)
-            return np.concatenate([_apply(*pair) for pair in zip(powers, tables, strict=True)])
+        scores, y_held = self._out_of_fold_scores(rows, y_true, totals, rng)
+        floor, smoothing = min(scores, key=lambda choice: calibrated_loss(scores[choice], y_held))
+        self.parameters_ |= {"floor": floor, "smoothing": smoothing}
+        self.tables_ = self._tables(totals, floor, smoothing)
+        counts, sums, _ = totals
+        self.means_ = sums / counts
+        return scores[floor, smoothing], y_held
 
-        floors = ("column", "overall")[: 1 + (self.distribution == "gaussian")]
-        scores = {
-            (floor, smoothing): out_of_fold((floor, smoothing))
-            for floor in (floors if self.floor == "auto" else [self.floor])
-            for smoothing in (_SMOOTHINGS if self.smoothing == "auto" else [chosen["smoothing"]])
+    def _candidates(self) -> list[tuple[str, float]]:
+        """Return each pair of a variance floor and a smoothing that the fit chooses among."""
+        if self.floor != "auto":
+            floors = [self.floor]
+        elif self.distribution == "gaussian":
+            floors = ["column", "overall"]
+        else:
+            floors = ["column"]  # Only a Gaussian has a floor.
+        smoothing = self.parameters_["smoothing"]
+        return list(product(floors, _SMOOTHINGS if smoothing == "auto" else [smoothing]))
+
+    def _out_of_fold_scores(
+        self, rows: Rows, y_true: np.ndarray, totals: np.ndarray, rng: np.random.Generator
+    ) -> tuple[dict[tuple[str, float], np.ndarray], np.ndarray]:
+        """Return each candidate's scores of held-out rows, and those rows' classes."""
+        scores: dict[tuple[str, float], list[np.ndarray]] = {
+            candidate: [] for candidate in self._candidates()
         }
-        best = min(scores, key=lambda choice: calibrated_loss(scores[choice], labels))
-        chosen["floor"], chosen["smoothing"] = best
-        self.tables_, self.means_ = self._tables(totals, *best), totals[1] / totals[0]
-        return scores[best], labels
+        y_held = []
+        for held in held_out_parts(y_true, rows.groups, rng):
+            other_totals = totals - self._class_totals(rows.subset(held), y_true[held])
+            scored = held[sample_index(len(held), _SAMPLE_ROWS, rng)]
+            x = self._as_modelled(rows.take(scored))
+            squares = np.square(x)
+            for candidate, fold_scores in scores.items():
+                tables = self._tables(other_totals, *candidate)
+                fold_scores.append(_log_likelihoods(x, squares, tables))
+            y_held.append(y_true[scored])
+        joined = {candidate: np.concatenate(folds) for candidate, folds in scores.items()}
+        return joined, np.concatenate(y_held)
 
-    def _powers(self, block: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
-        """x² and x, as the distribution sees x."""
-        x = tensor(block).double()
+    def _as_modelled(self, block: np.ndarray) -> np.ndarray:
+        """Return a float64 copy of the rows as the distribution sees them."""
+        if self.distribution == "bernoulli":
+            return (block > self.centre_).astype(np.float64)
+        x = np.array(block, np.float64, order="C")
         if self.distribution == "gaussian":
-            x = x - tensor(self.centre_)
-        elif self.distribution == "bernoulli":
-            x = (x > tensor(self.centre_)).double()
+            x -= self.centre_
         elif x.min() < 0:
             raise InputError(
-                f"The multinomial distribution is for counts, but the data has {float(x.min()):g}. "
+                f"The multinomial distribution is for counts, but the data has {x.min():g}. "
                 "Use the Gaussian one.",
                 "parameters",
             )
-        return x * x, x
+        return x
 
-    def _totals(self, rows: Rows, y_true: np.ndarray) -> np.ndarray:
-        """Of 1, x and x², each as classes × columns."""
-        sums = torch.zeros(3, len(self.classes_), rows.width, dtype=torch.float64)
-        sums[0] = tensor(np.bincount(y_true, minlength=len(self.classes_)))[:, None]
-        # Parts small enough to stay in cache.
-        for part in progress.track(slices(len(rows), max(1, 2**18 // rows.width))):
-            powers = self._powers(rows.take(part))
-            for total, values in zip((sums[2], sums[1]), powers, strict=True):
-                total.index_add_(0, tensor(y_true[part]), values)
-        return sums.numpy()
+    def _class_totals(self, rows: Rows, y_true: np.ndarray) -> np.ndarray:
+        """Return each class's sums of 1, x and x², with the shape (3, n_classes, n_features)."""
+        n_classes = len(self.classes_)
+        totals = np.zeros((3, n_classes, rows.width))
+        counts, sums, squares = totals
+        counts[:] = np.bincount(y_true, minlength=n_classes)[:, None]
+        for block in progress.track(slices(len(rows), max(1, _CACHED_VALUES // rows.width))):
+            x = self._as_modelled(rows.take(block))
+            classes, positions = np.unique(y_true[block], return_inverse=True)
+            # A row for each class in the block, with 1 for each of its samples.
+            members = sparse.csc_array((np.ones(len(x)), positions, np.arange(len(x) + 1)))
+            sums[classes] += members @ x
+            squares[classes] += members @ np.square(x, out=x)
+        return totals
 
     def _tables(self, totals: np.ndarray, floor: str, smoothing: float) -> Tables:
-        counts, sums, squares = np.maximum(totals[0], 1e-9), totals[1], totals[2]
-        priors = np.log(counts[:, 0] / counts[:, 0].sum()) * (self.priors == "data")
+        """Return the tables of the joint log likelihood, from `_class_totals`."""
+        counts, sums, squares = totals
+        counts = np.maximum(counts, 1e-9)  # A fold may take a whole class away.
         if self.distribution == "multinomial":
-            shares = (sums.clip(0) + smoothing) / (sums.clip(0) + smoothing).sum(1, keepdims=True)
-            return 0 * shares, np.log(shares), priors
-        if self.distribution == "bernoulli":
-            on, off = (
-                np.log((n + smoothing) / (counts + 2 * smoothing)) for n in (sums, counts - sums)
-            )
-            return 0 * on, on - off, priors + off.sum(1)
-        means, count = sums / counts, counts.sum(0)
-        spread = squares.sum(0) / count - (sums.sum(0) / count) ** 2
-        varies = spread > 1e-12 * squares.sum(0) / count  # A constant column teaches nothing.
-        added = smoothing * (spread if floor == "column" else spread.mean())
-        variances = np.where(varies, (squares / counts - means**2).clip(0) + added, 1)
-        weights = varies / variances
-        constant = (np.log(variances) + means**2 * weights).sum(1)
-        return -weights / 2, means * weights, priors - constant / 2
+            quadratic, linear, constant = _multinomial_tables(sums, smoothing)
+        elif self.distribution == "bernoulli":
+            quadratic, linear, constant = _bernoulli_tables(counts, sums, smoothing)
+        else:
+            quadratic, linear, constant = _gaussian_tables(counts, sums, squares, floor, smoothing)
+        if self.priors == "data":
+            constant = constant + np.log(counts[:, 0] / counts[:, 0].sum())
+        return quadratic, linear, constant
 
     def _scores(self, rows: Rows) -> np.ndarray:
-        return np.concatenate(
-            [_apply(self._powers(rows.take(p)), self.tables_) for p in rows.blocks()]
-        )
+        scores = []
+        for block in rows.blocks():
+            x = self._as_modelled(rows.take(block))
+            scores.append(_log_likelihoods(x, np.square(x), self.tables_))
+        return np.concatenate(scores)
+
+    def scores_to_onnx(self, x: "Value") -> "Value":
+        """Return the class scores as ONNX."""
+        if self.distribution == "gaussian":
+            x = x - self.centre_
+        elif self.distribution == "bernoulli":
+            x = x.compare("Greater", self.centre_)
+        quadratic, linear, constant = self.tables_
+        return (x * x) @ quadratic.T + x @ linear.T + constant
 
 
-def _apply(powers: tuple[torch.Tensor, torch.Tensor], tables: Tables) -> np.ndarray:
-    """The joint log likelihood, less its largest value in each row."""
-    scores = (powers[0] @ tensor(tables[0]).T + powers[1] @ tensor(tables[1]).T).numpy() + tables[2]
+def _multinomial_tables(sums: np.ndarray, smoothing: float) -> Tables:
+    """Return the tables for counts, from each class's sum of each feature."""
+    smoothed = sums.clip(0) + smoothing
+    log_shares = np.log(smoothed / smoothed.sum(1, keepdims=True))
+    return np.zeros_like(log_shares), log_shares, np.zeros(len(sums))
+
+
+def _bernoulli_tables(counts: np.ndarray, n_on: np.ndarray, smoothing: float) -> Tables:
+    """Return the tables for features that are 0 or 1, from how often each is 1 in each class."""
+    smoothed_counts = counts + 2 * smoothing
+    log_on = np.log((n_on + smoothing) / smoothed_counts)
+    log_off = np.log((counts - n_on + smoothing) / smoothed_counts)
+    return np.zeros_like(log_on), log_on - log_off, log_off.sum(1)
+
+
+def _gaussian_tables(
+    counts: np.ndarray, sums: np.ndarray, squares: np.ndarray, floor: str, smoothing: float
+) -> Tables:
+    """Return the tables of −((x − mean)² / variance + log variance) / 2, multiplied out."""
+    n_samples = counts.sum(0)
+    mean_squares = squares.sum(0) / n_samples
+    feature_variances = mean_squares - (sums.sum(0) / n_samples) ** 2
+    varies = feature_variances > 1e-12 * mean_squares  # A constant feature teaches nothing.
+    added = smoothing * (feature_variances if floor == "column" else feature_variances.mean())
+
+    means = sums / counts
+    class_variances = (squares / counts - means**2).clip(0)
+    variances = np.where(varies, class_variances + added, 1)
+    inverse_variances = np.where(varies, 1 / variances, 0)
+    constant = (np.log(variances) + means**2 * inverse_variances).sum(1)
+    return -inverse_variances / 2, means * inverse_variances, -constant / 2
+
+
+def _log_likelihoods(x: np.ndarray, squares: np.ndarray, tables: Tables) -> np.ndarray:
+    """Return each class's joint log likelihood, less the largest in its row."""
+    quadratic, linear, constant = tables
+    scores = squares @ quadratic.T + x @ linear.T + constant
     return scores - scores.max(1, keepdims=True)

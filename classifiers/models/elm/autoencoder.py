@@ -12,9 +12,12 @@ from torch import Tensor
 
 from classifiers.data.rows import Rows
 from classifiers.execution.device import array, tensor
-from classifiers.linalg.features import TILE_ROWS, same_columns
-from classifiers.linalg.gram import Gram, Moments
-from classifiers.linalg.products import affine, product
+from classifiers.execution.sizes import TILE_ROWS
+from classifiers.linalg.arrays import product
+from classifiers.linalg.features import same_columns
+from classifiers.linalg.gram import Gram
+from classifiers.linalg.moments import Moments
+from classifiers.linalg.products import affine
 from classifiers.linalg.quantizer import Quantizer
 from classifiers.linalg.systems import SINGULAR, CholeskySystem
 from classifiers.models.layers import Layer, as_features, forward, normal
@@ -59,7 +62,11 @@ class AutoEncoder:
 
 
 def is_narrowed(inputs: int, units: int, encoder: str) -> bool:
-    """A widening layer's β lies almost wholly in the span of W, which spares the L×L solve."""
+    """Return whether a layer takes the fast path of solving in the span of its random weights.
+
+    The β of a layer over twice as wide as its input lies almost wholly in the span of W, which
+    spares the L×L solve. See "Named fast paths" in docs/speed.md for what it gains.
+    """
     return encoder != "plain" and units > 2 * inputs
 
 

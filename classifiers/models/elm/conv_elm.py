@@ -1,7 +1,7 @@
 """A convolutional extreme learning machine, after McDonnell and Vladusich (2015)."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 import torch
@@ -10,32 +10,39 @@ from torch import Tensor
 from torch.nn import functional
 
 from classifiers.data.rows import Index, Rows, sample_index
+from classifiers.execution import costs
 from classifiers.execution.device import array, tensor
-from classifiers.linalg.costs import (
-    RATES,
-    eigen_seconds,
-    readout_precision,
-    ridge_memory,
-    ridge_seconds,
-)
 from classifiers.linalg.features import Features
-from classifiers.linalg.products import affine, bfloat16_is_fast
-from classifiers.models.base import MOST_UNITS, OutOfFold
+from classifiers.linalg.products import affine, bfloat16_is_fast, readout_precision
+from classifiers.models.base import MOST_UNITS
 from classifiers.models.elm.base import automatic_units
 from classifiers.models.elm.conv_features import (
     deskew,
+    deskew_to_onnx,
+    is_mostly_black,
     learn_filters,
     pooled_responses,
+    pooled_responses_to_onnx,
     window_corners,
 )
-from classifiers.models.elm.readout import Readout
-from classifiers.models.image_input import OnImages, as_images, filter_images, full_shape
+from classifiers.models.elm.readout import BaseRidgeReadout, TrainingFeatures
+from classifiers.models.image_input import (
+    BaseImageClassifier,
+    as_images,
+    as_images_to_onnx,
+    filter_images,
+    full_shape,
+)
 from classifiers.models.layers import Layer, normal
 from classifiers.models.learned import Learned
 from classifiers.models.registry import Preset
-from classifiers.preprocessing.pca import principal_axes
+from classifiers.preprocessing.pca import ROUGH_FROM, principal_axes
 from classifiers.utils import progress
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
+
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
 
 _PCA_ROWS = 5000
 _SHIFTS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
@@ -47,13 +54,50 @@ def _count(
     return Param(label, help, bounds=(low, high), advanced=advanced, search=search)
 
 
+@document_parameters
 @dataclass(eq=False, repr=False)
-class ConvELMClassifier(OnImages, Readout):
-    """Filters learned by k-means, pooling, PCA, a random squared-ReLU layer, and a readout."""
+class ConvELMClassifier(BaseImageClassifier, BaseRidgeReadout):
+    """The convolutional ELM puts an ELM on the pooled responses of filters that it learns.
+
+    The filters come from k-means on patches. PCA reduces the responses for a random layer of
+    squared ReLUs.
+
+    Parameters
+    ----------
+    image_shape : tuple of int, optional
+        The shape of each image, (H, W) or (H, W, C). Without it, a row is an image one pixel high.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    filters_ : list of ndarray of shape (n_filters, n_channels, height, width)
+        The filters of the image, and then of each region.
+    coef_ : ndarray of shape (n_units, n_classes)
+        The output weights.
+    intercept_ : ndarray of shape (n_classes,)
+        What is added to each class's score.
+
+    References
+    ----------
+    McDonnell and Vladusich (2015), "Enhanced image classification with a fast-learning shallow
+    convolutional neural network".
+
+    Examples
+    --------
+    >>> from classifiers import ConvELMClassifier, load
+    >>> digits = load("example:digits")
+    >>> model = ConvELMClassifier(300, filter_size=3, pooling=2, stride=2, image_shape=(8, 8))
+    >>> model = model.fit(digits.X[:500], digits.y[:500])
+    >>> model.score(digits.X[500:], digits.y[500:]) > 0.8
+    True
+    """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("shapes_", "filters_", "reduction_", "layer_")
     presets: ClassVar = {
-        "default": Preset("A moderate network whose width follows the data.", {}),
+        "default": Preset("A moderate network, with the number of units chosen from the data.", {}),
         "fast": Preset(
             "Few filters and units.",
             {"filters": 8, "components": 120, "hidden": 2000, "ridge": 1e-2},
@@ -86,13 +130,20 @@ class ConvELMClassifier(OnImages, Readout):
     ] = "auto"
     _: KW_ONLY
     filters: Annotated[
-        int, _count("Filters", "How many are learned from patches.", 1, 4096, search=(6, 48))
+        int,
+        _count(
+            "Filters",
+            "The number of filters that are learned from small patches of the images.",
+            1,
+            4096,
+            search=(6, 48),
+        ),
     ] = 16
     components: Annotated[
         int,
         _count(
             "Components",
-            "The most principal components kept of the maps.",
+            "The most principal components that are kept of the filters' responses.",
             1,
             100_000,
             search=(50, 400),
@@ -102,8 +153,9 @@ class ConvELMClassifier(OnImages, Readout):
         str,
         Param(
             "Deskew",
-            "Centre each image and undo its slant. 'auto' does so for bright strokes on black, "
-            "such as handwriting.",
+            "Centre each image and undo its slant. It gains most when bright shapes lie at varying "
+            "places on black, gains a little on handwriting, and loses a little when the images "
+            "are aligned already. 'auto' does it whenever the images are mostly black.",
             words=("auto", "yes", "no"),
         ),
     ] = "auto"
@@ -113,17 +165,33 @@ class ConvELMClassifier(OnImages, Readout):
     ] = 7
     pooling: Annotated[
         int,
-        _count("Pooling", "The side of the window that is pooled.", 1, 1000, True, search=(2, 10)),
+        _count(
+            "Pooling",
+            "The side, in pixels, of the window in which a filter's responses are merged.",
+            1,
+            1000,
+            True,
+            search=(2, 10),
+        ),
     ] = 8
-    stride: Annotated[int, _count("Stride", "The step between pooling windows.", 1, 1000, True)] = 4
+    stride: Annotated[
+        int, _count("Stride", "The distance in pixels between pooling windows.", 1, 1000, True)
+    ] = 4
     shifts: Annotated[
-        int, _count("Shifts", "Also train on so many copies, each moved by a pixel.", 0, 8, True)
+        int,
+        _count(
+            "Shifts",
+            "Also train on this many copies of each image, each moved by one pixel.",
+            0,
+            8,
+            True,
+        ),
     ] = 0
     mirror: Annotated[
         str,
         Param(
             "Mirror",
-            "Also train on each image's mirror image. Not for writing.",
+            "Also train on each image's mirror image. Leave it off for letters and digits.",
             words=("no", "yes"),
             advanced=True,
         ),
@@ -137,21 +205,19 @@ class ConvELMClassifier(OnImages, Readout):
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         count, units, pooled, precision = self._plan(rows)
         sample = min(len(rows), _PCA_ROWS)
-        finding = 12 * sample * pooled + 40 * min(sample, pooled) ** 2
-        solving = ridge_memory(count, units, self.components, n_classes, precision)
-        return max(
-            finding, solving + 4 * (min(count, 16384) * rows.width + units * self.components)
-        )
+        finding = costs.rough_pca_memory(sample, pooled)
+        solving = costs.ridge_memory(count, units, self.components, n_classes, precision)
+        solving += costs.conv_layer_memory(count, rows.width, units * self.components)
+        return max(finding, solving)
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
         count, units, pooled, precision = self._plan(rows)
         sample = min(len(rows), _PCA_ROWS, 30 * self.components)
         each = 2 * self.filters * rows.width * (self.filter_size**2 + 50) + pooled * self.components
-        size = min(sample, pooled)
-        finding = sample * (each + pooled * size) / RATES["float32"] + eigen_seconds(
-            min(size, 1200)
-        )
-        solving = ridge_seconds(count, units, each + units * self.components, n_classes, precision)
+        finding = costs.product_seconds(sample * each, "float32")
+        finding += costs.rough_pca_seconds(sample, pooled, ROUGH_FROM)
+        row_work = each + units * self.components
+        solving = costs.ridge_seconds(count, units, row_work, n_classes, precision)
         return self._scaling_seconds(rows) + finding + solving
 
     def learned(self, shown: Rows) -> Learned:
@@ -174,15 +240,17 @@ class ConvELMClassifier(OnImages, Readout):
         each = 2 * self.filters * rows.width * self.filter_size**2 + units * self.components
         return count, units, pooled, readout_precision(self.precision, count, units, each)
 
-    def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+    def _build_features(
+        self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator
+    ) -> TrainingFeatures:
         chosen, self.shapes_ = self.parameters_, [view.shape for view in rows.layout]
         _, chosen["hidden"], _, precision = self._plan(rows)
         scaled = self._fit_scaler(rows, y_true, precision, rng)
         coarse = precision == "int8" and bfloat16_is_fast()
         sample = tensor(scaled.sample(min(_PCA_ROWS, 30 * self.components), rng).take(slice(None)))
         if chosen["deskew"] == "auto":
-            strokes = float((sample[:500].abs() < 0.05).double().mean()) > 0.7
-            chosen["deskew"] = "yes" if strokes and rows.layout[0].is_image else "no"
+            has_strokes = rows.layout[0].is_image and is_mostly_black(sample)
+            chosen["deskew"] = "yes" if has_strokes else "no"
         with progress.stage("Learning the filters", 0.04):
             self.filters_ = [
                 array(learn_filters(view, self.filters, self.filter_size, rng))
@@ -214,7 +282,7 @@ class ConvELMClassifier(OnImages, Readout):
             )
 
         features = Features(len(source), len(weights), inputs, self.layer_)
-        return self._solve(
+        return TrainingFeatures(
             features, y_true[source], rows.subset(source).groups, precision, rng, loo_rows
         )
 
@@ -225,6 +293,20 @@ class ConvELMClassifier(OnImages, Readout):
             return self._reduced(tensor(scaled.take(part)), None, False)
 
         return Features(len(rows), len(self.layer_.bias), inputs, self.layer_)
+
+    def scores_to_onnx(self, x: "Value") -> "Value":
+        """Return the class scores as ONNX."""
+        views = as_images_to_onnx(self.scaler_.to_onnx(x), self.shapes_)
+        if self.parameters_["deskew"] == "yes":
+            images, sides = views[0]
+            views[0] = deskew_to_onnx(images, *sides), sides
+        pooled = [
+            pooled_responses_to_onnx(images, sides, filters, self.pooling, self.stride)
+            for (images, sides), filters in zip(views, self.filters_, strict=True)
+        ]
+        reduced = self.reduction_.to_onnx(pooled[0].concat(*pooled[1:]))
+        lengths = (reduced * reduced).reduce("Sum").op("Sqrt").op("Max", 1e-12)
+        return self.layer_.to_onnx(reduced / lengths) @ self.coef_ + self.intercept_
 
     def _pieces(self, x: Tensor) -> tuple[Tensor, ...]:
         return x.split(max(1, 2**21 // (self.filters * x.shape[1])))

@@ -10,19 +10,48 @@ from classifiers.models.base import MOST_UNITS
 from classifiers.models.elm.base import BaseELM, automatic_units
 from classifiers.models.layers import ACTIVATIONS, random_layer
 from classifiers.models.registry import Preset
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 
 
+@document_parameters
 @dataclass(eq=False, repr=False)
 class ELMClassifier(BaseELM):
-    """One layer of random units, and output weights solved in closed form."""
+    """The extreme learning machine has one random layer, and solves for its output weights.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    layers_ : list of Layer
+        The hidden layers, each with its `weights`, `bias` and `activation`.
+    coef_ : ndarray of shape (n_units, n_classes)
+        The output weights.
+    intercept_ : ndarray of shape (n_classes,)
+        What is added to each class's score.
+
+    References
+    ----------
+    Huang, Zhu and Siew (2006), "Extreme learning machine: theory and applications".
+
+    Examples
+    --------
+    >>> from classifiers import ELMClassifier, load
+    >>> wine = load("example:wine")
+    >>> model = ELMClassifier(hidden=200)
+    >>> model = model.fit(wine.X[::2], wine.y[::2])
+    >>> model.score(wine.X[1::2], wine.y[1::2]) > 0.9
+    True
+    """
 
     presets: ClassVar = {
-        "default": Preset("Size, scaling and ridge follow the data.", {}),
+        "default": Preset("The size, scaling and ridge are chosen from the data.", {}),
         "fast": Preset("A small layer, for a first look.", {"hidden": 1000}),
-        "paper": Preset("15,000 sigmoid units, as wide as the paper's.", {"hidden": 15000}),
+        "paper": Preset("15,000 sigmoid units, as many as in the paper.", {"hidden": 15000}),
         "textbook": Preset(
-            "The published equation in float64, with a literal C.",
+            "The published equation as it stands, with its C.",
             {"hidden": 1000, "C": 1.0, "precision": "float64"},
         ),
     }
@@ -43,7 +72,7 @@ class ELMClassifier(BaseELM):
         str,
         Param(
             "Activation",
-            "The function g in H = g(XW + b).",
+            "The function that each hidden unit applies to the weighted sum of its inputs.",
             words=tuple(ACTIVATIONS),
             search=("sigmoid", "relu", "squared-relu", "radial"),
         ),
@@ -52,7 +81,7 @@ class ELMClassifier(BaseELM):
         float,
         Param(
             "Gain",
-            "The spread of a unit's input, XW. Larger makes the units less linear.",
+            "How large the random weights are. Larger lets the boundaries bend more sharply.",
             bounds=(1e-6, 1e6),
             advanced=True,
             search=(0.2, 5.0),

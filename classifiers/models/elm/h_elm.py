@@ -10,15 +10,18 @@ from torch import Tensor
 
 from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
+from classifiers.execution import costs
 from classifiers.execution.device import array, on_gpu, tensor
-from classifiers.linalg.features import TILE_ROWS
-from classifiers.linalg.products import affine, product
+from classifiers.execution.sizes import TILE_ROWS
+from classifiers.linalg.arrays import product
+from classifiers.linalg.products import affine
 from classifiers.models.base import MOST_UNITS
 from classifiers.models.elm.autoencoder import SAMPLE_ROWS, input_spread, orthonormal
-from classifiers.models.elm.base import BaseELM, weight_count
+from classifiers.models.elm.base import BaseELM
 from classifiers.models.layers import Layer, forward, normal
 from classifiers.models.registry import Preset
 from classifiers.utils import progress
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 
 _CONSTANT = 0.1  # Appended to each layer's input.
@@ -26,13 +29,41 @@ _LARGEST_INPUT = 0.8  # Of the last layer's tanh, as published.
 _INPUT_SPREAD, _BIAS_SPREAD = 0.3, 1.5  # Of the centred one, chosen on validation data.
 
 
+@document_parameters
 @dataclass(eq=False, repr=False)
 class HELMClassifier(BaseELM):
-    """Sparse linear auto-encoder layers, a random tanh layer, and a closed-form readout."""
+    """The hierarchical ELM has sparse linear auto-encoder layers under a random tanh layer.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    layers_ : list of Layer
+        The hidden layers, each with its `weights`, `bias` and `activation`.
+    coef_ : ndarray of shape (n_units, n_classes)
+        The output weights.
+    intercept_ : ndarray of shape (n_classes,)
+        What is added to each class's score.
+
+    References
+    ----------
+    Tang, Deng and Huang (2016), "Extreme learning machine for multilayer perceptron".
+
+    Examples
+    --------
+    >>> from classifiers import HELMClassifier, load
+    >>> digits = load("example:digits")
+    >>> model = HELMClassifier(hidden=(50, 300))
+    >>> model = model.fit(digits.X[:500], digits.y[:500])
+    >>> model.score(digits.X[500:], digits.y[500:]) > 0.85
+    True
+    """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("projection_", "beta_")
     presets: ClassVar = {
-        "default": Preset("Sizes, scaling and ridge follow the data.", {}),
+        "default": Preset("The sizes, scaling and ridge are chosen from the data.", {}),
         "fast": Preset("Small layers, for a first look.", {"hidden": (300, 1000)}),
         "paper": Preset(
             "The authors' sizes and last layer, which were made for MNIST.",
@@ -51,8 +82,8 @@ class HELMClassifier(BaseELM):
         tuple[int, ...] | int | str,
         Param(
             "Hidden layers",
-            "The width of each sparse layer, and last of the random layer, such as 700, 700, "
-            "5000. 'auto' takes 400, 1500 for few samples and up to 700, 5000 for many.",
+            "The number of units in each sparse layer, and last in the random layer, such as 700, "
+            "700, 5000. 'auto' takes 400, 1500 for few samples and up to 700, 5000 for many.",
             words=("auto",),
             bounds=(1, MOST_UNITS),
             per_layer=True,
@@ -62,13 +93,18 @@ class HELMClassifier(BaseELM):
     _: KW_ONLY
     sparsity: Annotated[
         float,
-        Param("Sparsity", "The L1 penalty on a sparse layer's weights.", bounds=(0.0, 1e9)),
+        Param(
+            "Sparsity",
+            "How strongly a sparse layer's weights are pushed to zero (an L1 penalty).",
+            bounds=(0.0, 1e9),
+        ),
     ] = 1e-3
     iterations: Annotated[
         int,
         Param(
             "Iterations",
-            "FISTA steps for each sparse layer. Fewer keep only the strongest patterns.",
+            "The number of steps (of the FISTA method) in which each sparse layer is learned. "
+            "Fewer keep only the strongest patterns.",
             bounds=(1, 100_000),
             search=(10, 100),
         ),
@@ -85,7 +121,18 @@ class HELMClassifier(BaseELM):
     ] = "centred"
 
     def reconstruct(self, X: Any) -> np.ndarray:
-        """The rows as the first sparse layer gives them back (Aβ), in their own units."""
+        """Return the samples as the first sparse layer gives them back (Aβ).
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+
+        Returns
+        -------
+        X_back : ndarray of shape (n_samples, n_features)
+            The reconstructed samples, in the units of `X`.
+        """
         raw = as_rows(self, X, reset=False).take(slice(None))
         x = self.scaler_.transform(raw, self.dtype_)
         if len(self.layers_) > 1:
@@ -130,10 +177,8 @@ class HELMClassifier(BaseELM):
         sparse = (a * b * (4 * rows + self.iterations * b) for a, b in pairwise(sizes[:-1]))
         return sum(sparse) + 4 * inputs * units * min(inputs, units)
 
-    def _building_memory(self, count: int, sizes: tuple[int, ...], item: int) -> int:
-        sparse = max(sizes[1:-1], default=0)
-        rows = 3 * min(count, SAMPLE_ROWS) * max(sizes[:-1])
-        return item * (rows + sparse**2 + 6 * weight_count(sizes))
+    def _building_memory(self, count: int, sizes: tuple[int, ...], precision: str) -> int:
+        return costs.sparse_layers_memory(min(count, SAMPLE_ROWS), sizes, precision)
 
 
 def fista(gram: Tensor, cross: Tensor, penalty: float, steps: int) -> Tensor:

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
-from classifiers.linalg.features import block_rows
+from classifiers.execution import costs
 from classifiers.models.base import MOST_UNITS
 from classifiers.models.elm.autoencoder import (
     ENCODERS,
@@ -22,13 +22,14 @@ from classifiers.models.elm.base import BaseELM
 from classifiers.models.registry import Preset
 from classifiers.models.scaled import fit_scaler
 from classifiers.utils import progress
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 
 _CONSTANTS = {"encoder_C": "C", "input_gain": "input_gain", "output_gain": "output_gain"}
 
 
 def _constant(label: str, help: str) -> Param:
-    help += " One for each layer; the last one given serves the layers after it."
+    help += " Give one for each layer; the last also serves any layers after it."
     return Param(label, help, ("auto",), (1e-30, 1e30), per_layer=True, advanced=True)
 
 
@@ -36,8 +37,8 @@ Hidden = Annotated[
     tuple[int, ...] | int | str,
     Param(
         "Hidden layers",
-        "The width of each layer, such as 700, 5000. Time and memory grow with the square of "
-        "the last. 'auto' takes 400, 1500 for few samples and up to 700, 5000 for many.",
+        "The number of units in each layer, such as 700, 5000. Time and memory grow with the "
+        "square of the last. 'auto' takes 400, 1500 for few samples and up to 700, 5000 for many.",
         words=("auto",),
         bounds=(1, MOST_UNITS),
         per_layer=True,
@@ -48,9 +49,9 @@ Encoder = Annotated[
     str,
     Param(
         "Auto-encoder",
-        "How a layer is learned. 'plain' is the published equation, with no shortcut. "
-        "'sparse' adds the penalty of the authors' program. 'centred' removes means and adds "
-        "random biases, which suits any data.",
+        "How each layer learns to reconstruct its input. 'plain' is the published equation, with "
+        "no shortcut. 'sparse' adds the penalty of the authors' program. 'centred' removes the "
+        "means and adds random biases, which suits any data.",
         words=ENCODERS,
         advanced=True,
         search=("centred", "sparse"),
@@ -59,24 +60,60 @@ Encoder = Annotated[
 LayerConstant = tuple[float, ...] | float | str
 EncoderC = Annotated[
     LayerConstant,
-    _constant("Layer C", "The auto-encoder's C. Smaller keeps only the strongest patterns."),
+    _constant(
+        "Layer C",
+        "How closely an auto-encoder fits its input. Smaller keeps only the strongest patterns.",
+    ),
 ]
 InputGain = Annotated[
-    LayerConstant, _constant("Input gain", "The a in the auto-encoder's H = σ(a(XWᵀ + b)).")
+    LayerConstant,
+    _constant(
+        "Input gain", "How large an auto-encoder's random weights are: the a in H = σ(a(XWᵀ + b))."
+    ),
 ]
-OutputGain = Annotated[LayerConstant, _constant("Output gain", "The g in a layer's σ(g·Xβᵀ).")]
+OutputGain = Annotated[
+    LayerConstant,
+    _constant("Output gain", "How much a layer's learned weights are enlarged: the g in σ(g·Xβᵀ)."),
+]
 
 
+@document_parameters
 @dataclass(eq=False, repr=False)
 class MLELMClassifier(BaseELM):
-    """Layers learned one by one as ELM auto-encoders, and a closed-form readout.
+    """The multi-layer ELM learns each layer as an auto-encoder, without back-propagation.
 
-    Fitted, besides what `Network` has: `encoder_`, the first layer's auto-encoder.
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    layers_ : list of Layer
+        The hidden layers, each with its `weights`, `bias` and `activation`.
+    encoder_ : AutoEncoder
+        The first layer's auto-encoder, which `reconstruct` uses.
+    coef_ : ndarray of shape (n_units, n_classes)
+        The output weights.
+    intercept_ : ndarray of shape (n_classes,)
+        What is added to each class's score.
+
+    References
+    ----------
+    Kasun, Zhou, Huang and Vong (2013), "Representational learning with ELMs for big data".
+
+    Examples
+    --------
+    >>> from classifiers import MLELMClassifier, load
+    >>> digits = load("example:digits")
+    >>> model = MLELMClassifier(hidden=(50, 300))
+    >>> model = model.fit(digits.X[:500], digits.y[:500])
+    >>> model.score(digits.X[500:], digits.y[500:]) > 0.85
+    True
     """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("encoder_",)
     presets: ClassVar = {
-        "default": Preset("Sizes, scaling and constants follow the data.", {}),
+        "default": Preset("The sizes, scaling and constants are chosen from the data.", {}),
         "fast": Preset("Small layers, for a first look.", {"hidden": (300, 1000)}),
         "paper": Preset(
             "The authors' sizes and constants, which were made for MNIST.",
@@ -91,7 +128,7 @@ class MLELMClassifier(BaseELM):
             },
         ),
         "textbook": Preset(
-            "The published equations in float64, with a literal C.",
+            "The published equations as they stand, with their C.",
             {
                 "hidden": (300, 1000),
                 "C": 1e4,
@@ -114,7 +151,18 @@ class MLELMClassifier(BaseELM):
     output_gain: OutputGain = "auto"
 
     def reconstruct(self, X: Any) -> np.ndarray:
-        """The rows as the first layer's auto-encoder gives them back (Hβ), in their own units."""
+        """Return the samples as the first layer's auto-encoder gives them back (Hβ).
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+
+        Returns
+        -------
+        X_back : ndarray of shape (n_samples, n_features)
+            The reconstructed samples, in the units of `X`.
+        """
         check_is_fitted(self)
         rows = as_rows(self, X, reset=False)
         raw = self._inputs(rows).take(slice(None))
@@ -166,11 +214,9 @@ class MLELMClassifier(BaseELM):
 
         return sum(layer(inputs, units) for inputs, units in pairwise(sizes))
 
-    def _building_memory(self, count: int, sizes: tuple[int, ...], item: int) -> int:
+    def _building_memory(self, count: int, sizes: tuple[int, ...], precision: str) -> int:
         def layer(inputs: int, units: int) -> int:
             solved = inputs if is_narrowed(inputs, units, self.encoder) else units
-            rows = min(count, block_rows(inputs))
-            blocks = rows * inputs * (16 + item) + 2 * item * min(count, 4096) * solved
-            return 8 * (3 * solved**2 + 5 * inputs * units) + blocks
+            return costs.autoencoder_memory(count, inputs, units, solved, precision)
 
         return max(layer(inputs, units) for inputs, units in pairwise(sizes))

@@ -1,8 +1,8 @@
-"""Classifiers that end in the ridge solve."""
+"""The base of the classifiers that build features, and then solve for output weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -11,28 +11,32 @@ from classifiers.execution.device import array, tensor
 from classifiers.linalg.features import Features
 from classifiers.linalg.ridge import fit_ridge
 from classifiers.linalg.ridge_path import fit_path, path_scores
-from classifiers.models.base import OutOfFold, signed_targets
+from classifiers.models.base import OutOfFold, Ridge, signed_targets
 from classifiers.models.inner_splits import group_folds
-from classifiers.models.scaled import Scaled
+from classifiers.models.scaled import BaseScaledClassifier
 from classifiers.utils import progress
 from classifiers.utils.parameters import Param
 
-Ridge = Annotated[
-    float | str,
-    Param(
-        "Ridge",
-        "How strongly the output weights are held down, relative to the mean diagonal of HᵀH. "
-        "Larger is smoother. 'auto' chooses by leave-one-out error on the training set.",
-        words=("auto",),
-        bounds=(1e-14, 1e6),
-        search=(1e-6, 100.0),
-    ),
-]
+
+@dataclass(frozen=True)
+class TrainingFeatures:
+    """These are the features H of the training set, with what the solve needs to know of them."""
+
+    features: Features
+    y_true: np.ndarray  # The class of each row of H, which may include copies of images.
+    groups: np.ndarray | None
+    precision: str
+    rng: np.random.Generator  # The stream that the solve draws from.
+    loo_rows: np.ndarray | None = None  # The rows to leave out in turn, if not just any will do.
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Readout(Scaled):
-    """Scores are H @ `coef_` + `intercept_`, where a subclass says what H is."""
+class BaseRidgeReadout(BaseScaledClassifier):
+    """This is the base of the ELMs, whose scores are H @ `coef_` + `intercept_`.
+
+    A subclass says what H is: `_build_features` learns it from the training set, and `_features`
+    computes it for new rows. `_solve` then finds the output weights.
+    """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("coef_", "intercept_")
     takes_gpu: ClassVar = True
@@ -42,8 +46,9 @@ class Readout(Scaled):
         float | None,
         Param(
             "C",
-            "Solves the published β = (HᵀH + I/C)⁻¹HᵀT as it stands, with no centring and no "
-            "intercept, in place of the ridge above.",
+            "The constant of the published ELM equation, β = (HᵀH + I/C)⁻¹HᵀT. Larger fits the "
+            "training set more closely. If it is given, that equation is solved as it stands, with "
+            "no centring and no intercept, and the ridge is not used.",
             words=("none",),
             bounds=(1e-12, 1e14),
             advanced=True,
@@ -53,72 +58,77 @@ class Readout(Scaled):
         str,
         Param(
             "Precision",
-            "The arithmetic of the large products. 'auto' takes float64 for small problems, and "
-            "otherwise int8 where the processor is fast at it, or float32.",
+            "How many digits the large matrix products keep. Fewer are quicker. 'auto' takes "
+            "float64 for small problems, and otherwise int8 where the processor is fast at it, or "
+            "float32.",
             words=("auto", "int8", "float32", "float64"),
             advanced=True,
         ),
     ] = "auto"
 
+    def _build_features(
+        self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator
+    ) -> TrainingFeatures:
+        """Fit everything before the output weights, and return the training set's H."""
+        raise NotImplementedError
+
     def _features(self, rows: Rows) -> Features:
-        """H, for raw rows."""
+        """Return H for raw rows."""
         raise NotImplementedError
 
     def _least_ridge(self, features: Features, precision: str) -> float:
-        """That 'auto' may choose."""
+        """Return the smallest ridge that the automatic search may choose."""
         return 0.0
 
-    def fit_path(self, rows: Rows, y: np.ndarray, ridges: Sequence[float]) -> None:
-        """Fit for `path_scores` alone: one Gram matrix serves every ridge."""
+    def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+        return self._solve(self._build_features(rows, y_true, rng))
 
-        def solve(features: Features, targets: np.ndarray, *how: Any) -> None:
-            self.path_ = fit_path(features, targets, ridges, *how), len(ridges)
-
-        self._fit_with(solve, rows, y)
-
-    def path_scores(self, rows: Rows) -> np.ndarray:
-        """Rows × ridges × classes."""
-        return path_scores(self._features(rows), *self.path_)
-
-    def _fit_with(self, solve: Callable[..., None], rows: Rows, y: np.ndarray) -> None:
-        self._instead = solve
-        try:
-            self.fit(rows, y)
-        finally:
-            del self._instead
-
-    def _solve(
-        self,
-        features: Features,
-        y_true: np.ndarray,
-        groups: np.ndarray | None,
-        precision: str,
-        rng: np.random.Generator,
-        loo_rows: np.ndarray | None = None,
-    ) -> OutOfFold:
-        chosen = self.parameters_
-        if instead := vars(self).get("_instead"):
-            instead(features, signed_targets(y_true), precision, rng)
-            return np.eye(y_true.max() + 1), np.arange(y_true.max() + 1)
+    def _solve(self, training: TrainingFeatures) -> OutOfFold:
+        """Fit the output weights, and return the scores and classes of the rows left out."""
+        ridge = self.parameters_["ridge"]
         with progress.stage(share=0.8):
             fit = fit_ridge(
-                features,
-                signed_targets(y_true),
-                ridge=None if chosen["ridge"] == "auto" else chosen["ridge"],
-                C=chosen["C"],
-                least=self._least_ridge(features, precision),
-                precision=precision,
-                rng=rng,
-                loo_rows=loo_rows,
-                folds=group_folds(y_true, groups, rng),
+                training.features,
+                signed_targets(training.y_true),
+                ridge=None if ridge == "auto" else ridge,
+                C=self.parameters_["C"],
+                least=self._least_ridge(training.features, training.precision),
+                precision=training.precision,
+                rng=training.rng,
+                loo_rows=training.loo_rows,
+                folds=group_folds(training.y_true, training.groups, training.rng),
             )
-        self.coef_, self.intercept_, self.arithmetic_ = fit.weights, fit.intercept, fit.precision
-        chosen |= {"ridge": fit.ridge, "precision": precision}
-        return fit.loo_scores, y_true[fit.loo_rows]
+        self.coef_ = fit.weights
+        self.intercept_ = fit.intercept
+        self.arithmetic_ = fit.precision
+        self.parameters_ |= {"ridge": fit.ridge, "precision": training.precision}
+        return fit.loo_scores, training.y_true[fit.loo_rows]
+
+    def fit_path(self, rows: Rows, y: np.ndarray, ridges: Sequence[float]) -> None:
+        """Build the features once, and solve for the output weights at each relative ridge.
+
+        One Gram matrix serves them all. The result is for `path_scores`; it cannot `predict`.
+        """
+
+        def build_and_solve(rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> None:
+            training = self._build_features(rows, y_true, rng)
+            targets = signed_targets(training.y_true)
+            self.path_ = fit_path(
+                training.features, targets, ridges, training.precision, training.rng
+            )
+
+        self._run_fit(build_and_solve, *self._training_set(rows, y, groups=None))
+
+    def path_scores(self, rows: Rows) -> np.ndarray:
+        """Return the scores after `fit_path`, with the shape (n_samples, n_ridges, n_classes)."""
+        _, intercepts = self.path_
+        n_ridges = len(intercepts) // len(self.classes_)
+        return path_scores(self._features(rows), self.path_, n_ridges)
 
     def _scores(self, rows: Rows) -> np.ndarray:
-        features, weights = self._features(rows), tensor(self.coef_)
+        features = self._features(rows)
+        weights = tensor(self.coef_)
         scores = np.empty((len(rows), len(self.intercept_)))
-        for part in progress.track(features.blocks()):
-            scores[part] = array(features.times(weights, part)) + self.intercept_
+        for block in progress.track(features.blocks()):
+            scores[block] = array(features.times(weights, block)) + self.intercept_
         return scores

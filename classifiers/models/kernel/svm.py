@@ -2,8 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from math import comb
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 import torch
@@ -12,9 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 
 from classifiers.data.rows import Rows, sample_index, slices
+from classifiers.execution import costs
 from classifiers.execution.device import array, tensor
-from classifiers.linalg.costs import EACH_VALUE, RATES
-from classifiers.linalg.products import SMALL_WORK
+from classifiers.execution.sizes import SMALL_WORK
 from classifiers.models.base import OutOfFold
 from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.kernel.svm_multiclass import (
@@ -31,19 +30,55 @@ from classifiers.models.kernel.svm_solver import (
     Solver,
     row_squares,
 )
-from classifiers.models.multiclass import class_scores
+from classifiers.models.multiclass import class_scores, class_scores_to_onnx, count_machines
 from classifiers.models.registry import Preset
-from classifiers.models.scaled import Scaled
+from classifiers.models.scaled import BaseScaledClassifier
 from classifiers.utils import progress
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
+
 _CALIBRATING = 300  # Left-out rows that are enough.
+_GATHERED_SHARE = 0.05  # Of the support vectors, up to which ONNX gathers those of a machine.
 
 
+@document_parameters
 @dataclass(eq=False, repr=False, kw_only=True)
-class SVMClassifier(Scaled):
-    """Fitted: `support_` (row numbers), `support_vectors_` (scaled), `duals_` (machines ×
-    support vectors, as CSR's three arrays), `intercept_` and `converged_`."""
+class SVMClassifier(BaseScaledClassifier):
+    """The support vector machine finds the widest margin, straight or bent by a kernel.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    support_ : ndarray of shape (n_support,)
+        The indices of the support vectors in the training set.
+    support_vectors_ : ndarray of shape (n_support, n_features)
+        The support vectors, scaled.
+    duals_ : tuple of ndarray
+        The weights, of shape (n_machines, n_support), as the three arrays of a CSR matrix.
+    intercept_ : ndarray of shape (n_machines,)
+        What is added to each two-class machine's margin.
+    converged_ : bool
+        Whether the solver finished within `iteration_limit`.
+
+    References
+    ----------
+    Cortes and Vapnik (1995), "Support-vector networks".
+
+    Examples
+    --------
+    >>> from classifiers import SVMClassifier, load
+    >>> wine = load("example:wine")
+    >>> model = SVMClassifier()
+    >>> model = model.fit(wine.X[::2], wine.y[::2])
+    >>> model.score(wine.X[1::2], wine.y[1::2]) > 0.9
+    True
+    """
 
     fitted_state: ClassVar[tuple[str, ...]] = (
         "support_",
@@ -53,10 +88,10 @@ class SVMClassifier(Scaled):
         "converged_",
     )
     presets: ClassVar = {
-        "default": Preset("An RBF kernel whose width follows the data.", {}),
+        "default": Preset("An RBF kernel, with its gamma chosen from the data.", {}),
         "fast": Preset("The same, solved less exactly.", {"tol": 0.1}),
     }
-    to_shrink: ClassVar = "Use fewer samples, or fewer values with PCA."
+    to_shrink: ClassVar = "Use fewer samples, or fewer features with PCA."
     takes_gpu: ClassVar = True
 
     kernel: Annotated[
@@ -80,8 +115,9 @@ class SVMClassifier(Scaled):
         float | str,
         Param(
             "Gamma",
-            "In exp(−γ‖x − y‖²) and (γ x·y + c)ᵈ, on scaled values. Larger is more local. 'auto' "
-            "is 1 / (the number of values × their variance).",
+            "How far one sample's influence reaches: larger is more local, and bends the boundary "
+            "more. It is the γ in exp(−γ‖x − y‖²) and (γ x·y + c)ᵈ, on scaled features. 'auto' is "
+            "1 / (the number of features × their variance).",
             words=("auto",),
             bounds=(1e-30, 1e30),
             search=(1e-5, 3.0),
@@ -91,23 +127,34 @@ class SVMClassifier(Scaled):
         str,
         Param(
             "Strategy",
-            "A machine for each pair of classes, which then vote, or for each class against the "
-            "rest, which is slower.",
+            "How more than two classes are handled. 'one-against-one' fits each pair and lets them "
+            "vote. 'one-against-all' fits each class against the rest, which is slower.",
             words=("one-against-one", "one-against-all"),
         ),
     ] = "one-against-one"
     degree: Annotated[
-        int, Param("Degree", "The d of the polynomial kernel.", bounds=(1, 10), advanced=True)
+        int,
+        Param(
+            "Degree",
+            "The power d in the polynomial kernel, (γ x·y + c)ᵈ.",
+            bounds=(1, 10),
+            advanced=True,
+        ),
     ] = 3
     coef0: Annotated[
         float,
-        Param("Constant", "The c of the polynomial kernel.", bounds=(0.0, 1e9), advanced=True),
+        Param(
+            "Constant",
+            "The constant c in the polynomial kernel, (γ x·y + c)ᵈ.",
+            bounds=(0.0, 1e9),
+            advanced=True,
+        ),
     ] = 1.0
     tol: Annotated[
         float,
         Param(
             "Tolerance",
-            "How far a sample may break the conditions of the optimum.",
+            "How close to the best solution training must come. Larger stops sooner.",
             bounds=(1e-9, 1.0),
             advanced=True,
         ),
@@ -116,7 +163,7 @@ class SVMClassifier(Scaled):
         int | None,
         Param(
             "Iteration limit",
-            "The most steps of one libsvm solve. The result says if it was reached.",
+            "The most steps that the solver may take at a time. A warning says if it is reached.",
             words=("none",),
             bounds=(1, 2**31 - 1),
             advanced=True,
@@ -124,22 +171,26 @@ class SVMClassifier(Scaled):
     ] = None
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        count, item = len(rows), np.dtype(_arithmetic(rows)).itemsize
-        if count <= AT_ONCE:
-            return 3 * item * count * rows.width + 24 * count**2
-        each = min(count, 2 * count // n_classes) if self.strategy == "one-against-one" else count
-        working = min(each // 3, MOST_WORKING)
-        solving = item * (each * rows.width + min(each * working, CACHE_VALUES)) + 20 * working**2
-        return count * (item * rows.width + 100 * n_classes) + torch.get_num_threads() * solving
+        n_samples = len(rows)
+        precision = _arithmetic(rows)
+        if n_samples <= AT_ONCE:
+            return costs.svm_whole_kernel_memory(n_samples, rows.width, precision)
+        n_seen = int(self._samples_per_machine(n_samples, n_classes))
+        n_working = min(n_seen // 3, MOST_WORKING)
+        n_cached = min(n_seen * n_working, CACHE_VALUES)
+        machine = costs.svm_machine_memory(n_seen, rows.width, n_working, n_cached, precision)
+        samples = costs.svm_samples_memory(n_samples, rows.width, n_classes, precision)
+        return samples + torch.get_num_threads() * machine
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
-        """A rough guess, since it depends on how many samples turn out to be support vectors."""
-        pairwise = self.strategy == "one-against-one"
-        each = 2 * len(rows) / n_classes if pairwise else len(rows)
-        support = min(each, 4 * each**0.7)
-        values = each * support * (rows.width / RATES[_arithmetic(rows)] + 3 * EACH_VALUE)
-        solving = comb(n_classes, 1 + pairwise) * (values + 12 * EACH_VALUE * support**2 + 6e-5)
+        n_machines = count_machines(self.strategy, n_classes)
+        n_seen = self._samples_per_machine(len(rows), n_classes)
+        solving = costs.svm_seconds(n_machines, n_seen, rows.width, _arithmetic(rows))
         return self._scaling_seconds(rows) + solving
+
+    def _samples_per_machine(self, n_samples: int, n_classes: int) -> float:
+        """Return how many samples a two-class machine sees, on average."""
+        return 2 * n_samples / n_classes if self.strategy == "one-against-one" else n_samples
 
     def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
         chosen = self.parameters_
@@ -204,6 +255,31 @@ class SVMClassifier(Scaled):
         return np.concatenate(
             [self._score_with(x, vectors, (weights, self.intercept_)) for x in blocks]
         )
+
+    def scores_to_onnx(self, x: "Value") -> "Value":
+        """Return the class scores as ONNX."""
+        kernel_values = self._kernel().to_onnx(self.scaler_.to_onnx(x), self.support_vectors_)
+        shape = len(self.intercept_), len(self.support_vectors_)
+        margins = _sparse_product_to_onnx(kernel_values, sparse.csr_array(self.duals_, shape))
+        return class_scores_to_onnx(self.strategy, margins + self.intercept_, len(self.classes_))
+
+
+def _sparse_product_to_onnx(x: "Value", weights: sparse.csr_array) -> "Value":
+    """Return x @ weights.T as ONNX, for weights of shape (n_machines, n_support_vectors).
+
+    Where each machine has few of the vectors, they are gathered, not multiplied by zeros.
+    """
+    n_machines, n_vectors = weights.shape
+    n_used = np.diff(weights.indptr)
+    if n_used.max() > n_vectors * _GATHERED_SHARE:
+        return x @ weights.T.toarray()
+    # A row for each machine, padded with zeros to the length of the longest.
+    is_used = np.arange(n_used.max()) < n_used[:, None]
+    indices = np.zeros(is_used.shape, int)
+    factors = np.zeros(is_used.shape)
+    indices[is_used] = weights.indices
+    factors[is_used] = weights.data
+    return (x.columns(indices) * factors).reduce("Sum", axis=2).reshape(n_machines)
 
 
 def _arithmetic(rows: Rows) -> str:

@@ -93,16 +93,21 @@ def one_by_one(
 
 
 def are_small(counts: np.ndarray) -> bool:
-    """Whether classes of these sizes should be solved `in_blocks`."""
+    """Return whether classes of these sizes take the fast path `in_blocks`, not pair by pair.
+
+    See "Named fast paths" in docs/speed.md for what it gains.
+    """
     return bool(
         counts.sum() <= AT_ONCE or counts.max() <= min(_SMALL, AT_ONCE / len(counts) ** 0.5)
     )
 
 
 def teams(count: int) -> list[np.ndarray]:
-    """Sets of about √count classes, in just one of which each two classes meet.
+    """Return sets of about √count classes, in just one of which each two classes meet.
 
-    They are the lines through a grid whose width is a prime, and which wraps round.
+    They are the lines through a grid whose width is a prime, and which wraps round. This is the
+    fast path for many small classes: one call of libsvm solves all the pairs of a team.
+    See "Named fast paths" in docs/speed.md for what it gains.
     """
     width = next(n for n in range(isqrt(count) + 1, 2 * count) if all(n % d for d in range(2, n)))
     down = np.arange(width)

@@ -6,6 +6,7 @@ until none is left. That is libsvm's own solution, to its tolerance.
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -14,7 +15,11 @@ from sklearn.svm import SVC
 from torch import Tensor
 
 from classifiers.execution.device import array
-from classifiers.linalg.products import affine, product
+from classifiers.linalg.arrays import product
+from classifiers.linalg.products import affine
+
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
 
 _WIDE = 2000
 _START, _ADDED = 500, 400
@@ -41,6 +46,17 @@ class Kernel:
         else:
             z = affine(a * (2 * self.gamma), b, offsets)
         return z.sub_(self.gamma * row_squares(a)[:, None]).exp_()
+
+    def to_onnx(self, x: "Value", vectors: np.ndarray) -> "Value":
+        """Return the kernel's values between the rows `x` and the support vectors, as ONNX."""
+        products = x.times_stored(vectors.T)
+        if self.kind == "linear":
+            return products
+        if self.kind == "poly":
+            return (products * self.gamma + self.coef0).op("Pow", self.degree)
+        vector_squares = np.square(vectors, dtype=float).sum(1)
+        minus_squared_distances = products * 2 - vector_squares - (x * x).reduce("Sum")
+        return (minus_squared_distances * self.gamma).op("Exp")
 
 
 def row_squares(x: Tensor) -> Tensor:

@@ -2,27 +2,30 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from classifiers.data.rows import Rows, View, sample_index
+from classifiers.execution import costs
 from classifiers.execution.device import array, on_gpu, tensor
-from classifiers.linalg.costs import EACH_VALUE, RATES
 from classifiers.linalg.products import bfloat16_is_fast
 from classifiers.models.base import MOST_UNITS, OutOfFold
 from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.learned import Learned, Weights
+from classifiers.models.neural.onnx_layers import layer_to_onnx
 from classifiers.models.neural.sizes import Size, size_of
 from classifiers.models.neural.training import PooledDropout, Samples, Schedule, evaluate, train
-from classifiers.models.scaled import Scaled
+from classifiers.models.scaled import BaseScaledClassifier
 from classifiers.utils import progress
 from classifiers.utils.parameters import Param
 
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
+
 _SMALL_VALUES = 2**22
-_STEP_SECONDS = 4e-4  # Of a step of training, however small.
 _SPANNED = 1000  # The most samples whose span is quick to find.
 _HELD = 300  # Samples that are enough to validate on.
 _REFIT_BELOW = 2000  # Fewer samples cannot spare a validation set, so they train again with it.
@@ -31,7 +34,7 @@ Layers = Annotated[
     tuple[int, ...] | int,
     Param(
         "Dense layers",
-        "The width of each fully connected hidden layer, such as 512, 256.",
+        "The number of units in each fully connected hidden layer, such as 512, 256.",
         bounds=(1, MOST_UNITS),
         per_layer=True,
         search=((32, 1024), (32, 512)),
@@ -41,8 +44,8 @@ Rate = Annotated[
     float | str,
     Param(
         "Learning rate",
-        "Its peak: it rises over the first 15 % of training and then falls to nothing. 'auto' "
-        "suits the optimiser.",
+        "How large each step of learning is, at its peak: it rises over the first 15 % of training "
+        "and then falls to zero. 'auto' takes a rate that suits the optimiser.",
         words=("auto",),
         bounds=(1e-9, 1e9),
         search=(3e-4, 3e-2),
@@ -51,7 +54,7 @@ Rate = Annotated[
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class BaseTorchClassifier(Scaled):
+class BaseTorchClassifier(BaseScaledClassifier):
     """Fitted: `weights_` (by torch's names), `shapes_` (of the views) and `history_`."""
 
     fitted_state: ClassVar[tuple[str, ...]] = ("shapes_", "history_", "weights_")
@@ -61,7 +64,7 @@ class BaseTorchClassifier(Scaled):
         int | str,
         Param(
             "Epochs",
-            "Passes over the training set. 'auto' takes more for few samples.",
+            "The number of passes over the training set. 'auto' takes more for few samples.",
             words=("auto",),
             bounds=(1, 100_000),
         ),
@@ -71,7 +74,7 @@ class BaseTorchClassifier(Scaled):
         int | str,
         Param(
             "Batch",
-            "The most samples in one step. Every sample is used in each epoch.",
+            "The most samples in one step of learning. Every sample is used in each epoch.",
             words=("auto",),
             bounds=(2, 1_000_000),
             advanced=True,
@@ -82,21 +85,27 @@ class BaseTorchClassifier(Scaled):
         str,
         Param(
             "Optimiser",
-            "'adam' (AdamW) adapts each weight's step. 'sgd' is plain descent with momentum.",
+            "How the weights are updated. 'adam' (AdamW) adapts each weight's step. 'sgd' is plain "
+            "gradient descent with momentum.",
             words=("adam", "sgd"),
             advanced=True,
         ),
     ] = "adam"
     momentum: Annotated[
         float,
-        Param("Momentum", "How much of each step carries on.", bounds=(0.0, 0.999), advanced=True),
+        Param(
+            "Momentum",
+            "How much of each step of learning carries over into the next.",
+            bounds=(0.0, 0.999),
+            advanced=True,
+        ),
     ] = 0.9
     patience: Annotated[
         int | None,
         Param(
             "Early stopping",
-            "Stop after so many epochs with no lower loss on a validation set of the training "
-            "data, and keep the best epoch.",
+            "Stop after this many epochs without a lower loss on samples held out of the training "
+            "set, and keep the best epoch.",
             words=("none",),
             bounds=(1, 100_000),
             advanced=True,
@@ -106,8 +115,8 @@ class BaseTorchClassifier(Scaled):
         str,
         Param(
             "Precision",
-            "The arithmetic of training. 'auto' takes bfloat16 for large data where the processor "
-            "is fast at it.",
+            "How many digits training keeps. bfloat16 keeps fewer, and 'auto' takes it for large "
+            "data where the processor is fast at it.",
             words=("auto", "bfloat16", "float32"),
             advanced=True,
         ),
@@ -129,7 +138,7 @@ class BaseTorchClassifier(Scaled):
         coarse = large and not self._is_spanned(len(rows), rows.width) and bfloat16_is_fast()
         return "bfloat16" if coarse else "float32"
 
-    def _pretraining_seconds(self, count: int, width: int, rate: float) -> float:
+    def _pretraining_seconds(self, count: int, width: int, precision: str) -> float:
         return 0.0
 
     def _settled(self, rows: Rows) -> dict[str, Any]:
@@ -148,19 +157,26 @@ class BaseTorchClassifier(Scaled):
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         settled, (width, size) = self._settled(rows), self._size(rows, n_classes)
-        item = (2 if settled["precision"] == "bfloat16" else 4) + 4 * (width < rows.width)
-        training = 32 * size.weights + 12 * min(settled["batch"], len(rows)) * size.values
-        first_layer = 8 * rows.width * self.checked_parameters()["hidden"][0] * (width < rows.width)
-        return item * len(rows) * rows.width + training + first_layer + 2**25
+        n_bytes = costs.training_memory(
+            len(rows), rows.width, settled["batch"], size.weights, size.values, settled["precision"]
+        )
+        if width < rows.width:
+            n_units = self.checked_parameters()["hidden"][0]
+            n_bytes += costs.span_memory(len(rows), rows.width, n_units)
+        return n_bytes
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
-        settled, (width, size) = self._settled(rows), self._size(rows, n_classes)
-        rate, samples = RATES[settled["precision"]], settled["epochs"] * len(rows)
-        each_step = _STEP_SECONDS + EACH_VALUE * size.weights
-        each_sample = 3 * size.multiplications / rate + 0.7 * EACH_VALUE * size.values
-        training = samples * (each_sample + each_step / settled["batch"])
-        training += self._pretraining_seconds(len(rows), width, rate)
-        return self._scaling_seconds(rows) + training * (1.5 if len(rows) < _REFIT_BELOW else 1)
+        settled = self._settled(rows)
+        width, size = self._size(rows, n_classes)
+        precision = settled["precision"]
+        epoch = costs.epoch_seconds(
+            len(rows), settled["batch"], size.weights, size.multiplications, size.values, precision
+        )
+        training = settled["epochs"] * epoch + self._pretraining_seconds(
+            len(rows), width, precision
+        )
+        n_trainings = 1.5 if len(rows) < _REFIT_BELOW else 1  # The second is about half as long.
+        return self._scaling_seconds(rows) + n_trainings * training
 
     def learned(self, shown: Rows) -> Learned:
         first = next(iter(self.weights_.values()))
@@ -240,9 +256,19 @@ class BaseTorchClassifier(Scaled):
         blocks = (tensor(scaled.take(part)) for part in progress.track(rows.blocks()))
         return array(torch.cat([evaluate(network, block) for block in blocks]).double())
 
+    def scores_to_onnx(self, x: "Value") -> "Value":
+        """Return the class scores as ONNX, which computes the network in float32."""
+        scaled = self.scaler_.to_onnx(x).cast("float32")
+        scores, _ = layer_to_onnx(self.trained_network(), scaled)
+        return scores.cast("float64")
+
 
 def row_span(X: Tensor) -> Tensor:
-    """Orthogonal rows that span X's, sized so that its values keep their spread along them."""
+    """Return orthogonal rows that span X's, sized so that its features keep their spread.
+
+    This is the fast path for few samples of many features: a network trains on their coordinates
+    along these rows. See "Named fast paths" in docs/speed.md for what it gains.
+    """
     X = X.float()
     values, vectors = torch.linalg.eigh((X @ X.T).double())
     kept = values > 1e-5 * values[-1]

@@ -2,29 +2,74 @@
 
 from dataclasses import KW_ONLY, dataclass
 from math import inf
-from typing import Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 
 from classifiers.data.rows import Rows
-from classifiers.models.image_input import OnImages, as_images, filter_images, full_shape
+from classifiers.models.image_input import (
+    BaseImageClassifier,
+    as_images,
+    as_images_to_onnx,
+    filter_images,
+    full_shape,
+)
 from classifiers.models.learned import Learned
 from classifiers.models.neural.base import BaseTorchClassifier, Layers, dense_layers
+from classifiers.models.neural.onnx_layers import layer_to_onnx
 from classifiers.models.neural.training import pace
 from classifiers.models.registry import Preset
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
+
+if TYPE_CHECKING:
+    from classifiers.utils.onnx_graph import Value
 
 _LARGEST_MAP = 8  # Larger last maps are averaged down, or the dense layer would dwarf the rest.
 
 
+@document_parameters
 @dataclass(eq=False, repr=False)
-class CNNClassifier(OnImages, BaseTorchClassifier):
-    """Each layer convolves, pools, normalises and rectifies. Each region has layers of its own."""
+class CNNClassifier(BaseImageClassifier, BaseTorchClassifier):
+    """The convolutional neural network learns its filters by back-propagation.
+
+    Each layer convolves, pools, normalises and rectifies. Each region has layers of its own.
+
+    Parameters
+    ----------
+    image_shape : tuple of int, optional
+        The shape of each image, (H, W) or (H, W, C). Without it, a row is an image one pixel high.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    weights_ : dict of ndarray
+        The trained weights, by PyTorch's names.
+    history_ : tuple of Epoch
+        The loss and accuracy after each epoch, on the training and the validation samples.
+
+    References
+    ----------
+    LeCun, Bottou, Bengio and Haffner (1998), "Gradient-based learning applied to document
+    recognition".
+
+    Examples
+    --------
+    >>> from classifiers import CNNClassifier, load
+    >>> digits = load("example:digits")
+    >>> model = CNNClassifier(maps=(8, 16), epochs=5, image_shape=(8, 8))
+    >>> model = model.fit(digits.X[:500], digits.y[:500])
+    >>> model.score(digits.X[500:], digits.y[500:]) > 0.7
+    True
+    """
 
     presets: ClassVar = {
-        "default": Preset("Two convolution layers; the pace follows the data.", {}),
-        "fast": Preset("Fewer maps.", {"maps": (16, 16)}),
+        "default": Preset("Two convolution layers. The epochs are chosen from the data.", {}),
+        "fast": Preset("Fewer filters.", {"maps": (16, 16)}),
     }
     to_shrink: ClassVar = "Use fewer maps, smaller dense layers or a smaller batch."
 
@@ -45,14 +90,18 @@ class CNNClassifier(OnImages, BaseTorchClassifier):
     ] = 5
     pooling: Annotated[
         str,
-        Param("Pooling", "What is kept of each 2×2 block after a convolution.", ("max", "mean")),
+        Param(
+            "Pooling",
+            "Whether the largest or the mean of each 2×2 block is kept after a convolution.",
+            ("max", "mean"),
+        ),
     ] = "max"
     strided_from: Annotated[
         int | None,
         Param(
             "Stride from",
-            "In a map with so many pixels a side, filters take every second one, at a quarter of "
-            "the cost.",
+            "In images or maps with at least this many pixels a side, the filters move two pixels "
+            "at a time, which takes a quarter of the work.",
             words=("none",),
             bounds=(8, 100_000),
             advanced=True,
@@ -112,3 +161,12 @@ class Towers(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         pairs = zip(self.towers, as_images(x, self.shapes), strict=True)
         return torch.cat([tower(view).permute(0, 2, 3, 1).flatten(1) for tower, view in pairs], 1)
+
+    def to_onnx(self, x: "Value") -> "Value":
+        """Return `forward` as ONNX."""
+        views = as_images_to_onnx(x, self.shapes)
+        outputs = []
+        for tower, (images, sides) in zip(self.towers, views, strict=True):
+            maps, _ = layer_to_onnx(tower, images, sides)
+            outputs.append(maps.op("Transpose", perm=[0, 2, 3, 1]).op("Flatten"))
+        return outputs[0].concat(*outputs[1:])

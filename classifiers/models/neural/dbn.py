@@ -10,14 +10,14 @@ from torch import Tensor, nn
 
 from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
+from classifiers.execution import costs
 from classifiers.execution.device import array, tensor
-from classifiers.linalg.costs import EACH_VALUE
 from classifiers.models.base import MOST_UNITS
-from classifiers.models.elm.base import weight_count
 from classifiers.models.neural.base import BaseTorchClassifier, dense_layers
 from classifiers.models.neural.training import Pool, batches, pace
 from classifiers.models.registry import Preset
 from classifiers.utils import progress
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import Param
 
@@ -26,24 +26,54 @@ _BATCH = 128
 _DROPOUT = 0.1
 
 
+@document_parameters
 @dataclass(eq=False, repr=False)
 class DBNClassifier(BaseTorchClassifier):
-    """Restricted Boltzmann machines learned one on another, then fine-tuned with the labels.
+    """The deep belief network stacks restricted Boltzmann machines, and then learns the labels.
 
     Visible units are binary under the scaling "range", and Gaussian under any other.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    weights_ : dict of ndarray
+        The trained weights, by PyTorch's names.
+    history_ : tuple of Epoch
+        The loss and accuracy after each epoch, on the training and the validation samples.
+    first_rbm_ : tuple of ndarray
+        The first RBM's weights, visible biases and hidden biases, before fine-tuning.
+
+    References
+    ----------
+    Hinton, Osindero and Teh (2006), "A fast learning algorithm for deep belief nets".
+
+    Examples
+    --------
+    >>> from classifiers import DBNClassifier, load
+    >>> wine = load("example:wine")
+    >>> model = DBNClassifier(hidden=64, epochs=30)
+    >>> model = model.fit(wine.X[::2], wine.y[::2])
+    >>> model.score(wine.X[1::2], wine.y[1::2]) > 0.8
+    True
     """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("first_rbm_", "back_gain_")
     presets: ClassVar = {
-        "default": Preset("Two RBMs; units and pace follow the data.", {}),
-        "fast": Preset("One small RBM.", {"hidden": (256,), "pretraining": 2}),
+        "default": Preset("Two layers. The scaling and the epochs are chosen from the data.", {}),
+        "fast": Preset(
+            "One small layer, briefly pre-trained.", {"hidden": (256,), "pretraining": 2}
+        ),
     }
 
     hidden: Annotated[
         tuple[int, ...] | int,
         Param(
             "RBM layers",
-            "The number of hidden units of each restricted Boltzmann machine, such as 800, 500.",
+            "The number of units in each layer, such as 800, 500. Each is first trained as a "
+            "restricted Boltzmann machine (RBM).",
             bounds=(1, MOST_UNITS),
             per_layer=True,
             search=((64, 1000), (64, 800)),
@@ -54,8 +84,8 @@ class DBNClassifier(BaseTorchClassifier):
         int,
         Param(
             "Pre-training",
-            "Passes over the training set (100,000 samples at most) for each RBM, without labels. "
-            "Epochs are those of the fine-tuning that follows.",
+            "The number of passes over the training set (100,000 samples at most) in which each "
+            "layer learns without labels. The epochs are those of the training that follows.",
             bounds=(0, 100_000),
             search=(1, 15),
         ),
@@ -64,14 +94,26 @@ class DBNClassifier(BaseTorchClassifier):
         int,
         Param(
             "CD steps",
-            "Gibbs steps in each update of contrastive divergence.",
+            "How many times a layer reconstructs its input in each step of pre-training (the Gibbs "
+            "steps of contrastive divergence).",
             bounds=(1, 1000),
             advanced=True,
         ),
     ] = 1
 
     def reconstruct(self, X: Any) -> np.ndarray:
-        """The rows as the first RBM gave them back before fine-tuning, in their own units."""
+        """Return the samples as the first RBM gave them back, before fine-tuning.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+
+        Returns
+        -------
+        X_back : ndarray of shape (n_samples, n_features)
+            The reconstructed samples, in the units of `X`.
+        """
         raw = as_rows(self, X, reset=False).take(slice(None))
         weights, visible, hidden = map(tensor, self.first_rbm_)
         x = tensor(self.scaler_.transform(raw, np.float32))
@@ -81,14 +123,6 @@ class DBNClassifier(BaseTorchClassifier):
     @property
     def _binary(self) -> bool:
         return self.scaler_.kind == "range"
-
-    def _best_scaling(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> str:
-        """Binary units where most values are at one end of the range, as ink and paper are."""
-        sample = rows.sample(1000, rng).take(slice(None)).astype(np.float64)
-        place = (sample - sample.min()) / (np.ptp(sample) or 1)
-        # Columns that never rise are no paper: they are merely on a smaller scale.
-        inked = (abs(place - 0.5) > 0.4).mean() > 0.75 and (place.max(0) > 0.9).mean() > 0.5
-        return "range" if inked else super()._best_scaling(rows, y_true, rng)
 
     def _network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
         sizes = (sum(map(prod, shapes)), *self.checked_parameters()["hidden"], n_classes)
@@ -114,18 +148,17 @@ class DBNClassifier(BaseTorchClassifier):
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
         widths = self.checked_parameters()["hidden"][:-1]
-        between = 2 * min(len(rows), MOST_PRETRAINED) * max(widths, default=0)
+        between = costs.rbm_outputs_memory(min(len(rows), MOST_PRETRAINED), max(widths, default=0))
         return super().expected_memory(rows, n_classes) + between
 
     def _automatic(self, count: int) -> dict[str, Any]:
         return pace(count, epochs=25, batch=256, rate=3e-3)
 
-    def _pretraining_seconds(self, count: int, width: int, rate: float) -> float:
-        weights = weight_count((width, *self.checked_parameters()["hidden"]))
+    def _pretraining_seconds(self, count: int, width: int, precision: str) -> float:
+        n_weights = costs.weight_count((width, *self.checked_parameters()["hidden"]))
         count = min(count, MOST_PRETRAINED)
-        each_step = 3e-4 + EACH_VALUE * weights
-        each_sample = (3 + 2 * self.steps) * weights / rate + each_step / _batch(count)
-        return self.pretraining * count * each_sample
+        epoch = costs.rbm_epoch_seconds(count, _batch(count), n_weights, self.steps, precision)
+        return self.pretraining * epoch
 
     @torch.no_grad()
     def _pretrain(self, network: nn.Module, X: Tensor) -> None:

@@ -9,15 +9,44 @@ from torch import nn
 from classifiers.models.neural.base import BaseTorchClassifier, Layers, dense_layers
 from classifiers.models.neural.training import pace
 from classifiers.models.registry import Preset
+from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 
 _ACTIVATIONS: dict[str, type[nn.Module]] = {"relu": nn.ReLU, "sigmoid": nn.Sigmoid, "tanh": nn.Tanh}
 
 
+@document_parameters
 @dataclass(eq=False, repr=False)
 class MLPClassifier(BaseTorchClassifier):
+    """The multi-layer perceptron is a network of dense layers, trained by back-propagation.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    parameters_ : dict
+        The parameters, with each 'auto' replaced by the value that was chosen.
+    weights_ : dict of ndarray
+        The trained weights, by PyTorch's names.
+    history_ : tuple of Epoch
+        The loss and accuracy after each epoch, on the training and the validation samples.
+
+    References
+    ----------
+    Rumelhart, Hinton and Williams (1986), "Learning representations by back-propagating errors".
+
+    Examples
+    --------
+    >>> from classifiers import MLPClassifier, load
+    >>> wine = load("example:wine")
+    >>> model = MLPClassifier(hidden=32, epochs=20)
+    >>> model = model.fit(wine.X[::2], wine.y[::2])
+    >>> model.score(wine.X[1::2], wine.y[1::2]) > 0.85
+    True
+    """
+
     presets: ClassVar = {
-        "default": Preset("Two layers; scaling and pace follow the data.", {}),
+        "default": Preset("Two layers. The scaling and the epochs are chosen from the data.", {}),
         "fast": Preset("One small layer.", {"hidden": (128,)}),
     }
 
@@ -27,7 +56,7 @@ class MLPClassifier(BaseTorchClassifier):
         str,
         Param(
             "Activation",
-            "The function after each hidden layer.",
+            "The function that each hidden unit applies to the weighted sum of its inputs.",
             tuple(_ACTIVATIONS),
             search=("relu", "tanh"),
         ),

@@ -44,6 +44,11 @@ class Pool:
 
 
 class PooledDropout(nn.Dropout):
+    """This dropout takes its masks from a `Pool`: the fast path of the DBN's fine-tuning.
+
+    See "Named fast paths" in docs/speed.md for what it gains.
+    """
+
     def __init__(self, p: float) -> None:
         super().__init__(p)
         self._masks = Pool(lambda count: (torch.rand(count) >= p) / (1 - p))

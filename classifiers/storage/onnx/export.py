@@ -1,4 +1,8 @@
-"""Write a model as ONNX, once ONNX Runtime has given the same answers from it."""
+"""Write a model as ONNX, once ONNX Runtime has given the same answers from it.
+
+Each step and classifier writes its own formula, in `to_onnx` and `scores_to_onnx`. The ONNX
+packages are optional, so they are imported inside the functions.
+"""
 
 import json
 import os
@@ -10,38 +14,75 @@ import numpy as np
 
 from classifiers.core.model import Model
 from classifiers.core.runner import Fitted
-from classifiers.data.rows import Rows, sample_index
+from classifiers.data.rows import Rows, sample_index, slices
 from classifiers.io.inputs import input_files
 from classifiers.utils.errors import InputError, counted
 from classifiers.utils.writing import require_not_an_input, write_whole
 
-_CHECKED, _TOLERANCE = 200, 2e-3
+_CHECKED_ROWS = 200
+_BATCH_ROWS = 25
+_TOLERANCE = 2e-3  # Of a probability.
+# A sample on the very edge of a vote or a hard limit may fall either way.
+_AGREEING_SHARE = 0.99
 
 
 def export_onnx(model: Any, path: str | os.PathLike[str], X: np.ndarray | None = None) -> str:
-    """It is checked on `X`, or else on its training data if that is still there. Says how."""
+    """Write a model as an ONNX file, after checking that ONNX Runtime agrees with it.
+
+    The file takes rows of raw features as "input", and gives "probabilities". Its metadata name the
+    classes and the columns.
+
+    Parameters
+    ----------
+    model : Model, the outcome of `fit`, or a fitted classifier
+        What to export.
+    path : str or path-like
+        The file to write.
+    X : ndarray of shape (n_samples, n_features), optional
+        Samples to check it on. By default they come from its training data if that is still there,
+        and are otherwise made up.
+
+    Returns
+    -------
+    report : str
+        Two sentences on the type of rows that the file takes, and on how closely it agreed.
+
+    Raises
+    ------
+    InputError
+        If ONNX cannot hold the model, or gives other probabilities. No file is written then.
+
+    Examples
+    --------
+    >>> from classifiers import Job, export_onnx, fit
+    >>> report = export_onnx(fit(Job("example:wine", "fisher")), "wine.onnx")
+    >>> report.split(".")[0]
+    'It takes float32 rows'
+    """
     if not (find_spec("onnx") and find_spec("onnxruntime")):
         raise InputError(
             "This needs two more packages. Run: pip install onnx onnxruntime", "results"
         )
     if isinstance(model, Fitted):
-        model, X = Model.of(model), model.data.X if X is None else X
-    model = model if isinstance(model, Model) else Model.around(model)
+        if X is None:
+            X = model.data.X
+        model = Model.of(model)
+    elif not isinstance(model, Model):
+        model = Model.around(model)
     require_not_an_input(path, input_files(model.origin))
-    content = _built(model, "float32")  # What cannot be exported is refused before any reading.
-    rows, kind = _samples(model, X)
+    content = _serialise(model, "float32")  # What cannot be exported is refused before any reading.
+    samples, sample_noun = _samples_to_check(model, X)
     # The graph takes rows as they are, without the checks and rescaling that `Model` adds.
-    inputs = model.pipeline.transform(Rows.of(rows, model.schema.image_shape))
+    inputs = model.pipeline.transform(Rows.of(samples, model.schema.image_shape))
     expected = model.pipeline.classifier.predict_proba(inputs)
-    # Values with a large offset need more digits than float32 has.
     for dtype in ("float32", "float64"):
-        content = content if dtype == "float32" else _built(model, dtype)
-        errors = np.abs(_run(content, rows.astype(dtype)) - expected).max(1)
-        # A sample on the very edge of a vote or a hard limit may fall either way.
-        if np.quantile(errors, 0.99, method="nearest") <= _TOLERANCE:
+        if dtype == "float64":  # Features with a large offset need more digits than float32 has.
+            content = _serialise(model, dtype)
+        errors = np.abs(_run(content, samples.astype(dtype)) - expected).max(1)
+        if np.quantile(errors, _AGREEING_SHARE, method="nearest") <= _TOLERANCE:
             write_whole(path, content)
             return (
-                f"It takes {dtype} rows. On {counted(len(rows), kind)}, ONNX Runtime's "
+                f"It takes {dtype} rows. On {counted(len(samples), sample_noun)}, ONNX Runtime's "
                 f"probabilities differ by at most {errors.max():.1g}."
             )
     raise InputError(
@@ -51,31 +92,23 @@ def export_onnx(model: Any, path: str | os.PathLike[str], X: np.ndarray | None =
     )
 
 
-def _built(model: Model, dtype: str) -> bytes:
+def _serialise(model: Model, dtype: str) -> bytes:
+    """Return the content of the model's ONNX file, for input rows of this type."""
     from google.protobuf.message import EncodeError
     from onnx import helper
 
-    from classifiers.storage.onnx import convolutions  # noqa: F401  (It registers its kinds.)
-    from classifiers.storage.onnx.scores import scores
     from classifiers.utils.onnx_graph import Graph, Value
 
-    classifier, schema, rule = model.pipeline.classifier, model.schema, model.decision_rule()
-    x = Value(Graph(), "input", dtype)
-    inputs = x.cast("float64")
+    graph = Graph()
+    rows = Value(graph, "input", dtype)
+    x = rows.cast("float64")
     for step in model.pipeline.steps.values():
-        inputs = step.to_onnx(inputs, schema.image_shape)
-    found = scores(classifier, inputs) + classifier.offsets_
-    probabilities = (found / classifier.temperature_).op("Softmax", axis=1).cast("float32")
-    proto = x.graph.model(x, model.n_features_in_, probabilities, len(model.labels))
-    facts = {
-        "classes": list(map(str, model.labels)),
-        "columns": schema.feature_names or None,
-        "categories": {c.name: c.levels for c in schema.features if c.levels is not None},
-        "image_shape": schema.image_shape,
-        "positive": rule and str(model.labels[rule[0]]),
-        "threshold": rule and rule[1],
-    }
-    helper.set_model_props(proto, {name: json.dumps(value) for name, value in facts.items()})
+        x = step.to_onnx(x, model.schema.image_shape)
+    classifier = model.pipeline.classifier
+    scores = classifier.scores_to_onnx(x) + classifier.offsets_
+    probabilities = (scores / classifier.temperature_).op("Softmax", axis=1).cast("float32")
+    proto = graph.model(rows, model.n_features_in_, probabilities, len(model.labels))
+    helper.set_model_props(proto, _metadata(model))
     try:
         return proto.SerializeToString()
     except (EncodeError, ValueError):
@@ -84,33 +117,62 @@ def _built(model: Model, dtype: str) -> bytes:
         ) from None
 
 
-def _samples(model: Model, X: np.ndarray | None) -> tuple[np.ndarray, str]:
-    rng, image, coded = np.random.default_rng(0), model.schema.image, list(model.schema.categories)
+def _metadata(model: Model) -> dict[str, str]:
+    """Return what a user of the file must know of its inputs and outputs, each as JSON."""
+    schema = model.schema
+    facts: dict[str, Any] = {
+        "classes": [str(label) for label in model.labels],
+        "columns": schema.feature_names or None,
+        "categories": {
+            column.name: column.levels for column in schema.features if column.levels is not None
+        },
+        "image_shape": schema.image_shape,
+        "positive": None,
+        "threshold": None,
+    }
+    if rule := model.decision_rule():
+        positive, threshold = rule
+        facts |= {"positive": str(model.labels[positive]), "threshold": threshold}
+    return {name: json.dumps(value) for name, value in facts.items()}
+
+
+def _samples_to_check(model: Model, X: np.ndarray | None) -> tuple[np.ndarray, str]:
+    """Return float64 rows to check the export on, and what to call one of them."""
+    rng = np.random.default_rng(0)
     if X is None and model.origin:
-        with suppress(InputError):
+        with suppress(InputError):  # The training data may have moved.
             X = model.origin.load().X
-    if X is not None:
-        X = np.asarray(X).reshape(len(X), -1)
-        if X.shape[1] != model.n_features_in_:
-            raise InputError(
-                f"The model takes rows of {model.n_features_in_:,} values, and those to check it "
-                f"on have {X.shape[1]:,}. Give samples of the kind that it was trained on."
-            )
-        return X[sample_index(len(X), _CHECKED, rng)].astype(np.float64), "real sample"
-    highest = 255 if image and image.dtype == "uint8" else 2
-    rows = rng.uniform(0, highest, (_CHECKED, model.n_features_in_))
-    if image is None:
-        rows[:, model.pipeline.encoder.numeric_] *= np.nan_to_num(
-            model.pipeline.encoder.medians_, nan=1
+    if X is None:
+        return _made_up_samples(model, rng), "made-up sample"
+    X = np.asarray(X).reshape(len(X), -1)
+    if X.shape[1] != model.n_features_in_:
+        raise InputError(
+            f"The model takes rows of {model.n_features_in_:,} features, and those to check it "
+            f"on have {X.shape[1]:,}. Give samples of the kind that it was trained on."
         )
-        rows[:, coded] = rows[:, coded].round()
-    return rows, "made-up sample"
+    return X[sample_index(len(X), _CHECKED_ROWS, rng)].astype(np.float64), "real sample"
 
 
-def _run(content: bytes, rows: np.ndarray) -> np.ndarray:
+def _made_up_samples(model: Model, rng: np.random.Generator) -> np.ndarray:
+    """Return random images or, for a table, rows of up to twice each column's median."""
+    image = model.schema.image
+    highest = 255 if image and image.dtype == "uint8" else 2
+    samples = rng.uniform(0, highest, (_CHECKED_ROWS, model.n_features_in_))
+    if image is None:
+        encoder = model.pipeline.encoder
+        samples[:, encoder.numeric_] *= np.nan_to_num(encoder.medians_, nan=1)
+        categorical = list(model.schema.categories)
+        samples[:, categorical] = samples[:, categorical].round()
+    return samples
+
+
+def _run(content: bytes, samples: np.ndarray) -> np.ndarray:
+    """Return the probabilities that ONNX Runtime computes from a file's content."""
     import onnxruntime
 
     session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
-    return np.concatenate(
-        [session.run(None, {"input": rows[n : n + 25]})[0] for n in range(0, len(rows), 25)]
-    )
+    probabilities = []
+    for batch in slices(len(samples), _BATCH_ROWS):
+        [output] = session.run(None, {"input": samples[batch]})
+        probabilities.append(output)
+    return np.concatenate(probabilities)
