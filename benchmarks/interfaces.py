@@ -108,9 +108,9 @@ def table(ways: dict[str, Ways]) -> str:
         "| Data | Python | Command | Window | Its fit | One figure | Longest stall | Stop |",
         "|---" * 8 + "|",
     ]
-    for title, own in ways.items():
-        seconds = (f"{v:.2f} s" for v in (own.python, own.command, own.window, own.fit, own.figure))
-        short = (f"{1000 * value:.0f} ms" for value in (own.stall, own.stop))
+    for title, way in ways.items():
+        seconds = (f"{v:.2f} s" for v in (way.python, way.command, way.window, way.fit, way.figure))
+        short = (f"{1000 * value:.0f} ms" for value in (way.stall, way.stop))
         lines.append(f"| {' | '.join([title, *seconds, *short])} |")
     return "\n".join(lines)
 

@@ -45,8 +45,8 @@ def main(mnist: str) -> None:
         for copies, path in paths.items():
             write(load(mnist), copies, path)
         for name, parameters in CASES.items():
-            own = entrant(name, (28, 28), **parameters)
-            few, many = (alone(own, 0, partial(load, path)) for path in paths.values())
+            ours = entrant(name, (28, 28), **parameters)
+            few, many = (alone(ours, 0, partial(load, path)) for path in paths.values())
             cells = (f"{run.fit:.2f} s, {run.growth:.0f} MiB" for run in (few, many))
             line = " | ".join([MODELS[name].title, *cells, f"{many.fit / few.fit:.1f}"])
             print(f"| {line} |", flush=True)

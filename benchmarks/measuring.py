@@ -34,7 +34,7 @@ class Run(NamedTuple):
     one_row: float
     accuracy: float | None
     growth: float  # Of the process's memory during the fit, in MiB.
-    kernel: str
+    precision: str
     chosen: dict[str, Any]
     expected: tuple[float, float] | None  # Our estimates of `fit` and `growth`.
 
@@ -50,19 +50,19 @@ def machine() -> str:
 def memory_growth() -> Iterator[list[float]]:
     """Gives a list whose one value is the greatest growth so far, in MiB, mapped files apart."""
 
-    def own() -> float:
+    def private_memory() -> float:
         memory = psutil.Process().memory_info()
         return (memory.rss - getattr(memory, "shared", 0)) / 2**20
 
     def watch() -> None:
         while not finished.wait(0.01):
-            growth[0] = max(growth[0], own() - start)
+            growth[0] = max(growth[0], private_memory() - start)
 
-    start, growth, finished = own(), [0.0], threading.Event()
+    start, growth, finished = private_memory(), [0.0], threading.Event()
     threading.Thread(target=watch, daemon=True).start()
     yield growth
     finished.set()
-    growth[0] = max(growth[0], own() - start)
+    growth[0] = max(growth[0], private_memory() - start)
 
 
 def _measure(entrant: Entrant, seed: int, read: Callable[[], Dataset], pipe: Connection) -> None:

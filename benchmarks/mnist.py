@@ -125,11 +125,11 @@ def report(title: str, runs: list[Run], peer: list[Run]) -> None:
     ratio = f"**{median(run.fit for run in peer) / fit:.1f}×**" if peer else ""
     predict = accuracy = ""
     if scores:
-        spread = f" ({min(scores):.2f}–{max(scores):.2f})" * (min(scores) < max(scores))
+        spread = f" ({min(scores):.2f}–{max(scores):.2f})" if min(scores) < max(scores) else ""
         predict = f"{median(run.predict for run in runs):.2f} s"
         accuracy = f"{mean(scores):.2f} %{spread}"
     peak = f"{max(run.growth for run in runs):,.0f} MiB"
-    cells = (title, runs[0].kernel, f"{fit:.{1 + (fit < 2)}f} s", ratio, predict, accuracy, peak)
+    cells = (title, runs[0].precision, f"{fit:.{1 + (fit < 2)}f} s", ratio, predict, accuracy, peak)
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
@@ -142,18 +142,20 @@ def main() -> None:
     read = partial(classifiers.load, options.folder)
     print(machine() + "\n")
     print(
-        "| Case | Kernel | Fit | Speed-up | Predict | Test accuracy | Memory |\n" + "|---" * 7 + "|"
+        "| Case | Precision | Fit | Speed-up | Predict | Test accuracy | Memory |\n"
+        + "|---" * 7
+        + "|"
     )
     for mine, peer in CASES:
         runs: dict[Entrant, list[Run]] = {e: [] for e in mine if re.search(options.only, e.title)}
         theirs = []
         for seed in range(options.seeds if runs else 0):  # In turns, so a slow minute hits both.
-            for entrant, own in runs.items():
-                own.append(alone(entrant, seed, read))
+            for entrant, entrant_runs in runs.items():
+                entrant_runs.append(alone(entrant, seed, read))
             if peer and not (peer.once and theirs):
                 theirs.append(alone(peer, seed, read))
-        for entrant, own in runs.items():
-            report(f"**{entrant.title}**", own, theirs)
+        for entrant, entrant_runs in runs.items():
+            report(f"**{entrant.title}**", entrant_runs, theirs)
         if peer and theirs:
             report(peer.title, theirs, [])
 

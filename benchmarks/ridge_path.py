@@ -30,7 +30,7 @@ def measure(title: str, data: Dataset, hidden: int) -> None:
 
 
 def main(folder: str) -> None:
-    print("| Data | Kernel | `ridge_path` | `GridSearchCV` | Speed-up | Largest gap, points |")
+    print("| Data | Precision | `ridge_path` | `GridSearchCV` | Speed-up | Largest gap, points |")
     print("|---" * 6 + "|")
     measure("digits", load("example:digits"), 500)
     mnist = load(folder)

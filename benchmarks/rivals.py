@@ -30,7 +30,7 @@ def rivals(name: str, chosen: dict[str, Any], data: Dataset) -> list[Entrant]:
         case "svm":
             plain = [_library("SVC", "sklearn.svm:SVC", C=chosen["C"])]
             faster = _library("intelex SVC", "sklearnex.svm:SVC", C=chosen["C"])
-            return [faster, *plain * (data.X.size < 10**7)]
+            return [faster, *plain] if data.X.size < 10**7 else [faster]
         case "elm":
             return [Entrant("hpelm", partial(Hpelm, hidden), partial(Hpelm, 50))]
         case "ml-elm" | "re-ml-elm":

@@ -64,7 +64,7 @@ def entrant(name: str, shape: tuple[int, ...] | None, **parameters: Any) -> Entr
 def contest(title: str, name: str, data: Dataset, path: Path) -> Contest:
     source = partial(read, path, data.image_shape)
     mine = plain = alone(entrant(name, data.image_shape), 0, source)
-    if re.search("int8|bfloat16", mine.kernel) and mine.fit < REPEATED_BELOW:
+    if re.search("int8|bfloat16", mine.precision) and mine.fit < REPEATED_BELOW:
         plain = alone(entrant(name, data.image_shape, precision="float32"), 0, source)
     limit = max(LEAST_SECONDS, PATIENCE * mine.fit, 1.3 * plain.fit)
     runs = {peer.title: alone(peer, 0, source, limit) for peer in rivals(name, mine.chosen, data)}

@@ -30,7 +30,7 @@ def line(case: "Contest") -> str:
         )
 
     def ratio(run: "Run") -> str:
-        return "> " * (case.theirs is None) + f"{_short(case.their_seconds / run.fit)}×"
+        return ("> " if case.theirs is None else "") + f"{_short(case.their_seconds / run.fit)}×"
 
     cells = (
         *(case.shape, MODELS[case.name].title, case.peer, both("fit")),
@@ -73,8 +73,8 @@ def plot(lines: list[str], path: Path) -> None:
     cells = [line.strip("| ").split(" | ") for line in lines]
     for shape, marker in zip(dict.fromkeys(row[0] for row in cells), "osD^vP", strict=True):
         pairs = [(row[3].split()[0], row[4].strip("*>× ")) for row in cells if row[0] == shape]
-        own = [(float(fit) * float(ratio), float(fit)) for fit, ratio in pairs]
-        axes.scatter(*zip(*own, strict=True), marker=marker, label=shape, alpha=0.8)
+        points = [(float(fit) * float(ratio), float(fit)) for fit, ratio in pairs]
+        axes.scatter(*zip(*points, strict=True), marker=marker, label=shape, alpha=0.8)
     axes.set(xscale="log", yscale="log", xlim=ends, ylim=ends)
     axes.set(xlabel="The peer's fit, s", ylabel="Our fit, s (lower is better)")
     axes.legend(frameon=False)

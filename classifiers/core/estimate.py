@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from classifiers.core.job import Job
     from classifiers.data.dataset import Dataset
 
+_UNIT_SECONDS = {"h": 3600, "min": 60, "s": 1}
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -30,12 +32,8 @@ def _rough_duration(seconds: float) -> str:
     """Return a time in words, to two digits, in the largest unit of which it has at least two."""
     if seconds < 1:
         return "under 1 s"
-    if seconds >= 2 * 3600:
-        amount, unit = seconds / 3600, "h"
-    elif seconds >= 2 * 60:
-        amount, unit = seconds / 60, "min"
-    else:
-        amount, unit = seconds, "s"
+    unit = next((unit for unit in ("h", "min") if seconds >= 2 * _UNIT_SECONDS[unit]), "s")
+    amount = seconds / _UNIT_SECONDS[unit]
     rounded = float(f"{amount:.2g}")
     return f"about {rounded:.0f} {unit}"
 

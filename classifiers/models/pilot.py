@@ -69,7 +69,7 @@ def best_scaling(
 def standard_normal(rng: np.random.Generator, size: int) -> np.ndarray:
     """Return the values that `layers.normal` draws with PyTorch, to float32's rounding.
 
-    The pilot is thus the ELM that the toolbox's other code would build from the same seed. PyTorch
+    The pilot's layer is thus the one that `layers.random_layer` builds from the same seed. PyTorch
     takes 24 bits of each number of a Mersenne Twister. `size` is at least 16.
     """
     twister = np.random.RandomState(int(rng.integers(2**63)) % 2**32)

@@ -48,9 +48,9 @@ def cluster(folder, workers=2, protocol="tcp", environment=None):
         scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(file))
         until(lambda: file.exists() and file.read_text().strip().endswith("}"))
         address = json.loads(file.read_text())["address"]
-        own = [add_worker() for _ in range(workers)]
+        processes = [add_worker() for _ in range(workers)]
         yield SimpleNamespace(
-            address=address, scheduler=scheduler, workers=own, add_worker=add_worker
+            address=address, scheduler=scheduler, workers=processes, add_worker=add_worker
         )
     finally:
         for process in started:
@@ -62,12 +62,12 @@ def cluster(folder, workers=2, protocol="tcp", environment=None):
 def meter(address):
     """Another address for the same scheduler, which counts the bytes sent to it."""
     server, port = socket.create_server(("127.0.0.1", 0)), int(address.rpartition(":")[2])
-    own = SimpleNamespace(address=f"tcp://127.0.0.1:{server.getsockname()[1]}", sent=0)
+    traffic = SimpleNamespace(address=f"tcp://127.0.0.1:{server.getsockname()[1]}", sent=0)
 
     def relay(source, sink, counted):
         with suppress(OSError), source:
             while block := source.recv(2**20):
-                own.sent += len(block) * counted
+                traffic.sent += len(block) if counted else 0
                 sink.sendall(block)
             sink.shutdown(socket.SHUT_WR)
 
@@ -80,4 +80,4 @@ def meter(address):
 
     threading.Thread(target=serve, daemon=True).start()
     with server:
-        yield own
+        yield traffic

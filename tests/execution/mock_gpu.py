@@ -73,7 +73,7 @@ class _Placing(TorchFunctionMode):
             return value
         if on_gpu and self.room is not None and value.nbytes > self.room:
             raise torch.cuda.OutOfMemoryError("CUDA out of memory.")
-        moved = value.clone() if any(value is own for own in given) else value
+        moved = value.clone() if any(value is argument for argument in given) else value
         moved.__class__ = OnGpu if on_gpu else Tensor
         return moved
 

@@ -30,11 +30,11 @@ ENDLESS = Job(
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     with (
-        loopback.cluster(tmp_path_factory.mktemp("cluster")) as own,
-        distributed.Client(own.address, set_as_default=False) as own.client,
+        loopback.cluster(tmp_path_factory.mktemp("cluster")) as started,
+        distributed.Client(started.address, set_as_default=False) as started.client,
     ):
-        own.client.wait_for_workers(2, 60)
-        yield own
+        started.client.wait_for_workers(2, 60)
+        yield started
 
 
 def by_worker(cluster, question):
@@ -68,7 +68,9 @@ def test_folds_and_comparisons_give_the_same_results(cluster):
         cluster, lambda: classifiers.compare(Job("example:wine", "elm"), None, names)
     )
     assert here.failures == there.failures and list(there.failures) == ["CNN"]
-    accuracies = [{s.name: s.accuracy for s in own.standings} for own in (here, there)]
+    accuracies = [
+        {s.name: s.accuracy for s in comparison.standings} for comparison in (here, there)
+    ]
     assert accuracies[0] == accuracies[1] and len(accuracies[0]) == 3
 
 
@@ -117,7 +119,7 @@ def test_the_data_is_sent_once(cluster):
 def test_one_fit_is_split_by_adding_gram_matrices(cluster, monkeypatch, kind, hidden, precision):
     monkeypatch.setattr(distributed_gram, "WORTH_SENDING", 0)
     X = np.random.default_rng(0).normal(size=(120_000 if precision == "auto" else 40_000, 8))
-    y = (X[:, 0] * X[:, 1] > 0) + 1 * (X[:, 2] > 1)
+    y = (X[:, 0] * X[:, 1] > 0) + (X[:, 2] > 1).astype(int)
     model = getattr(classifiers, kind)(hidden, precision=precision)
     here, there = both(cluster, lambda: model.fit(X, y).predict_proba(X[:3000]))
     assert np.abs(here - there).max() < (1e-6 if precision == "float64" else 0.02)
@@ -173,7 +175,7 @@ def test_a_worker_killed_in_mid_run_costs_only_time(cluster):
                 )
             )
             victims.append(min(asked.values(), key=lambda answer: answer[1])[0])
-            next(own for own in cluster.workers if own.pid == victims[0]).kill()
+            next(worker for worker in cluster.workers if worker.pid == victims[0]).kill()
 
     with using(scheduler=cluster.address), progress.listen(kill_the_one_that_got_the_data):
         there = run(job)
@@ -221,13 +223,13 @@ def test_tls_as_the_manual_sets_it_up(tmp_path, impatient):
     named = {
         f"DASK_DISTRIBUTED__COMM__TLS__{n.replace('.', '__').upper()}": p for n, p in files.items()
     }
-    with loopback.cluster(tmp_path, 0, "tls", named) as own:
-        with pytest.raises(InputError, match="Cannot reach"), using(scheduler=own.address):
+    with loopback.cluster(tmp_path, 0, "tls", named) as started:
+        with pytest.raises(InputError, match="Cannot reach"), using(scheduler=started.address):
             pass
         with (
             dask.config.set({f"distributed.comm.tls.{name}": path for name, path in files.items()}),
             pytest.raises(InputError, match="has no worker"),
-            using(scheduler=own.address),
+            using(scheduler=started.address),
         ):
             pass
 

@@ -63,12 +63,12 @@ def test_accuracy_matches_the_processor(gpu, digits, name, parameters, tmp_path)
     assert seen is None or (seen.products and not seen.rounded)
     save_model(fitted, tmp_path / "model.reml")
     with using("cpu"):
-        own = run(job, digits)
-        again = load_model(tmp_path / "model.reml").predict_proba(digits.X[own.scores.rows])
-    assert " on " not in own.precision
+        on_cpu = run(job, digits)
+        again = load_model(tmp_path / "model.reml").predict_proba(digits.X[on_cpu.scores.rows])
+    assert " on " not in on_cpu.precision
     # A network's random start is drawn on its device, so on a real one it is another seed.
     assert fitted.result.accuracy == pytest.approx(
-        own.accuracy, abs=0.05 if "epochs" in parameters else 0.006
+        on_cpu.accuracy, abs=0.05 if "epochs" in parameters else 0.006
     )
     assert np.abs(again - fitted.result.probabilities).max() < 0.02
 
@@ -118,9 +118,9 @@ def test_short_of_gpu_memory_the_processor_does_it_and_says_so(digits):
         result = run(job, digits)
     assert f"The {NAME} has too little free memory" in result.warnings[0]
     with using("cpu"):
-        own = run(job, digits)
-    assert result.precision == own.precision and np.allclose(
-        result.probabilities, own.probabilities
+        on_cpu = run(job, digits)
+    assert result.precision == on_cpu.precision and np.allclose(
+        result.probabilities, on_cpu.probabilities
     )
 
 

@@ -161,7 +161,7 @@ def test_two_hundred_classes(cls):
 @on_tables
 def test_class_weights_find_the_rare_class(cls):
     rng = np.random.default_rng(0)
-    y = 1 * (rng.random(6000) < 0.05)
+    y = (rng.random(6000) < 0.05).astype(int)
     X = rng.standard_normal((6000, 4)) + y[:, None]
     plain, weighted = (cls(class_weight=w).fit(X[:1000], y[:1000]) for w in (None, "balanced"))
     assert plain.score(X[1000:], y[1000:]) > 0.93

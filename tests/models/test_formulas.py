@@ -19,7 +19,7 @@ FORMULAS = {
     "sigmoid": lambda z: 1 / (1 + np.exp(-z)),
     "tanh": np.tanh,
     "sine": np.sin,
-    "hard-limit": lambda z: 1.0 * (z >= 0),
+    "hard-limit": lambda z: np.where(z >= 0, 1.0, 0.0),
     "triangular": lambda z: np.maximum(1 - abs(z), 0),
     "radial": lambda z: np.exp(-(z**2)),
     "relu": lambda z: np.maximum(z, 0),
@@ -109,8 +109,9 @@ def test_without_an_image_size_re_ml_elm_equals_ml_elm():
 
 @pytest.mark.parametrize("scaling", ["overall", "column", "picture", "raw"])
 def test_reconstructions_are_in_the_images_own_units(scaling):
+    offset = 0 if scaling == "raw" else 100
     model = REMLELMClassifier(
         (300, 50), image_shape=(8, 8), scaling=scaling, encoder_C=1e6, input_gain=0.02
-    ).fit(X + 100 * (scaling != "raw"), y)
-    shifted = X[:20] + 100 * (scaling != "raw")
+    ).fit(X + offset, y)
+    shifted = X[:20] + offset
     assert np.abs(model.reconstruct(shifted) - shifted).mean() < 0.1

@@ -86,11 +86,14 @@ def test_pairs_of_least_squares_unmask_the_middle_class():
 @pytest.mark.parametrize("distribution", ["gaussian", "bernoulli", "multinomial"])
 def test_naive_bayes(distribution, priors):
     X, y = WINE
-    smoothing, own = 1e-12 if distribution == "gaussian" else 0.7, priors == "data"
+    smoothing = 1e-12 if distribution == "gaussian" else 0.7
+    fit_prior = priors == "data"
     oracle = {
-        "gaussian": naive_bayes.GaussianNB(var_smoothing=0, priors=None if own else [1 / 3] * 3),
-        "bernoulli": naive_bayes.BernoulliNB(alpha=0.7, fit_prior=own),
-        "multinomial": naive_bayes.MultinomialNB(alpha=0.7, fit_prior=own),
+        "gaussian": naive_bayes.GaussianNB(
+            var_smoothing=0, priors=None if fit_prior else [1 / 3] * 3
+        ),
+        "bernoulli": naive_bayes.BernoulliNB(alpha=0.7, fit_prior=fit_prior),
+        "multinomial": naive_bayes.MultinomialNB(alpha=0.7, fit_prior=fit_prior),
     }[distribution]
     seen = X - X.mean(0) if distribution == "bernoulli" else X
     model = c.NaiveBayesClassifier(

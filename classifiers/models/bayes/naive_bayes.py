@@ -124,6 +124,7 @@ class NaiveBayesClassifier(Classifier):
         return Learned(Weights.of(title, differences, shown.layout[0].shape, by_class=True))
 
     def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+        """Sum each class, choose the smoothing on held-out rows, and build the tables."""
         sample = rows.subset(sample_index(len(rows), _SAMPLE_ROWS, rng))
         # A Gaussian needs only some centre near the mean, to keep its squares exact.
         centred_on = rows if self.distribution == "bernoulli" else sample

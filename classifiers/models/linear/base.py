@@ -105,6 +105,7 @@ class BaseLinearClassifier(BaseScaledClassifier):
         return Learned(Weights.of(title, self.coef_.T, shown.layout[0].shape, by_class=by_class))
 
     def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+        """Scale the rows, choose those to leave out, and fit by the strategy."""
         scaled = self._fit_scaler(rows, y_true, _precision(rows), rng)
         n_left_out = EIGEN_SIZE if rows.width <= EIGEN_SIZE else LOO_ROWS
         loo_rows = sample_index(len(rows), n_left_out, rng)
