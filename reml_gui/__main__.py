@@ -24,7 +24,9 @@ def main() -> None:
     share_cores()
     gc.disable()  # Until the window is up.
     # Before PySide6, which reads the source of every module that is imported after it.
-    import_module("reml_gui.workers.tasks")
+    import_module("classifiers.study.study")
+    for tasks in ("data_tasks", "training_tasks", "model_tasks", "report_tasks"):
+        import_module(f"reml_gui.workers.{tasks}")
     from reml_gui.app.application import launch
 
     sys.exit(launch(path))

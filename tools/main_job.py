@@ -28,7 +28,7 @@ def window() -> None:
 
     from reml_gui.app import theme
     from reml_gui.app.window import MainWindow
-    from reml_gui.state.study import Study
+    from reml_gui.state.controller import StudyController
 
     def wait(condition: Callable[[], object]) -> None:
         end = monotonic() + 120
@@ -37,19 +37,19 @@ def window() -> None:
             QTest.qWait(20)
 
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "settings")
-    app, own = QApplication([]), MainWindow(Study())
+    app, own = QApplication([]), MainWindow(StudyController())
     theme.apply("light")
     own.show()
     own.files.open(EXAMPLE)
-    wait(lambda: own.study.estimate)
+    wait(lambda: own.controller.estimate)
     own.training.start.click()
-    wait(lambda: own.study.history.runs)
+    wait(lambda: own.controller.study.history.runs)
     own.results.tabs.setCurrentIndex(1)
     wait(lambda: not own.results.pages["Confusion"].view.image.isNull())
     own.commands["tutorial"].trigger()
     assert "Ten minutes" in own.manual.browser.toPlainText()
     assert (own.manual.folder / "pictures/compare.png").exists()
-    assert own.study.history.runs[0].accuracy > 0.88 and not theme.icon().isNull()
+    assert own.controller.study.history.runs[0].accuracy > 0.88 and not theme.icon().isNull()
     own.leave()
     app.quit()
 

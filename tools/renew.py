@@ -46,14 +46,14 @@ def take_screenshots() -> None:
     from classifiers.regions.spec import Box
     from reml_gui.app import theme
     from reml_gui.app.window import MainWindow
-    from reml_gui.state.study import Study
+    from reml_gui.state.controller import StudyController
 
     def wait(condition: Callable[[], object]) -> None:
         while not condition():
             QTest.qWait(50)
 
     def shoot(title: str, figure: str, path: str, whole: bool = False) -> None:
-        wait(lambda: not study.work.busy)
+        wait(lambda: not controller.work.busy)
         page = (window.results.pages | window.results.reports)[title]
         window.results.tabs.setCurrentIndex(window.results.tab_number(title))
         wait(lambda: getattr(page, "report", True))
@@ -66,22 +66,22 @@ def take_screenshots() -> None:
     app, folder = QApplication([]), TemporaryDirectory()
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
     theme.apply("light")
-    window = MainWindow(study := Study())
+    window = MainWindow(controller := StudyController())
     window.resize(1280, 720)
     window.show()
     window.files.open("example:digits-in-clutter")
-    wait(lambda: study.estimate)
-    study.regions.add(Box(8, 8, 8, 8, 2))
-    study.work.train()
+    wait(lambda: controller.estimate)
+    controller.regions.add(Box(8, 8, 8, 8, 2))
+    controller.work.train()
     shoot("Confusion", "confusion", "assets/window.png", whole=True)
-    study.work.test_region()
+    controller.work.test_region()
     shoot("Did it help?", "", "docs/pictures/region-test.png")
     window.files.open("example:wine")
-    wait(lambda: study.data.training and not study.data.dataset.image_shape)
-    study.document.start_anew()
-    wait(lambda: study.data.training)
-    study.data.set_split(Split(folds=5))
-    study.work.compare_all()
+    wait(lambda: controller.data.training and not controller.data.dataset.image_shape)
+    controller.document.start_anew()
+    wait(lambda: controller.data.training)
+    controller.study.data.set_split(Split(folds=5))
+    controller.work.compare_all()
     shoot("Compare", "ranking", "docs/pictures/compare.png")
     window.leave()
     app.quit()

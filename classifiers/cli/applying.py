@@ -1,4 +1,7 @@
-"""The commands that train nothing."""
+"""The commands that train nothing.
+
+Imports are inside the functions, so that `reml --help` is instant.
+"""
 
 from itertools import chain
 from pathlib import Path
@@ -34,7 +37,7 @@ def inspect(source: "DataSource | None", as_json: AsJson = False) -> None:
 
     offers: Offers = {}
     with printing.progress_bar(), progress.watch(offers.update), progress.stage("Reading"):
-        dataset = _given(source).load()
+        dataset = _required(source).load()
     printing.show_data(dataset, offers, as_json)
 
 
@@ -54,13 +57,14 @@ def predict(
 
     require_place(out)
     with printing.progress_bar(), progress.stage("Classifying"):
-        opened = open_model(model).at_threshold(positive, threshold)
-        predictions = opened.apply(opened.read(**_given(source).given()), boxes)
+        saved_model = open_model(model).at_threshold(positive, threshold)
+        samples = saved_model.read(**_required(source).given())
+        predictions = saved_model.apply(samples, boxes)
     if out is not None:
         from classifiers.io.inputs import input_files
         from classifiers.reporting.table_export import save_tables
 
-        require_not_an_input(out, chain([model], input_files(opened.origin)))
+        require_not_an_input(out, chain([model], input_files(saved_model.origin)))
         save_tables(predictions, out)
     printing.show_report(predictions, as_json)
 
@@ -74,10 +78,11 @@ def export(
     from classifiers.storage.models import open_model
     from classifiers.storage.onnx.export import export_onnx
 
-    opened = open_model(model)
-    checked = opened.read(check_on) if check_on else None
-    require_not_an_input(onnx, [model, *(checked.files if checked else ())])
-    print(f"Wrote {onnx}. {export_onnx(opened, onnx, checked.X if checked else None)}")
+    saved_model = open_model(model)
+    samples = saved_model.read(check_on) if check_on else None
+    require_not_an_input(onnx, [model, *(samples.files if samples else ())])
+    outcome = export_onnx(saved_model, onnx, samples.X if samples else None)
+    print(f"Wrote {onnx}. {outcome}")
 
 
 def report(
@@ -92,13 +97,12 @@ def report(
     state, store = open_study(study)
     require_not_an_input(out, chain([study], state.input_files()))
     with printing.progress_bar():
-        save_report({run.name: store.result(run) for run in state.runs}, out, state.reports)
+        results = {run.name: store.result(run) for run in state.runs}
+        save_report(results, out, state.reports)
 
 
-def _given(source: "DataSource | None") -> "DataSource":
+def _required(source: "DataSource | None") -> "DataSource":
+    """Return the source, or raise InputError if DATA was not given."""
     if source is None:
         raise InputError("Give DATA: a file, a folder or example:NAME.")
     return source
-
-
-COMMANDS = (inspect, predict, export, report)

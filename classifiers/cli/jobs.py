@@ -1,5 +1,6 @@
-"""Options and job files, to a `Job`."""
+"""From options or a job file to a `Job`, by way of the command's study."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from inspect import signature
 from pathlib import Path
@@ -18,89 +19,119 @@ from classifiers.core.job import Job
 from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Split
 from classifiers.io.source import DataSource
-from classifiers.models.registry import MODELS, find_model
-from classifiers.preprocessing.registry import STEPS, find_step
+from classifiers.models.registry import MODELS
+from classifiers.preprocessing.registry import STEPS
 from classifiers.regions.annotations import OWN_BOX, read_boxes
 from classifiers.regions.spec import parse
+from classifiers.storage import splits
+from classifiers.storage.run_store import MemoryStore
+from classifiers.study.settings import read_forms
+from classifiers.study.study import Study
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
-from classifiers.utils.parameters import find, parse_values
 from classifiers.utils.paths import expanded
 
 
-def make_job(
-    source: DataSource | None, split: Split, recipe: Recipe, step_texts: dict[str, str]
+def new_study() -> Study:
+    """Return a study that lasts for one command, and so knows nothing of earlier ones."""
+    study = Study(MemoryStore())
+    study.n_sealed_tests_elsewhere = None
+    return study
+
+
+def job_from_options(
+    study: Study,
+    source: DataSource | None,
+    split: Split,
+    recipe: Recipe,
+    step_texts: dict[str, str],
 ) -> Job:
+    """Enter the options into the study's settings, as the window's fields do, and return the job.
+
+    It reads no data, so a mistyped value is refused at once.
+    """
     if source is None or recipe.model is None:
         raise InputError(f"Give DATA and --model ({', '.join(MODELS)}).")
     if source.test and (split.holdout or split.folds) and not split.sealed:
         raise InputError("Give at most one of --test, --holdout and --folds.")
-    declared = find_model(recipe.model).form().parameters
-    parameters = {}
-    typed_steps = {name: {STEPS[name].main_parameter: text} for name, text in step_texts.items()}
+    settings = study.settings
+    settings.take_forms(read_forms([recipe.model], steps=()))  # It refuses an unknown name.
+    settings.choose_model(recipe.model)
+    settings.choose_preset(recipe.preset or "default")
+    for step, text in step_texts.items():
+        settings.type_step_parameter(step, STEPS[step].main_parameter, text)
     for setting in recipe.settings or ():
         name, text = assignment(setting, "--set", "KEY=VALUE, such as hidden=1000")
         step, _, step_parameter = name.rpartition(".")
         if step:
-            typed_steps.setdefault(step, {})[step_parameter] = text
+            settings.type_step_parameter(step, step_parameter, text)
         else:
-            parameters[name] = find(declared, name).parse(text)
-    steps = {
-        name: parse_values(find_step(name).parameters(), texts)
-        for name, texts in typed_steps.items()
-    }
-    return Job(
-        source,
-        recipe.model,
-        preset=recipe.preset or "default",
-        parameters=parameters,
-        regions=recipe.regions or None,
-        steps=steps,
-        split=split,
-        seed=split.seed,
-    )
+            settings.type_parameter(name, text)
+    settings.take_forms(read_forms([recipe.model], settings.chosen.steps))
+    job = settings.job(recipe.model, source, split)
+    return replace(job, regions=tuple(recipe.regions) if recipe.regions else None)
 
 
-def with_data(
-    job: Job,
-    boxes: Path | None,
-    split_file: Path | None,
-    outputs: Outputs,
-    save: Path | None = None,
-    job_file: Path | None = None,
-) -> tuple[Job, Dataset]:
-    """Read the job's data, its boxes and its kept split. Refuse an output that is one of those."""
-    with progress.stage("Reading the data", 0.0):
-        data = job.data.load()
-    inputs = [*data.files, *(str(path) for path in (boxes, job_file) if path)]
-    outputs.spare(inputs, save, split_file)
-    if split_file is not None:
-        from classifiers.storage.splits import keep_split
+def job_from_file(path: Path, given_options: dict[str, Any]) -> Job:
+    """Return the job in a job file, whose relative paths start from its own folder.
 
-        job = replace(job, split=keep_split(split_file, job.data, job.split, data))
-        outputs.spare([split_file], save)
-    if boxes is not None:
-        annotations = read_boxes(boxes, data)
-        regions = job.regions or ()
-        kinds = {region.kind for region in parse(regions, data.image_shape or ())}
-        if OWN_BOX in annotations and "boxes" not in kinds:
-            regions += ("boxes",)
-        job = replace(job, regions=regions or None, boxes=annotations)
-    return job, data
-
-
-def require_alone(given: dict[str, Any]) -> None:
-    groups = (data_options, model_options, step_options, split_options)
-    values = (given[name] for group in groups for name in signature(group).parameters)
-    if any(value is not False and value not in (None, ()) for value in values):
-        raise InputError("A job file holds the data and every setting. Give --job without them.")
-
-
-def read_job(path: Path) -> Job:
-    """Relative paths in a job file start from its own folder."""
+    Raise InputError if options were given that the file settles too.
+    """
+    for group in (data_options, model_options, step_options, split_options):
+        for name in signature(group).parameters:
+            value = given_options[name]
+            if value is not False and value not in (None, ()):
+                raise InputError(
+                    "A job file holds the data and every setting. Give --job without them."
+                )
     try:
         job = Job.from_json(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
-    data = job.data.with_paths(lambda name: str(path.parent / expanded(name)))
-    return replace(job, data=data)
+    source = job.data.with_paths(lambda name: str(path.parent / expanded(name)))
+    return replace(job, data=source)
+
+
+def open_data(
+    study: Study,
+    job: Job,
+    outputs: Outputs,
+    *,
+    boxes: Path | None,
+    split_file: Path | None,
+    model_file: Path | None = None,
+    job_file: Path | None = None,
+) -> tuple[Job, Dataset]:
+    """Read the job's data, its kept split and its boxes, and return the job with those.
+
+    Raise InputError if one of the `outputs`, or the `model_file`, would replace what was read.
+    """
+    with progress.stage("Reading the data", 0.0):
+        data = study.data.open_with_split(job.data, job.split)
+    inputs = [*data.files, *(str(path) for path in (boxes, job_file) if path)]
+    outputs.require_none_among(inputs, model_file, split_file)
+    if split_file is not None:
+        job = replace(job, split=splits.keep_split(split_file, job.data, job.split, data))
+        study.data.split = job.split
+        study.n_sealed_tests_elsewhere = splits.count_sealed_tests(split_file)
+        outputs.require_none_among([split_file], model_file)
+    if boxes is not None:
+        job = _with_boxes(job, boxes, data)
+    return job, data
+
+
+def record_tests(tested_jobs: Sequence[Job], split_file: Path | None) -> None:
+    """Count in the split file, if there is one, those of the jobs that tested the sealed set."""
+    n_tests = sum(job.split.final for job in tested_jobs)
+    if split_file is not None and n_tests:
+        splits.record_sealed_tests(split_file, n_tests)
+
+
+def _with_boxes(job: Job, path: Path, data: Dataset) -> Job:
+    """Return the job with a table's boxes, and with the region "boxes" if they need that."""
+    annotations = read_boxes(path, data)
+    regions = job.regions or ()
+    kinds = {region.kind for region in parse(regions, data.image_shape or ())}
+    if OWN_BOX in annotations and "boxes" not in kinds:
+        regions += ("boxes",)
+    return replace(job, regions=regions or None, boxes=annotations)

@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 import warnings
+from typing import Any
 
 import typer
 
@@ -18,22 +19,42 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (*applying.COMMANDS[:1], *training.COMMANDS, *applying.COMMANDS[1:]):
+for command in (
+    applying.inspect,
+    training.train,
+    training.compare,
+    training.tune,
+    training.regions,
+    training.reproduce,
+    applying.predict,
+    applying.export,
+    applying.report,
+):
     app.command()(command)
 
 
 def main() -> None:
+    """Run the command. Bad input ends it with one message, and the exit status 2."""
     share_cores()
     collect_rarely()
-    atexit.register(gc.freeze)  # Or Python would sort through them all on its way out.
+    atexit.register(gc.freeze)  # Or Python would sort through all objects on its way out.
     # A class name that the terminal cannot show must not cost the result.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    usual = warnings.formatwarning
-    warnings.formatwarning = lambda text, kind, *rest: (
-        f"Note: {text}\n" if kind is Notice else usual(text, kind, *rest)
-    )
+    _print_notices_plainly()
     try:
         app(prog_name="reml")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _print_notices_plainly() -> None:
+    """Have a `Notice` printed as a note, without the file and line that other warnings get."""
+    usual_format = warnings.formatwarning
+
+    def formatted(message: Warning | str, category: type[Warning], *place: Any) -> str:
+        if category is Notice:
+            return f"Note: {message}\n"
+        return usual_format(message, category, *place)
+
+    warnings.formatwarning = formatted  # type: ignore[assignment]

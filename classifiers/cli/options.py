@@ -1,4 +1,7 @@
-"""Options that several commands share, each group declared once as a function's parameters."""
+"""Options that several commands share, each group declared once as a function's parameters.
+
+Imports are inside the functions, so that `reml --help` is instant.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -24,6 +27,7 @@ ExecutionContext = AbstractContextManager[None]
 
 
 def option(help: str, metavar: str | None, *names: str) -> Any:
+    """Return the declaration of an option. Without `names`, its flag is its parameter's name."""
     return typer.Option(*names, help=help, metavar=metavar, show_default=False)
 
 
@@ -31,37 +35,46 @@ def sharing(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
     """Give a command each group's options, and the group's value as the parameter of its name."""
 
     def decorate(command: Command) -> Command:
-        shared = {name: inspect.signature(group).parameters for name, group in groups.items()}
+        group_parameters = {
+            name: inspect.signature(group).parameters for name, group in groups.items()
+        }
 
         @wraps(command)
-        def whole(**given: Any) -> None:
+        def with_groups(**given: Any) -> None:
             for name, group in groups.items():
-                given[name] = group(**{key: given.pop(key) for key in shared[name]})
+                options = {key: given.pop(key) for key in group_parameters[name]}
+                given[name] = group(**options)
             command(**given)
 
-        parameters = [
-            parameter.replace(kind=parameter.KEYWORD_ONLY)
-            for name, own in inspect.signature(command).parameters.items()
-            for parameter in shared.get(name, {name: own}).values()
-        ]
-        vars(whole)["__signature__"] = inspect.Signature(parameters)
-        whole.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return whole
+        # Typer reads the signature, where each group's options take the place of its parameter.
+        parameters: list[inspect.Parameter] = []
+        for name, parameter in inspect.signature(command).parameters.items():
+            parameters += group_parameters[name].values() if name in groups else [parameter]
+        _set_signature(with_groups, parameters)
+        with_groups.__annotations__ = {param.name: param.annotation for param in parameters}
+        return with_groups
 
     return decorate
+
+
+def _set_signature(function: Callable[..., Any], parameters: list[inspect.Parameter]) -> None:
+    """Have a function that takes any keywords appear to take these."""
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    vars(function)["__signature__"] = inspect.Signature(keywords)
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Preset = Annotated[str | None, option("default, fast, or one of its own.", "NAME")]
 Regions = Annotated[
     list[str] | None,
-    option("rect:X,Y,W,H, centre, face, saliency, auto or none; @2 is a rate.", "SPEC"),
+    option("rect:X,Y,W,H, centre, face, saliency, auto or none; @2 is a weight.", "SPEC"),
 ]
 Boxes = Annotated[Path | None, option("A table with a box for each image.", "FILE")]
-Positive = Annotated[str | None, option("Of two classes, the positive one.", "CLASS")]
+Positive = Annotated[str | None, option("Of two classes, the positive one (the second).", "CLASS")]
 Threshold = Annotated[float | None, option("The probability that it must exceed (0.5).", "P")]
 KeepSplit = Annotated[
-    Path | None, option("Keep each sample's side in this file, as the data changes.", "FILE")
+    Path | None,
+    option("Keep each sample's side in this file, and count uses of the sealed set.", "FILE"),
 ]
 _DATA = typer.Argument(
     metavar="DATA", help="A table, a file of arrays, a folder or zip of images, or example:NAME."
@@ -73,9 +86,9 @@ def data_options(data: str | None, **given: Any) -> "DataSource | None":
     from classifiers.io.source import DataSource
 
     given = {name: value for name, value in given.items() if value}
-    for name in (name for name in given if OPTIONS[name].kind == "pairs"):
-        pairs = (assignment(text, flag(name), OPTIONS[name].form) for text in given[name])
-        given[name] = dict(pairs)
+    for name, texts in given.items():
+        if OPTIONS[name].kind == "pairs":
+            given[name] = dict(assignment(text, flag(name), OPTIONS[name].form) for text in texts)
     return None if data is None else DataSource(data, **given)
 
 
@@ -85,18 +98,21 @@ def _parameter(name: str, annotation: Any, default: Any = None) -> inspect.Param
 
 
 def _reading_parameter(name: str, declared: Option) -> inspect.Parameter:
+    """Return the parameter by which Typer offers one reading option."""
     if declared.kind == "switch":
-        return _parameter(name, Annotated[bool, option(declared.help, None, flag(name))], False)
+        switch = Annotated[bool, option(declared.help, None, flag(name))]
+        return _parameter(name, switch, default=False)
     takes = list[str] | None if declared.kind in ("names", "pairs") else str | None
     form = "|".join(declared.words) or declared.form
     return _parameter(name, Annotated[takes, option(declared.help, form)])
 
 
-vars(data_options)["__signature__"] = inspect.Signature(
+_set_signature(
+    data_options,
     [
         _parameter("data", Annotated[str | None, _DATA]),
         *(_reading_parameter(name, declared) for name, declared in OPTIONS.items()),
-    ]
+    ],
 )
 
 
@@ -105,17 +121,18 @@ def step_options(**given: str | None) -> dict[str, str]:
     return {name: text for name, text in given.items() if text is not None}
 
 
-vars(step_options)["__signature__"] = inspect.Signature(
+_set_signature(
+    step_options,
     [
         _parameter(name, Annotated[str | None, option(entry.about, entry.metavar)])
         for name, entry in STEPS.items()
-    ]
+    ],
 )
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What to train, as typed."""
+    """A recipe says what to train, as the user typed it."""
 
     model: str | None
     preset: str | None
@@ -133,6 +150,7 @@ def model_options(
     region: Regions = None,
     boxes: Boxes = None,
 ) -> Recipe:
+    """Return the options that say what to train."""
     return Recipe(model, preset, settings, region, boxes)
 
 
@@ -143,6 +161,7 @@ def split_options(
     seal: Annotated[float | None, option("Set this share aside, unseen.", "FRACTION")] = None,
     final: Annotated[bool, option("Test on the sealed set.", None, "--final")] = False,
 ) -> "Split":
+    """Return the split that the options describe."""
     from classifiers.evaluation.splits import Split
 
     return Split(holdout, folds, seed or 0, seal, final)
@@ -152,13 +171,17 @@ def execution_options(
     device: Annotated[str, option("What to train on (auto).", "auto|cpu|cuda")] = "auto",
     scheduler: Annotated[str | None, option("Spread the work over Dask.", "ADDRESS")] = None,
 ) -> ExecutionContext:
+    """Return the context inside which work runs on that device and cluster."""
     from classifiers.execution.context import using
 
     return using(device, scheduler)
 
 
 def assignment(text: str, name: str, form: str) -> tuple[str, str]:
-    """A name may hold '=' itself, as '<=50K' does; a value may not."""
+    """Return the key and the value of KEY=VALUE, as given to the option `name`.
+
+    A key may hold '=' itself, as '<=50K' does; a value may not.
+    """
     key, equals, value = text.rpartition("=")
     if not equals:
         raise InputError(f"{name} takes {form}, not '{text}'.")

@@ -1,4 +1,7 @@
-"""The options that ask for files, and the writing of those files."""
+"""The options that ask for files, and the writing of those files.
+
+Imports are inside the functions, since most commands need neither matplotlib nor pandas.
+"""
 
 import os
 from collections.abc import Sequence
@@ -14,29 +17,34 @@ from classifiers.utils.writing import make_folder, require_not_an_input
 
 @dataclass(frozen=True)
 class Outputs:
-    plots: Path | None
-    kind: str
+    """These are the figures, tables and report that a command is to write."""
+
+    plots: Path | None  # A folder.
+    plot_format: str
     look: Look
     exports: list[Path]
     report: Path | None
 
-    def spare(self, inputs: Sequence[str | Path], *further: Path | None) -> None:
+    def require_none_among(self, inputs: Sequence[str | Path], *further: Path | None) -> None:
         """Raise InputError if one of its files, or of the `further` outputs, is an input."""
         paths = [*self.exports, self.report, *further]
         if self.plots is not None:
             from classifiers.reporting.figures.catalogue import FIGURES
 
-            paths += [self.plots / f"{name}.{self.kind}" for name in FIGURES]
-        for path in filter(None, paths):
-            require_not_an_input(path, inputs)
+            paths += [self.plots / f"{name}.{self.plot_format}" for name in FIGURES]
+        for path in paths:
+            if path is not None:
+                require_not_an_input(path, inputs)
 
     def draw(self, subject: Any) -> None:
+        """Write all figures of a result or a report, if figures were asked for."""
         if self.plots is not None:
             from classifiers.reporting.figures.catalogue import save_figures
 
-            save_figures(subject, self.plots, self.kind, self.look)
+            save_figures(subject, self.plots, self.plot_format, self.look)
 
     def write(self, subject: Any, runs: list[Any], reports: dict[str, Any] | None = None) -> None:
+        """Write the subject's figures and tables, and the report of the runs and `reports`."""
         self.draw(subject)
         for path in self.exports:
             from classifiers.reporting.table_export import save_tables
@@ -59,16 +67,10 @@ def output_options(
     ] = None,
     report: Annotated[Path | None, option("Write a report, as .html or .pdf.", "FILE")] = None,
 ) -> Outputs:
-    """Finds out before training, not after it, that a file has nowhere to go."""
+    """Return the files to write. Raise InputError now, not after training, if one has no place."""
     if plot_format not in FORMATS:
         raise InputError(f"--plot-format takes {', '.join(FORMATS)}, not '{plot_format}'.")
-    try:
-        width, height = map(float, (plot_size or "1x1").lower().split("x"))
-    except ValueError:
-        raise InputError(
-            f"--plot-size takes centimetres, such as 12x9, not '{plot_size}'."
-        ) from None
-    look = Look((width, height) if plot_size else None, dpi, font_size)
+    look = Look(_centimetres(plot_size) if plot_size else None, dpi, font_size)
     if plots is not None:
         make_folder(plots)
     for path in export or ():
@@ -77,19 +79,29 @@ def output_options(
     return Outputs(plots, plot_format, look, export or [], report)
 
 
+def _centimetres(size: str) -> tuple[float, float]:
+    """Return the width and the height in a text such as "12x9"."""
+    try:
+        width, height = map(float, size.lower().split("x"))
+    except ValueError:
+        raise InputError(f"--plot-size takes centimetres, such as 12x9, not '{size}'.") from None
+    return width, height
+
+
 def require_place(path: Path | None, *endings: str) -> None:
-    if path is not None and endings and path.suffix.lower() not in endings:
-        raise InputError(f"End the name '{path.name}' in {' or '.join(endings)}.")
+    """Raise InputError if a file cannot be written at `path`, or has none of the `endings`."""
     if path is None:
         return
+    if endings and path.suffix.lower() not in endings:
+        raise InputError(f"End the name '{path.name}' in {' or '.join(endings)}.")
     try:
-        placeless = path.is_dir() or not path.absolute().parent.is_dir()
-        os.lstat(path)
+        has_no_place = path.is_dir() or not path.absolute().parent.is_dir()
+        os.lstat(path)  # It fails for a name that is too long, or in a closed folder.
     except FileNotFoundError:
         pass
     except OSError as error:
         raise InputError(
             f"Cannot write '{path}': {error.strerror}. Choose another place."
         ) from None
-    if placeless:
+    if has_no_place:
         raise InputError(f"Cannot write '{path}'. Give a file's name in a folder that exists.")

@@ -1,7 +1,7 @@
-"""What the command prints and writes."""
+"""What the command prints."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -26,12 +26,15 @@ def _console(stderr: bool = False) -> Console:
 
 @contextmanager
 def progress_bar() -> Iterator[Console]:
-    """On standard error, and only for a terminal: a script sees just the one error message."""
+    """Show the progress of the work inside, on standard error.
+
+    Only a terminal gets it, so that a script sees just the one error message.
+    """
     console = _console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     if not console.is_terminal:
         yield console
         return
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task("Starting", total=1)
         with progress.listen(lambda name, done: bar.update(task, description=name, completed=done)):
@@ -39,7 +42,8 @@ def progress_bar() -> Iterator[Console]:
 
 
 def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
-    held = offers.get("columns") or offers.get("inputs") or {}
+    """Print the variables, samples and classes of the data."""
+    variables = offers.get("columns") or offers.get("inputs") or {}
     if as_json:
         summary = {
             "n_samples": len(data.X),
@@ -51,27 +55,29 @@ def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
             "targets": data.targets,
             "groups": data.schema.groups,
             "id_column": data.id_column,
-            "variables": held,
+            "variables": variables,
             "sheets": list(offers.get("sheet", ())),
             "notices": data.notices,
         }
         print(json.dumps(summary))
         return
     print(data.describe() + (f"; labels from '{data.targets}'" if data.targets else ""))
-    if held:
-        _table(("Name", "Holds"), list(held.items())[:_MOST_LISTED])
-        print(f"… and {len(held) - _MOST_LISTED:,} more\n" * (len(held) > _MOST_LISTED), end="")
+    if variables:
+        _table(("Name", "Holds"), list(variables.items())[:_MOST_LISTED])
+    if len(variables) > _MOST_LISTED:
+        print(f"… and {len(variables) - _MOST_LISTED:,} more")
     _table(("Class", "Samples"), ((name, f"{n:,}") for name, n in data.class_counts.items()))
     _notices(data.notices)
 
 
-def show_result(result: Result, as_json: bool, *reports: Report) -> None:
+def show_result(result: Result, reports: Sequence[Report], as_json: bool) -> None:
+    """Print a run's scores, after the reports on how it came about."""
     if as_json:
         further = {key: value for report in reports for key, value in report.summary().items()}
         print(json.dumps(result.summary() | further))
         return
     for report in reports:
-        show_report(report, False)
+        show_report(report, as_json=False)
         print()
     print(result_tables.headline(result))
     if result.scores.part != "training":
@@ -79,33 +85,32 @@ def show_result(result: Result, as_json: bool, *reports: Report) -> None:
     for label, text in result_tables.facts(result).items():
         print(f"{label}: {text}")
     for table in (result_tables.overall, result_tables.by_class, result_tables.mistakes):
-        if (found := table(result))[1]:
-            _table(*found)
+        titles, rows = table(result)
+        if rows:
+            _table(titles, rows)
     if footnote := result_tables.why_undefined(result):
         print(footnote)
     _notices(result.notices + result.warnings)
 
 
-def announcer(console: Console) -> Callable[[Result], None]:
-    """For a terminal: a line for each run as it finishes."""
-
-    def announce(result: Result) -> None:
-        if console.is_terminal:
-            console.print(f"{result.job.model}: {percent(result.accuracy)}")
-
-    return announce
+def announce(result: Result, console: Console) -> None:
+    """Tell a terminal the accuracy of a run that has just finished."""
+    if console.is_terminal:
+        console.print(f"{result.job.model}: {percent(result.accuracy)}")
 
 
-def show_report(report: Report, as_json: bool) -> None:
+def show_report(report: Report, as_json: bool, caveats: Sequence[str] = ()) -> None:
+    """Print a report. Its text ends with the `caveats`, which its JSON has for each run."""
     if as_json:
         print(json.dumps(report.summary()))
         return
     print(report.headline())
     _table(*report.table())
-    _notices(report.notes())
+    _notices([*report.notes(), *caveats])
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print a table with names in its first column, and numbers in the others."""
     numbers = (Column(title, justify="right") for title in columns[1:])
     table = Table(Column(columns[0], overflow="fold"), *numbers, box=None, pad_edge=False)
     for row in rows:

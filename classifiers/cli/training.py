@@ -1,4 +1,7 @@
-"""The commands that train."""
+"""The commands that train. Each has a study of its own, and runs its jobs by `operations`.
+
+Imports are inside the functions, so that `reml --help` is instant.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from classifiers.cli.after_training import Questions, question_options
+from classifiers.cli.after_training import FollowUp, follow_up_options
 from classifiers.cli.options import (
     AsJson,
     Boxes,
@@ -29,7 +32,7 @@ if TYPE_CHECKING:
     from classifiers.evaluation.splits import Split
     from classifiers.io.source import DataSource
 
-_SHARED: dict[str, Any] = {
+_COMMON_GROUPS: dict[str, Any] = {
     "source": data_options,
     "steps": step_options,
     "split": split_options,
@@ -38,7 +41,7 @@ _SHARED: dict[str, Any] = {
 }
 
 
-@sharing(recipe=model_options, asked=question_options, **_SHARED)
+@sharing(recipe=model_options, follow_up=follow_up_options, **_COMMON_GROUPS)
 def train(
     *,
     recipe: Recipe,
@@ -47,7 +50,7 @@ def train(
     keep_split: KeepSplit = None,
     job_file: Annotated[Path | None, option("Run a job file instead.", "JOB.json", "--job")] = None,
     digest: Annotated[str | None, option("Refuse data that has another hash.", "HASH")] = None,
-    asked: Questions,
+    follow_up: FollowUp,
     execution: ExecutionContext,
     outputs: Outputs,
     as_json: AsJson = False,
@@ -57,25 +60,34 @@ def train(
     """Train one classifier on DATA and score it on samples that it has not seen."""
     from classifiers.cli import jobs, printing
 
-    asked.check(outputs)
-    if job_file is not None:
-        jobs.require_alone(context.params)
-    job = (
-        jobs.make_job(source, split, recipe, steps) if job_file is None else jobs.read_job(job_file)
-    )
-    job = asked.with_threshold(
-        replace(job, data=replace(job.data, digest=digest or job.data.digest))
-    )
-    from classifiers.core.runner import fit
+    follow_up.require_plot_folder(outputs)
+    study = jobs.new_study()
+    if job_file is None:
+        job = jobs.job_from_options(study, source, split, recipe, steps)
+    else:
+        job = jobs.job_from_file(job_file, context.params)
+    if digest:
+        job = replace(job, data=replace(job.data, digest=digest))
+    job = follow_up.with_threshold(job)
+    from classifiers.study import operations  # Only now, so that a mistake is refused sooner.
 
     with execution:
         with printing.progress_bar():
-            job, data = jobs.with_data(job, recipe.boxes, keep_split, outputs, asked.save, job_file)
-            fitted = fit(job, data)
-        asked.answer(fitted, outputs, as_json)
+            job, data = jobs.open_data(
+                study,
+                job,
+                outputs,
+                boxes=recipe.boxes,
+                split_file=keep_split,
+                model_file=follow_up.model_file,
+                job_file=job_file,
+            )
+            result = operations.train(study.with_caveats(job), data, study.history.store)
+        jobs.record_tests([job], keep_split)
+        follow_up.carry_out(study, study.history.add(result), {}, outputs, as_json)
 
 
-@sharing(**_SHARED)
+@sharing(**_COMMON_GROUPS)
 def compare(
     *,
     model: Annotated[
@@ -94,17 +106,29 @@ def compare(
 ) -> None:
     """Train every classifier that suits DATA on the same split, quickest first, and rank them."""
     from classifiers.cli import jobs, printing
-    from classifiers.model_selection.comparison import compare
+    from classifiers.model_selection.comparison import ranked, with_each_model
+    from classifiers.study import operations
 
-    job = jobs.make_job(source, split, Recipe("fisher", preset, None, region, boxes), steps)
+    study = jobs.new_study()
+    # The classifier is only a stand-in, which each of the compared ones replaces.
+    recipe = Recipe(model="fisher", preset=preset, settings=None, regions=region, boxes=boxes)
+    job = jobs.job_from_options(study, source, split, recipe, steps)
+    attempts = []
     with execution, printing.progress_bar() as console:
-        job, data = jobs.with_data(job, boxes, keep_split, outputs)
-        found = compare(job, data, model or (), printing.announcer(console))
-    printing.show_report(found, as_json)
-    outputs.write(found, found.results)
+        job, data = jobs.open_data(study, job, outputs, boxes=boxes, split_file=keep_split)
+        rivals = with_each_model(job, data, model or ())
+        rivals = [study.with_caveats(rival, n_jobs=len(rivals)) for rival in rivals]
+        for attempt in operations.compare(rivals, data, store=None):
+            attempts.append(attempt)
+            if attempt.result is not None:
+                printing.announce(attempt.result, console)
+    comparison = ranked(attempts)
+    jobs.record_tests([result.job for result in comparison.results], keep_split)
+    printing.show_report(comparison, as_json, caveats=rivals[0].caveats)
+    outputs.write(comparison, comparison.results)
 
 
-@sharing(recipe=model_options, asked=question_options, **_SHARED)
+@sharing(recipe=model_options, follow_up=follow_up_options, **_COMMON_GROUPS)
 def tune(
     *,
     recipe: Recipe,
@@ -113,7 +137,7 @@ def tune(
     trials: Annotated[int, option("The most settings to try (2000).", "N")] = 2000,
     split: "Split",
     keep_split: KeepSplit = None,
-    asked: Questions,
+    follow_up: FollowUp,
     execution: ExecutionContext,
     outputs: Outputs,
     as_json: AsJson = False,
@@ -122,22 +146,29 @@ def tune(
     """Search for better settings on the training set, then score the test set once."""
     from classifiers.cli import jobs, printing
 
-    asked.check(outputs)
-    job = jobs.make_job(source, split, recipe, steps)
-    from classifiers.core.runner import fit
-    from classifiers.model_selection.search import search
+    follow_up.require_plot_folder(outputs)
+    study = jobs.new_study()
+    job = follow_up.with_threshold(jobs.job_from_options(study, source, split, recipe, steps))
+    from classifiers.study import operations  # Only now, so that a mistake is refused sooner.
 
     with execution:
         with printing.progress_bar():
-            job, data = jobs.with_data(job, recipe.boxes, keep_split, outputs, asked.save)
-            job = asked.with_threshold(job)
-            tuning = search(job, data, budget, trials)
-        with printing.progress_bar():
-            fitted = fit(tuning.best_job(), data)
-        asked.answer(fitted, outputs, as_json, Tuning=tuning)
+            job, data = jobs.open_data(
+                study,
+                job,
+                outputs,
+                boxes=recipe.boxes,
+                split_file=keep_split,
+                model_file=follow_up.model_file,
+            )
+            job = study.with_caveats(job)
+            result, tuning = operations.tune(job, data, study.history.store, budget, trials)
+        jobs.record_tests([job], keep_split)
+        run = study.history.add(result, tuned=True)
+        follow_up.carry_out(study, run, {"Tuning": tuning}, outputs, as_json)
 
 
-@sharing(recipe=model_options, **_SHARED)
+@sharing(recipe=model_options, **_COMMON_GROUPS)
 def regions(
     *,
     recipe: Recipe,
@@ -152,11 +183,14 @@ def regions(
 ) -> None:
     """Did it help? Train without the region, with it, and with the same size elsewhere."""
     from classifiers.cli import jobs, printing
-    from classifiers.model_selection.region_test import region_test
+    from classifiers.study import operations
 
-    job = jobs.make_job(source, split, recipe, steps)
+    study = jobs.new_study()
+    job = jobs.job_from_options(study, source, split, recipe, steps)
     with execution, printing.progress_bar():
-        test = region_test(*jobs.with_data(job, recipe.boxes, keep_split, outputs), seeds)
+        job, data = jobs.open_data(study, job, outputs, boxes=recipe.boxes, split_file=keep_split)
+        test = operations.judge_region(study.with_caveats(job), data, seeds)
+    jobs.record_tests([job], keep_split)
     printing.show_report(test, as_json)
     outputs.write(test, [], {"Did it help?": test})
 
@@ -175,8 +209,5 @@ def reproduce(
     from classifiers.reporting.paper_reproduction import reproduce_into
 
     with execution, printing.progress_bar():
-        found = reproduce_into(data, out, seeds)
-    printing.show_report(found, as_json)
-
-
-COMMANDS = (train, compare, tune, regions, reproduce)
+        reproduction = reproduce_into(data, out, seeds)
+    printing.show_report(reproduction, as_json)

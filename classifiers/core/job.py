@@ -49,6 +49,9 @@ class Job:
         The names of those `parameters` that a search of the training set chose.
     tuning_trials : int, default=0
         That search's number of trials, or 0 if there was none.
+    caveats : sequence of str, optional
+        Why the score will be too good, where only the job's past can tell: for instance, its
+        settings were tuned on samples that it tests. They are the first of the result's warnings.
     steps : dict, optional
         The parameters of each step before the classifier, by the step's name. A step can also be
         given as a keyword, with the value of its main parameter or a dict of its parameters.
@@ -82,6 +85,7 @@ class Job:
     threshold: float | None
     tuned: tuple[str, ...]
     tuning_trials: int
+    caveats: tuple[str, ...]
 
     def __init__(
         self,
@@ -101,6 +105,7 @@ class Job:
         threshold: float | None = None,
         tuned: Sequence[str] = (),
         tuning_trials: int = 0,
+        caveats: Sequence[str] = (),
         **step_keywords: Any,
     ) -> None:
         for name in step_keywords:
@@ -125,6 +130,7 @@ class Job:
             threshold=None if threshold is None else float(threshold),
             tuned=tuple(tuned),
             tuning_trials=tuning_trials,
+            caveats=(caveats,) if isinstance(caveats, str) else tuple(caveats),
         )
 
     def step_keywords(self) -> dict[str, Any]:
@@ -186,7 +192,7 @@ Job.__doc__ = with_entries(
 def _require_right_types(job: Job) -> None:
     """Raise TypeError for a value of a job file that no later check would name."""
     split = job.split
-    for text in (job.model, job.preset, split.sides or "", split.sealed_sides or ""):
+    for text in (job.model, job.preset, split.sides or "", split.sealed_sides or "", *job.caveats):
         if not isinstance(text, str):
             raise TypeError(f"{text} should be text")
     for number in (split.seed, split.folds or 0, job.control or 0, job.tuning_trials):

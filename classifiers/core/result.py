@@ -130,6 +130,15 @@ class Result:
         return self.training.metrics.accuracy if self.training else np.nan
 
     @property
+    def positive_class(self) -> int | None:
+        """Return the number of the class that two-class scores are of, or None with more."""
+        if len(self.classes) != 2:
+            return None
+        rule = self.scores.threshold or checked_threshold(self.classes, None, DEFAULT_THRESHOLD)
+        assert rule
+        return rule[0]
+
+    @property
     def caveats(self) -> tuple[str, ...]:
         """Its warnings, and those of the data's notices which say that its score is too good."""
         return (*self.inflating_notices, *self.warnings)

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from time import perf_counter
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -22,11 +23,12 @@ from classifiers.evaluation.splits import Fold
 from classifiers.evaluation.threshold import DEFAULT_THRESHOLD, checked_threshold, decided
 from classifiers.models.learned import Learned
 from classifiers.regions.notices import for_new_images, placement_notes
+from classifiers.regions.placement import Crop
 from classifiers.utils import progress
 from classifiers.utils.errors import Message, Notice
 
 MOST_RESCORED = 100_000  # Samples of the training set that are scored.
-_TOLD = (ConvergenceWarning, Notice)
+_REPORTED_WARNINGS = (ConvergenceWarning, Notice)
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,10 @@ class Fitted:
 
 
 @dataclass(frozen=True)
-class _Tested:
-    """What one fold found. Only the first keeps its pipeline and what that has to show."""
+class _FoldResult:
+    """This is what one fold found. Only the first keeps its pipeline and what that has to show."""
 
-    probabilities: np.ndarray
+    probabilities: np.ndarray  # Test samples × classes.
     placed: np.ndarray | None  # How the test images got their moving regions.
     warnings: tuple[str, ...]
     fit_seconds: float
@@ -103,137 +105,262 @@ def fit_pipeline(job: Job, data: Dataset, rows: np.ndarray) -> Pipeline:
 
 
 def run(job: Job, data: Dataset | None = None) -> Result:
-    """Fit on the training set only, and score. Without `data`, the job's own is read."""
+    """Train on the training set only, and score the test set.
+
+    Parameters
+    ----------
+    job : Job
+        What to train, on which data and split.
+    data : Dataset, optional
+        The job's data, if it has been read already.
+
+    Returns
+    -------
+    Result
+        The scores, and all that the figures show.
+
+    Examples
+    --------
+    >>> from classifiers import Job, run
+    >>> run(Job("example:iris", "fisher")).accuracy > 0.9
+    True
+    """
     return fit(job, data).result
 
 
 def fit(
     job: Job, data: Dataset | None = None, brief: bool = False, folds: list[Fold] | None = None
 ) -> Fitted:
-    """As `run`, but the model is kept. A `brief` run scores the test set, and does no more.
+    """Train and score as `run` does, and keep the model for further questions and for saving.
 
-    `folds` take the place of the job's split.
+    Parameters
+    ----------
+    job : Job
+        What to train, on which data and split.
+    data : Dataset, optional
+        The job's data, if it has been read already.
+    brief : bool, default=False
+        Whether to score the test set and do no more, as a search does.
+    folds : list of Fold, optional
+        They take the place of the job's split.
+
+    Returns
+    -------
+    Fitted
+        The `result`, with its `pipeline` and its `data`. With folds, the pipeline is the first's.
+
+    Examples
+    --------
+    >>> from classifiers import Job, fit
+    >>> fit(Job("example:iris", "fisher")).result.classes
+    ('setosa', 'versicolor', 'virginica')
     """
     job, data = loaded(job, data)
-    classes, folds = data.all_classes(), folds or job.split.apply(data)
-    checked_threshold(classes, job.positive, job.threshold)  # Before any training.
-    given = Pipeline.build(job, data).classifier.checked_parameters()
-    calls = [
-        (f"Fold {number + 1} of {len(folds)}: " * (len(folds) > 1), job, number, fold, brief)
-        for number, fold in enumerate(folds)
-    ]
-    found: list[_Tested] = list(map_jobs(_fit_and_test, data, calls))
-    first, (learned, projection_y_true) = found[0].pipeline, found[0].learned
-    assert first is not None
-    parameters, crops = first.classifier.parameters_, first.enhancer.crops_
-    moving, hows = (
-        tuple(c for c in crops if c.moves),
-        [f.placed for f in found if f.placed is not None],
+    folds = folds or job.split.apply(data)
+    # Whatever is wrong with the job is refused before any training.
+    checked_threshold(data.all_classes(), job.positive, job.threshold)
+    given_parameters = Pipeline.build(job, data).classifier.checked_parameters()
+
+    fold_results = _fit_folds(job, data, folds, brief)
+    result = _result(job, data, folds, fold_results, given_parameters)
+    first = fold_results[0]
+    assert first.pipeline is not None
+    return Fitted(result.of_job(job), first.pipeline, data, first.bounds)
+
+
+def _fit_folds(job: Job, data: Dataset, folds: list[Fold], brief: bool) -> list[_FoldResult]:
+    """Train and test each fold: here in turn, or side by side on a cluster."""
+    calls = []
+    for number, fold in enumerate(folds):
+        prefix = f"Fold {number + 1} of {len(folds)}: " if len(folds) > 1 else ""
+        calls.append((prefix, job, number, fold, brief))
+    return list(map_jobs(_fit_fold, data, calls))
+
+
+def _fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> _FoldResult:
+    """Train a new pipeline on one fold's training set, and score its test set."""
+    classes = data.all_classes()
+    pipeline = Pipeline.build(job, data, number)
+    (training_rows, y_train), (test_rows, _) = fold.parts(data, classes)
+    is_first = number == 0
+
+    started = perf_counter()
+    inputs, warning_texts = _fit_and_record_warnings(pipeline, training_rows, y_train)
+    trained = perf_counter()
+    with progress.stage("Scoring the test set", 0.03):
+        probabilities = pipeline.probabilities(pipeline.transform(test_rows), len(classes))
+    tested = perf_counter()
+
+    moves = [crop.moves for crop in pipeline.enhancer.crops_]
+    fold_result = _FoldResult(
+        probabilities=probabilities,
+        placed=pipeline.enhancer.locate(test_rows).how[:, moves] if any(moves) else None,
+        warnings=warning_texts,
+        fit_seconds=trained - started,
+        predict_seconds=tested - trained,
+        pipeline=pipeline if is_first else None,
     )
-    placed = placement_notes(moving, np.concatenate(hows), "test") if moving else []
-    tested = np.concatenate([own.probabilities for own in found])
-    part = "cross-validated" if len(folds) > 1 else "sealed test" if job.split.final else "test"
-    scores = _scores(part, data, classes, [f.test for f in folds], tested)
-    doubts: tuple[str, ...] = ()
-    if unfamiliar := [outcome.unfamiliar for outcome in found if outcome.unfamiliar]:
-        marks = np.concatenate([of_fold.marks for of_fold in unfamiliar])
-        causes = dict.fromkeys(cause for of_fold in unfamiliar for cause in of_fold.causes)
-        scores = replace(scores, unfamiliar=marks)
-        doubts = Unfamiliar(marks, list(causes)).notices("test sample")
-    result = Result(
+    if brief:
+        return fold_result
+
+    bounds = Bounds.fit(training_rows)
+    unfamiliar = find_unfamiliar(test_rows, bounds, pipeline.encoder, data.schema)
+    fold_result = replace(fold_result, unfamiliar=unfamiliar, bounds=bounds)
+    if not is_first:
+        return fold_result
+    return replace(
+        fold_result,
+        training=_training_scores(pipeline, inputs, fold, data),
+        reconstruction=reconstruct(pipeline, fold, data, classes),
+        learned=what_was_learned(pipeline, fold, data, classes),
+    )
+
+
+def _fit_and_record_warnings(
+    pipeline: Pipeline, rows: Rows, y: np.ndarray
+) -> tuple[Rows, tuple[str, ...]]:
+    """Fit the pipeline. Return the rows that its classifier took, and what it warned of."""
+    with progress.stage(share=0.8), warnings.catch_warnings(record=True) as caught:
+        for category in _REPORTED_WARNINGS:
+            warnings.simplefilter("always", category)
+        inputs = pipeline.fit(rows, y)
+    reported = [warning for warning in caught if warning.category in _REPORTED_WARNINGS]
+    return inputs, tuple(str(warning.message) for warning in reported)
+
+
+def _training_scores(pipeline: Pipeline, inputs: Rows, fold: Fold, data: Dataset) -> Scores:
+    """Return the scores of the samples that the pipeline learned from."""
+    # A sample gives the training score to a fraction of a point, at a fraction of the time.
+    indices = sample_index(len(inputs), MOST_RESCORED, np.random.default_rng(0))
+    with progress.stage("Scoring the training set", 0.12):
+        probabilities = pipeline.probabilities(inputs.subset(indices), len(data.all_classes()))
+    return _scores("training", data, [fold.train[indices]], probabilities.astype(np.float32))
+
+
+def _result(
+    job: Job,
+    data: Dataset,
+    folds: list[Fold],
+    fold_results: list[_FoldResult],
+    given_parameters: dict[str, Any],
+) -> Result:
+    """Return the result of all folds: their test samples pooled, and the first one's model."""
+    first = fold_results[0]
+    pipeline = first.pipeline
+    assert pipeline is not None
+    classes = data.all_classes()
+    parameters = pipeline.classifier.parameters_
+    crops = pipeline.enhancer.crops_
+    learned, projection_y_true = first.learned
+    training_class_counts = np.bincount(data.class_numbers(classes)[folds[0].train])
+
+    scores = _test_scores(job, data, folds, fold_results)
+    warning_texts = (
+        *job.caveats,
+        *_fit_warnings(fold_results),
+        *_region_notes(crops, fold_results),
+    )
+    unfamiliar = _pooled_unfamiliar(fold_results)
+    if unfamiliar is not None:
+        scores = replace(scores, unfamiliar=unfamiliar.marks)
+        warning_texts += unfamiliar.notices("test sample")
+
+    return Result(
         identity=uuid4().hex,
         job=job,
         data=data.describe(),
         split=job.split.describe(data),
         image_shape=data.image_shape,
         classes=tuple(classes),
-        majority_class=int(np.bincount(data.class_numbers(classes)[folds[0].train]).argmax()),
+        majority_class=int(training_class_counts.argmax()),
         regions=tuple(dict.fromkeys(crop.spec for crop in crops)),
-        boxes=first.enhancer.boxes_,
-        heat=first.enhancer.heat_,
+        boxes=pipeline.enhancer.boxes_,
+        heat=pipeline.enhancer.heat_,
         parameters=parameters,
-        chosen=tuple(name for name in parameters if parameters[name] != given[name]),
-        precision=first.classifier.arithmetic_,
+        chosen=tuple(name for name in parameters if parameters[name] != given_parameters[name]),
+        precision=pipeline.classifier.arithmetic_,
         n_train=len(folds[0].train),
         scores=scores,
-        training=found[0].training,
-        reconstruction=found[0].reconstruction,
+        training=first.training,
+        reconstruction=first.reconstruction,
         learned=learned,
         projection_y_true=projection_y_true,
-        explained_variance=first.explained_variance(),
-        columns=first.output_names(data.columns),
-        fit_seconds=sum(own.fit_seconds for own in found),
-        predict_seconds=sum(own.predict_seconds for own in found),
+        explained_variance=pipeline.explained_variance(),
+        columns=pipeline.output_names(data.columns),
+        fit_seconds=sum(fold_result.fit_seconds for fold_result in fold_results),
+        predict_seconds=sum(fold_result.predict_seconds for fold_result in fold_results),
         notices=data.notices,
-        inflating_notices=tuple(n for n in data.notices if Message.of(n).inflates_score),
-        warnings=(
-            *{text: None for own in found for text in own.warnings},
-            *placed,
-            *for_new_images(crops),
-            *doubts,
-        ),
+        inflating_notices=tuple(text for text in data.notices if Message.of(text).inflates_score),
+        warnings=warning_texts,
     )
-    return Fitted(result.of_job(job), first, data, found[0].bounds)
 
 
-def _fit_and_test(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> _Tested:
-    classes, pipeline = data.all_classes(), Pipeline.build(job, data, number)
-    (train, y_true), (test, _) = fold.parts(data, classes)
-    start = perf_counter()
-    with progress.stage(share=0.8), warnings.catch_warnings(record=True) as caught:
-        for kind in _TOLD:
-            warnings.simplefilter("always", kind)
-        inputs = pipeline.fit(train, y_true)
-    told, fitted = tuple(str(w.message) for w in caught if w.category in _TOLD), perf_counter()
-    with progress.stage("Scoring the test set", 0.03):
-        probabilities = pipeline.probabilities(pipeline.transform(test), len(classes))
-    seconds, moving = (
-        (fitted - start, perf_counter() - fitted),
-        [c.moves for c in pipeline.enhancer.crops_],
-    )
-    placed = pipeline.enhancer.locate(test).how[:, moving] if any(moving) else None
-    tested = _Tested(probabilities, placed, told, *seconds, None if number else pipeline)
-    if brief:
-        return tested
-    bounds = Bounds.fit(train)
-    unfamiliar = find_unfamiliar(test, bounds, pipeline.encoder, data.schema)
-    tested = replace(tested, unfamiliar=unfamiliar, bounds=bounds)
-    if number:
-        return tested
-    # A sample gives the training score to a fraction of a point, at a fraction of the time.
-    index = sample_index(len(inputs), MOST_RESCORED, np.random.default_rng(0))
-    with progress.stage("Scoring the training set", 0.12):
-        known = pipeline.probabilities(inputs.subset(index), len(classes)).astype(np.float32)
-    return replace(
-        tested,
-        training=_scores("training", data, classes, [fold.train[index]], known),
-        reconstruction=reconstruct(pipeline, fold, data, classes),
-        learned=what_was_learned(pipeline, fold, data, classes),
-    )
+def _test_scores(
+    job: Job, data: Dataset, folds: list[Fold], fold_results: list[_FoldResult]
+) -> Scores:
+    """Return the scores of all the folds' test samples together."""
+    if len(folds) > 1:
+        set_name = "cross-validated"
+    elif job.split.final:
+        set_name = "sealed test"
+    else:
+        set_name = "test"
+    probabilities = np.concatenate([fold_result.probabilities for fold_result in fold_results])
+    return _scores(set_name, data, [fold.test for fold in folds], probabilities)
+
+
+def _fit_warnings(fold_results: list[_FoldResult]) -> list[str]:
+    """Return what the folds' fits warned of, each once."""
+    texts = (text for fold_result in fold_results for text in fold_result.warnings)
+    return list(dict.fromkeys(texts))
+
+
+def _region_notes(crops: tuple[Crop, ...], fold_results: list[_FoldResult]) -> list[str]:
+    """Return how the test images got their moving regions, and how new images will."""
+    moving = tuple(crop for crop in crops if crop.moves)
+    if not moving:
+        return for_new_images(crops)
+    placed = [fold_result.placed for fold_result in fold_results if fold_result.placed is not None]
+    return placement_notes(moving, np.concatenate(placed), "test") + for_new_images(crops)
+
+
+def _pooled_unfamiliar(fold_results: list[_FoldResult]) -> Unfamiliar | None:
+    """Return which test samples are unlike their training sets, or None for a brief run."""
+    by_fold = [fold_result.unfamiliar for fold_result in fold_results if fold_result.unfamiliar]
+    if not by_fold:
+        return None
+    marks = np.concatenate([unfamiliar.marks for unfamiliar in by_fold])
+    causes = dict.fromkeys(cause for unfamiliar in by_fold for cause in unfamiliar.causes)
+    return Unfamiliar(marks, list(causes))
 
 
 def _scores(
-    part: str,
+    set_name: str,
     data: Dataset,
-    classes: list[str],
-    by_fold: list[np.ndarray | None],
+    indices_by_fold: list[np.ndarray | None],
     probabilities: np.ndarray,
 ) -> Scores:
-    own = data.test if by_fold[0] is None and data.test else data
-    indexes = [np.arange(len(own.y)) if index is None else index for index in by_fold]
-    rows, together = np.concatenate(indexes), data.together if own is data else own.groups
-    y_true, groups = own.class_numbers(classes)[rows], None if together is None else together[rows]
+    """Return the scores of these samples. Indices of None stand for the data's own test set."""
+    samples = data
+    sample_groups = data.together
+    if indices_by_fold[0] is None and data.test:
+        samples = data.test
+        sample_groups = data.test.groups
+    by_fold = [np.arange(len(samples.y)) if rows is None else rows for rows in indices_by_fold]
+    rows = np.concatenate(by_fold)
+    y_true = samples.class_numbers(data.all_classes())[rows]
+    groups = None if sample_groups is None else sample_groups[rows]
     return Scores(
-        part=part,
+        part=set_name,
         rows=rows,
-        in_test_set=own is not data,
-        origins=rows + 1 if own.origins is None else own.origins[rows],
+        in_test_set=samples is not data,
+        origins=rows + 1 if samples.origins is None else samples.origins[rows],
         y_true=y_true,
         predicted=probabilities.argmax(1),
         probabilities=probabilities,
-        folds=np.repeat(range(len(indexes)), list(map(len, indexes))),
+        folds=np.repeat(range(len(by_fold)), [len(indices) for indices in by_fold]),
         groups=groups,
         metrics=measure(y_true, probabilities, groups=groups),
-        ids=None if own.ids is None else own.ids[rows],
-        id_column=None if own.ids is None else own.id_column,
+        ids=None if samples.ids is None else samples.ids[rows],
+        id_column=None if samples.ids is None else samples.id_column,
     )

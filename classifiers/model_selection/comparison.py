@@ -18,6 +18,7 @@ from classifiers.data.dataset import Dataset
 from classifiers.evaluation.paired import LEVEL, holm, paired_p_value
 from classifiers.evaluation.threshold import DEFAULT_THRESHOLD
 from classifiers.models.registry import MODELS, find_model
+from classifiers.utils import progress
 from classifiers.utils.errors import InputError, Message, counted
 from classifiers.utils.formatting import TextTable, interval, p_text, percent
 
@@ -141,9 +142,21 @@ class Attempt:
     failure: Message | None = None
 
 
+@dataclass(frozen=True)
+class Lineup:
+    """This is published as a comparison starts, with its jobs in the order that they will run."""
+
+    jobs: list[Job]
+
+
 def suitable(data: Dataset) -> list[str]:
     """Return the names of the classifiers that take this data."""
     return [name for name, entry in MODELS.items() if data.image_shape or not entry.needs_images]
+
+
+def with_each_model(job: Job, data: Dataset, models: Sequence[str] = ()) -> list[Job]:
+    """Return the job with each of these classifiers or, by default, with all that suit the data."""
+    return [replace(job, model=name) for name in dict.fromkeys(models or suitable(data))]
 
 
 def quickest_first(jobs: Sequence[Job], data: Dataset) -> list[Job]:
@@ -161,7 +174,13 @@ def quickest_first(jobs: Sequence[Job], data: Dataset) -> list[Job]:
 def attempt_all(
     jobs: Sequence[Job], data: Dataset, *, keep_models: bool = False
 ) -> Iterator[Attempt]:
-    """Yield each job's attempt, in the jobs' order. If one fails, the rest go on."""
+    """Yield an attempt at each of the jobs, quickest first. If one fails, the rest go on.
+
+    The jobs have the same split. Raise InputError if it cannot be applied, so that is said once.
+    """
+    jobs[0].split.apply(data)
+    jobs = quickest_first(jobs, data)
+    progress.publish(Lineup(jobs))
     calls = [(f"{find_model(job.model).title}: ", job, keep_models) for job in jobs]
     return map_jobs(_attempt, data, calls)
 
@@ -208,10 +227,8 @@ def compare(
     from classifiers.core.runner import loaded  # It brings scikit-learn.
 
     job, data = loaded(job, data)
-    job.split.apply(data)  # What is wrong for all is said once.
-    jobs = [replace(job, model=name) for name in dict.fromkeys(models or suitable(data))]
     attempts = []
-    for attempt in attempt_all(quickest_first(jobs, data), data):
+    for attempt in attempt_all(with_each_model(job, data, models), data):
         attempts.append(attempt)
         if attempt.result is not None:
             finished(attempt.result)

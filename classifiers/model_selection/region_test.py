@@ -111,7 +111,9 @@ def region_test(job: Job, data: Dataset | None = None, seeds: int = SEEDS) -> Re
         raise InputError(f"The test takes from 2 to 1,000 seeds, not {seeds}.", "parameters")
     if not (regions := as_specs(Pipeline.build(job, data).enhancer.regions)):
         raise InputError("There is no region to test. Add one.", "region", option="region")
-    first = job.parameters.get("random_state") or job.seed
+    first = job.parameters.get("random_state")
+    if first is None:
+        first = job.seed
     calls = []
     for number in range(seeds):
         seed = (first + number) % 2**32

@@ -13,18 +13,17 @@ from classifiers.core.job import Job
 from classifiers.core.parallel import map_jobs, n_workers
 from classifiers.core.pipeline import Pipeline
 from classifiers.core.result import Result
-from classifiers.core.runner import fit, loaded, run
+from classifiers.core.runner import Fitted, fit, loaded
 from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Fold, Split, inner_folds
 from classifiers.evaluation.threshold import checked_threshold
 from classifiers.model_selection.ridge_path import has_ridge_path, ridge_path
-from classifiers.model_selection.tuning import Trial, Tuning
+from classifiers.model_selection.tuning import MOST_TRIALS, FinishedSearch, Trial, Tuning
 from classifiers.models.registry import find_model
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import Param
 
-MOST_TRIALS = 2000
 _RIDGES = [float(f"{value:.3g}") for value in np.geomspace(100, 1e-9, 23)]
 _ROUND = 8
 _LARGE = 5000  # With more rows, one validation set is exact enough.
@@ -48,11 +47,20 @@ def tune(
     job: Job, data: Dataset | None = None, budget: float = 60.0, trials: int = MOST_TRIALS
 ) -> tuple[Result, Tuning]:
     """Search for `budget` seconds, then train the best and score the test set, once."""
+    fitted, tuning = search_and_fit(job, data, budget, trials)
+    return fitted.result, tuning
+
+
+def search_and_fit(
+    job: Job, data: Dataset | None, budget: float, trials: int
+) -> tuple[Fitted, Tuning]:
+    """Do as `tune` does, but return the model with the result."""
     job, data = loaded(job, data)
     with progress.stage(share=0.9):
         tuning = search(job, data, budget, trials)
+    progress.publish(FinishedSearch(tuning))
     with progress.stage(share=0.1):
-        return run(tuning.best_job(), data), tuning
+        return fit(tuning.best_job(), data), tuning
 
 
 def search(
@@ -154,7 +162,7 @@ def _score(
     job = replace(job, parameters=job.parameters | values, positive=None, threshold=None)
     try:
         if not along:
-            metrics = fit(job, data, True, folds).result.metrics
+            metrics = fit(job, data, brief=True, folds=folds).result.metrics
             return getattr(metrics, measure.replace(" ", "_")), {}
         by_fold = ridge_path(job, data, _RIDGES, folds)
     except InputError as error:

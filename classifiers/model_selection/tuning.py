@@ -8,6 +8,7 @@ from classifiers.utils.errors import counted
 from classifiers.utils.formatting import TextTable, percent
 from classifiers.utils.parameters import as_text
 
+MOST_TRIALS = 2000
 _LISTED = 20
 
 
@@ -70,6 +71,13 @@ class Tuning:
 
     def summary(self) -> dict[str, Any]:
         return {"trials": [vars(trial) for trial in self.trials]}
+
+
+@dataclass(frozen=True)
+class FinishedSearch:
+    """This is published between a search and the training of the best settings that it found."""
+
+    tuning: Tuning
 
 
 def _settings(trial: Trial) -> str:

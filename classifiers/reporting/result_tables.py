@@ -16,22 +16,23 @@ _TITLES = dict(zip(BY_CLASS, ("Precision", "Recall", "F1", "AUC"), strict=True))
 
 
 def overall_values(result: Result) -> dict[str, tuple[float, float]]:
-    """Each measure of the model, and of always guessing the largest class."""
-    threshold = result.scores.threshold
+    """Return each measure's value for the model and for the majority baseline, by its title."""
+    model = _titled_values(result, result.metrics)
+    baseline = _titled_values(result, result.metrics.of_guessing(result.majority_class))
+    return {title: (model[title], baseline[title]) for title in model}
 
-    def values(metrics: Metrics) -> dict[str, float]:
-        found = {"Accuracy": metrics.accuracy, "Balanced accuracy": metrics.balanced_accuracy}
-        for name, title in _TITLES.items():
-            if threshold:
-                found[f"{title}, of {result.classes[threshold[0]]}"] = getattr(metrics, name)[
-                    threshold[0]
-                ]
-            else:
-                found[f"{title}, macro mean"] = macro_average(getattr(metrics, name))
-        return found
 
-    own, guessed = values(result.metrics), values(result.metrics.of_guessing(result.majority_class))
-    return {name: (own[name], guessed[name]) for name in own}
+def _titled_values(result: Result, metrics: Metrics) -> dict[str, float]:
+    """Return the measures: of the positive class if there are two, or else as macro means."""
+    values = {"Accuracy": metrics.accuracy, "Balanced accuracy": metrics.balanced_accuracy}
+    positive = result.positive_class
+    for name, title in _TITLES.items():
+        by_class = getattr(metrics, name)
+        if positive is None:
+            values[f"{title}, macro mean"] = macro_average(by_class)
+        else:
+            values[f"{title}, of {result.classes[positive]}"] = by_class[positive]
+    return values
 
 
 def overall(result: Result) -> TextTable:
@@ -82,8 +83,9 @@ def why_undefined(result: Result) -> str:
         reasons.append("they are all of one class, so there is no AUC")
     if len(unused := names[metrics.confusion.sum(0) == 0]):
         reasons.append(f"{listing(unused, 3)} was never predicted, so it has no precision")
-    if (threshold := result.scores.threshold) and threshold[0] != result.majority_class:
-        reasons.append(f"guessing the largest class never gives {listing(names[[threshold[0]]])}")
+    positive = result.positive_class
+    if positive is not None and positive != result.majority_class:
+        reasons.append(f"guessing the largest class never gives {listing(names[[positive]])}")
     return f"n/a: {'; '.join(reasons)}. Means leave out what is undefined." * bool(reasons)
 
 

@@ -66,6 +66,7 @@ def _options(job: Job) -> list[str] | None:
         or job.boxes
         or not all(job.steps.values())  # A step with no parameter given has no option.
         or job.by_fold
+        or job.caveats
         or split != split.unpinned()
         or job.control is not None
         or (job.data.test and (split.holdout or split.folds) and not split.sealed)

@@ -42,7 +42,7 @@ _MODULES = {
     "regions.enhancer": ["RegionEnhancer"],
     "regions.placement": ["Crop"],
     "regions.spec": ["Box"],
-    "storage.study": ["Drawing", "Run", "Settings", "SplitMemory", "StudyState"],
+    "storage.study_state": ["Drawing", "Run", "Settings", "SplitMemory", "StudyState"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 # scikit-learn gives an estimator these. It has the second only if it was fitted on a data frame.

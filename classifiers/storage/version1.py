@@ -12,7 +12,13 @@ from classifiers.storage.codec import Fetch
 Fields = dict[str, Any]
 ReadRun = Callable[[str], Any]  # It gives the version 1 content of one of a study's run files.
 _ADDED: dict[str, Fields] = {
-    "Job": {"positive": None, "threshold": None, "tuned": {"tuple": []}, "tuning_trials": 0},
+    "Job": {
+        "caveats": {"tuple": []},
+        "positive": None,
+        "threshold": None,
+        "tuned": {"tuple": []},
+        "tuning_trials": 0,
+    },
     "Split": {"sides": None, "sealed_sides": None},
     "Scores": {"ids": None, "id_column": None, "unfamiliar": None},
     "StudyState": {"memories": {"tuple": []}},

@@ -11,19 +11,19 @@ if TYPE_CHECKING:
 
 
 def no_images(window: "MainWindow") -> str:
-    return "" if window.study.regions.shape else "Regions need images. Open some first."
+    return "" if window.controller.regions.shape else "Regions need images. Open some first."
 
 
 def _find(kind: str, window: "MainWindow") -> None:
-    window.study.regions.add_finder(kind)
+    window.controller.regions.add_finder(kind)
 
 
 def _saving(window: "MainWindow") -> str:
-    return "The study is being saved." * window.study.document.saving
+    return "The study is being saved." * window.controller.document.saving
 
 
 def _not_lost(window: "MainWindow") -> str:
-    return "The study's data is not missing." * (not window.study.data.is_lost)
+    return "The study's data is not missing." * (not window.controller.data.is_lost)
 
 
 FILE = {
@@ -47,7 +47,7 @@ FILE = {
     "new": Command(
         "&New Study",
         "Start again with no runs, on the same data.",
-        lambda w: w.files.after_saving(w.study.document.start_anew),
+        lambda w: w.files.after_saving(w.controller.document.start_anew),
         Keys.New,
         _saving,
         divided=True,
@@ -78,27 +78,27 @@ EDIT = {
     "undo": Command(
         "&Undo",
         "Undo the last change to the regions.",
-        lambda w: w.study.regions.step(-1),
+        lambda w: w.controller.regions.step(-1),
         Keys.Undo,
-        lambda w: no_images(w) or "Nothing to undo." * (not w.study.regions.can_step(-1)),
+        lambda w: no_images(w) or "Nothing to undo." * (not w.controller.regions.can_step(-1)),
     ),
     "redo": Command(
         "&Redo",
         "Redo what was undone.",
-        lambda w: w.study.regions.step(1),
+        lambda w: w.controller.regions.step(1),
         Keys.Redo,
-        lambda w: no_images(w) or "Nothing to redo." * (not w.study.regions.can_step(1)),
+        lambda w: no_images(w) or "Nothing to redo." * (not w.controller.regions.can_step(1)),
     ),
     "centre": Command(
         "&Centre Region",
         "Add the middle half of each side as a region.",
-        lambda w: w.study.regions.add_centre(),
+        lambda w: w.controller.regions.add_centre(),
         obstacle=no_images,
     ),
     "add": Command(
         "&Add Region",
         "Add a region, to move and size by keys or numbers.",
-        lambda w: w.study.regions.add_next(),
+        lambda w: w.controller.regions.add_next(),
         obstacle=no_images,
     ),
     **{
@@ -112,41 +112,41 @@ EDIT = {
     "boxes": Command(
         "&Import Boxes…",
         "Read a table with a box for each image: file, x, y, w, h.",
-        lambda w: w.files.choose("Import boxes", w.study.finding.import_boxes),
+        lambda w: w.files.choose("Import boxes", w.controller.finding.import_boxes),
         obstacle=no_images,
     ),
     "delete": Command(
         "&Delete Region",
         "Remove the selected region.",
-        lambda w: w.study.regions.delete(),
-        obstacle=lambda w: "There is no region to delete." * (not w.study.regions.specs),
+        lambda w: w.controller.regions.delete(),
+        obstacle=lambda w: "There is no region to delete." * (not w.controller.regions.specs),
     ),
 }
 DATA = {
     "columns": Command(
         "C&olumns…",
         "Choose the columns to learn from.",
-        lambda w: edit_columns(w, w.study.data),
-        obstacle=lambda w: "Open a table first." * ("columns" not in w.study.data.offers),
+        lambda w: edit_columns(w, w.controller.data),
+        obstacle=lambda w: "Open a table first." * ("columns" not in w.controller.data.offers),
     ),
     "classes": Command(
         "C&lasses…",
         "Rename classes, or leave some out.",
-        lambda w: edit_classes(w, w.study.data),
-        obstacle=lambda w: "Open data first." * ("classes" not in w.study.data.offers),
+        lambda w: edit_classes(w, w.controller.data),
+        obstacle=lambda w: "Open data first." * ("classes" not in w.controller.data.offers),
     ),
     "reload": Command(
         "&Reload",
         "Read the data as it is now. The runs stay, and each sample keeps its side of the split.",
-        lambda w: w.study.data.reload(),
+        lambda w: w.controller.data.reload(),
         Keys.Refresh,
-        lambda w: "" if w.study.data.loaded else "Open data first.",
+        lambda w: "" if w.controller.data.loaded else "Open data first.",
     ),
     "cancel": Command(
         "&Cancel Reading",
         "Stop reading, and keep what was open.",
-        lambda w: w.study.data.cancel(),
-        obstacle=lambda w: "Nothing is being read." * (w.study.data.progress is None),
+        lambda w: w.controller.data.cancel(),
+        obstacle=lambda w: "Nothing is being read." * (w.controller.data.progress is None),
     ),
     "locate": Command(
         "Locate the &Data…",
@@ -158,7 +158,9 @@ DATA = {
     "accept_data": Command(
         "&Use the Data as It Is",
         "Its runs will then not be ranked with new ones.",
-        lambda w: w.study.data.reload(),
-        obstacle=lambda w: "The study's data has not changed." * (not w.study.data.has_changed),
+        lambda w: w.controller.data.reload(),
+        obstacle=lambda w: (
+            "The study's data has not changed." * (not w.controller.data.has_changed)
+        ),
     ),
 }

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 from classifiers.io.downloads import Download
 from classifiers.io.examples import EXAMPLES
 from classifiers.io.source import EXAMPLE, DataSource
+from reml_gui.state.controller import StudyController
 from reml_gui.state.recent import forget_all, recent_sources
-from reml_gui.state.study import Study
 
 
-def examples_menu(parent: QWidget, study: Study) -> QMenu:
+def examples_menu(parent: QWidget, controller: StudyController) -> QMenu:
     menu, section = QMenu("E&xamples", parent), False
     menu.setToolTipsVisible(True)
     for name, example in EXAMPLES.items():
@@ -19,18 +19,18 @@ def examples_menu(parent: QWidget, study: Study) -> QMenu:
         if isinstance(example.origin, Download):
             title += f" (downloads about {example.origin.megabytes} MB, once)"
             section = section or bool(menu.addSeparator())
-        action = menu.addAction(title, partial(study.open, DataSource(EXAMPLE + name)))
+        action = menu.addAction(title, partial(controller.open, DataSource(EXAMPLE + name)))
         action.setToolTip(example.about)
     return menu
 
 
-def recent_menu(parent: QWidget, study: Study) -> QMenu:
+def recent_menu(parent: QWidget, controller: StudyController) -> QMenu:
     menu = QMenu("Open &Recent", parent)
 
     def fill() -> None:
         menu.clear()
         for source in (sources := recent_sources()):
-            menu.addAction(source.path.replace("&", "&&"), partial(study.open, source))
+            menu.addAction(source.path.replace("&", "&&"), partial(controller.open, source))
         menu.addSeparator()
         menu.addAction("Clear the List", forget_all).setEnabled(bool(sources))
 

@@ -3,19 +3,20 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from PySide6.QtGui import QGuiApplication, QImage
 
 from classifiers.reporting.figures.look import Look
 from classifiers.reporting.scripts import as_command, as_python, portable
-from classifiers.storage.study import Run
+from classifiers.storage.study_state import Run
 from classifiers.utils.errors import InputError
 from classifiers.utils.writing import write_whole
 from reml_gui.widgets import dialogs
 from reml_gui.widgets.look_dialog import LookDialog
-from reml_gui.workers import tasks
+from reml_gui.workers import report_tasks
+from reml_gui.workers.tasks import Task, Value, with_notices
 
 if TYPE_CHECKING:
     from reml_gui.app.window import MainWindow
@@ -27,7 +28,7 @@ _TEXTS = {"tex": "LaTeX", "md": "Markdown"}
 
 class Publishing:
     def __init__(self, window: "MainWindow") -> None:
-        self._window, self._study = window, window.study
+        self._window, self._controller = window, window.controller
         self.look, self.kind = Look(), "png"  # The kind is for all figures at once.
 
     def choose_look(self) -> None:
@@ -42,7 +43,7 @@ class Publishing:
                 "the figure",
                 figure[1],
                 _FIGURES,
-                lambda p: (tasks.call, "save_figure", *figure, p, self.look),
+                lambda p: Task(report_tasks.save_figure, *figure, p, self.look),
             )
 
     def export_figures(self) -> None:
@@ -51,14 +52,14 @@ class Publishing:
         def save(folder: str) -> None:
             def write() -> None:
                 self._submit(
-                    (tasks.call, "save_figures", subject, folder, self.kind, self.look),
+                    Task(report_tasks.save_figures, subject, folder, self.kind, self.look),
                     f"Saved the figures in {folder}.",
                 )
 
             paths = [Path(folder, f"{name}.{self.kind}") for name in subject.figures]
             try:
                 for path in paths:
-                    self._study.require_not_an_input(path)
+                    self._controller.require_not_an_input(path)
             except InputError as error:
                 self._fail(error)
                 return
@@ -81,17 +82,17 @@ class Publishing:
             "the table",
             table or "table",
             kinds,
-            lambda p: (tasks.call, "save_tables", subject, p, table),
+            lambda p: Task(report_tasks.save_tables, subject, p, table),
         )
 
     def export_report(self) -> None:
-        history = self._study.history
+        history = self._controller.study.history
         arguments = list(history.runs), history.store, dict(history.reports)
         self._export(
             "the report",
             "report",
             {"html": "Web page", "pdf": "PDF"},
-            lambda p: (tasks.save_report, *arguments, p),
+            lambda p: Task(report_tasks.save_report, *arguments, p),
         )
 
     def copy_figure(self) -> None:
@@ -99,7 +100,9 @@ class Publishing:
             QGuiApplication.clipboard().setImage(QImage.fromData(png))
 
         if figure := self._window.results.figure():
-            self._submit((tasks.figure_png, *figure, self.look), "Copied the figure.", copy)
+            self._submit(
+                Task(report_tasks.figure_png, *figure, self.look), "Copied the figure.", copy
+            )
 
     def copy_python(self, run: Run) -> None:
         self._copy(as_python(run.job), "Python")
@@ -109,7 +112,7 @@ class Publishing:
             try:
                 write_whole(path, portable(run.job).to_json().encode())
             except InputError as error:
-                self._study.problems.report("results", error)
+                self._controller.problems.report("results", error)
             else:
                 self._copy(str(as_command(run.job, path)), "a command")
 
@@ -121,28 +124,28 @@ class Publishing:
 
     def save_model(self, run: Run, kind: str = "reml", everything: bool = False) -> None:
         def save(path: str) -> None:
-            self._study.work.save_model(
-                run, everything, path, lambda how: self._say(f"Saved {path}. {how}")
+            self._controller.work.save_model(
+                run, path, everything=everything, done=lambda how: self._say(f"Saved {path}. {how}")
             )
 
         self._window.files.choose_target("Save the model", run.job.model, {kind: "Model"}, save)
 
     def _export(
-        self, what: str, name: str, kinds: dict[str, str], work: Callable[[str], tuple[Any, ...]]
+        self, what: str, name: str, kinds: dict[str, str], task_for: Callable[[str], Task[None]]
     ) -> None:
         self._window.files.choose_target(
             f"Export {what}",
             name,
             kinds,
-            lambda p: self._submit(work(p), f"Saved {p}."),
+            lambda p: self._submit(task_for(p), f"Saved {p}."),
         )
 
     def _submit(
-        self, work: tuple[Any, ...], success: str, take: Callable[[Any], None] = lambda value: None
+        self, task: Task[Value], success: str, take: Callable[[Value], None] = lambda value: None
     ) -> None:
-        problems = self._study.problems
+        problems = self._controller.problems
 
-        def done(answer: tuple[Any, list[str]]) -> None:
+        def done(answer: tuple[Value, list[str]]) -> None:
             take(answer[0])
             self._say(success)
             if answer[1]:
@@ -151,11 +154,13 @@ class Publishing:
         problems.clear("results")
         self._window.statusBar().showMessage("Exporting…")
         key = f"export {uuid4()}"  # One never supersedes another.
-        self._study.assistant.submit(key, *work, done=done, failed=self._fail)
+        self._controller.assistant.submit(
+            key, Task(with_notices, task), done=done, failed=self._fail
+        )
 
     def _fail(self, error: Exception) -> None:
         self._window.statusBar().clearMessage()
-        self._study.problems.report("results", error)
+        self._controller.problems.report("results", error)
 
     def _copy(self, text: str, what: str) -> None:
         QGuiApplication.clipboard().setText(text)

@@ -21,7 +21,7 @@ DATA = f"Data ({' '.join(f'*{suffix}' for suffix in SUFFIXES)} *idx*)"
 
 class Files:
     def __init__(self, window: "MainWindow") -> None:
-        self._window, self._study = window, window.study
+        self._window, self._controller = window, window.controller
 
     def open(self, path: str) -> None:
         """Whatever it is."""
@@ -30,10 +30,10 @@ class Files:
         elif path.lower().endswith(".reml"):
             self._window.results.open_model(path)
         else:
-            self._study.open(DataSource(path))
+            self._controller.open(DataSource(path))
 
     def open_study(self, path: str) -> None:
-        self.after_saving(partial(self._study.document.open, path))
+        self.after_saving(partial(self._controller.document.open, path))
 
     def choose(
         self, title: str, chosen: dialogs.Chosen, folder: bool = False, kinds: str = DATA
@@ -42,17 +42,17 @@ class Files:
 
     def choose_reproduction(self) -> None:
         def ask_for_output(folder: str) -> None:
-            start = partial(self._study.work.reproduce, folder)
+            start = partial(self._controller.work.reproduce, folder)
             self.choose("Choose a folder for the results, or one to go on in", start, True)
 
         self.choose("Choose the folder that holds mnist, orl or small-norb", ask_for_output, True)
 
     def locate_data(self) -> None:
-        source = self._study.data.source
+        source = self._controller.data.source
         assert source
         self.choose(
             f"Where is '{source_title(source)}' now?",
-            self._study.document.relink,
+            self._controller.document.relink,
             not Path(source.path).suffix,
         )
 
@@ -64,16 +64,16 @@ class Files:
 
         def check(path: str) -> None:
             try:
-                self._study.require_not_an_input(path, is_study)
+                self._controller.require_not_an_input(path, is_study)
             except InputError as error:
-                self._study.problems.report("study" if is_study else "results", error)
+                self._controller.problems.report("study" if is_study else "results", error)
             else:
                 chosen(path)
 
         dialogs.choose_target(self._window, title, name, kinds, check)
 
     def save(self, ask: bool = False, then: Callable[[], object] = lambda: None) -> None:
-        document = self._study.document
+        document = self._controller.document
         if document.path and not ask:
             self._save_to(document.path, then)
         else:
@@ -83,7 +83,7 @@ class Files:
             )
 
     def _save_to(self, path: Path, then: Callable[[], object]) -> None:
-        document = self._study.document
+        document = self._controller.document
         if not document.was_changed_elsewhere(path):
             document.save(path, then)
             return
@@ -101,20 +101,20 @@ class Files:
 
     def after_saving(self, then: Callable[[], object]) -> None:
         """Do what would lose a training or unsaved changes, once the user has agreed to that."""
-        if not self._study.work.training:
+        if not self._controller.work.training:
             self._after_changes_are_saved(then)
             return
 
         def stop() -> None:
-            self._study.work.abandon()
+            self._controller.work.abandon()
             self._after_changes_are_saved(then)
 
         text = "Training is under way. If you go on, it is stopped, and that run is lost."
         answers: dialogs.Answers = {"Stop training": stop, "Cancel": lambda: None}
-        dialogs.ask(self._window, "Stop training?", text, answers)
+        dialogs.ask(self._window, "Stop training?", text, answers, default="Cancel")
 
     def _after_changes_are_saved(self, then: Callable[[], object]) -> None:
-        if not self._study.document.modified:
+        if not self._controller.document.modified:
             then()
             return
         answers: dialogs.Answers = {
@@ -139,7 +139,7 @@ class Files:
             self.offer_recovery()
 
         answers: dialogs.Answers = {
-            "Restore": partial(self._study.document.recover, recovery, state),
+            "Restore": partial(self._controller.document.recover, recovery, state),
             "Discard": discard,
             "Later": recovery.release,
         }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from classifiers.storage.study import Run
+from classifiers.storage.study_state import Run
 from classifiers.utils.errors import InputError
 from reml_gui.actions.command import Command
 from reml_gui.actions.run_commands import busy
@@ -40,9 +40,9 @@ def _no_figure(window: "MainWindow") -> str:
 def _rename(window: "MainWindow", run: Run) -> None:
     def rename(name: str) -> None:
         try:
-            window.study.history.rename(run, name)
+            window.controller.study.history.rename(run, name)
         except InputError as error:
-            window.study.problems.report("results", error)
+            window.controller.problems.report("results", error)
 
     dialogs.ask_text(window, "Rename the run", run.name, rename)
 
@@ -56,12 +56,12 @@ def _delete(window: "MainWindow", run: Run) -> None:
         window,
         "Delete",
         f"'{run.name}' goes, with its results and model.",
-        partial(window.study.history.delete, run),
+        partial(window.controller.study.history.delete, run),
     )
 
 
 def _drop(window: "MainWindow", run: Run, others: bool = False) -> None:
-    history = window.study.history
+    history = window.controller.study.history
     runs = [own for own in history.runs if own != run] if others else [run]
     text = (
         f"The models of all runs but '{run.name}' go."
@@ -78,7 +78,7 @@ def _unseal(window: "MainWindow", run: Run) -> None:
         f"'{run.name}' is trained on all other samples, and scored on the sealed ones. That score "
         "is fair only if you make no further choice after seeing it."
     )
-    _confirm(window, "Test", text, partial(window.study.work.test_sealed, run))
+    _confirm(window, "Test", text, partial(window.controller.work.test_sealed, run))
 
 
 def _export_table(table: str, window: "MainWindow") -> None:
@@ -90,7 +90,7 @@ HISTORY = {
     "restore": Command(
         "&Restore Its Settings",
         "Bring back its settings, regions, data and split.",
-        _of_run(lambda w, run: w.study.restore_run(run)),
+        _of_run(lambda w, run: w.controller.restore_run(run)),
         obstacle=_no_run,
     ),
     "unseal": Command(
@@ -168,7 +168,8 @@ EXPORT = {
         "All runs in one web page or PDF.",
         lambda w: w.publishing.export_report(),
         obstacle=lambda w: (
-            "Train first." * (not w.study.history.runs and not w.study.history.reports)
+            "Train first."
+            * (not w.controller.study.history.runs and not w.controller.study.history.reports)
         ),
         divided=True,
     ),

@@ -11,43 +11,43 @@ if TYPE_CHECKING:
 
 
 def _no_region(window: "MainWindow") -> str:
-    return no_images(window) or "Draw a region first." * (not window.study.regions.specs)
+    return no_images(window) or "Draw a region first." * (not window.controller.regions.specs)
 
 
 def busy(window: "MainWindow") -> str:
-    return "Training is under way." * bool(window.study.work.training)
+    return "Training is under way." * bool(window.controller.work.training)
 
 
 def _not_ready(window: "MainWindow") -> str:
-    return window.study.work.obstacle()
+    return window.controller.work.obstacle()
 
 
 RUN = {
     "train": Command(
         "&Train",
         "Train the chosen classifier, and test it.",
-        lambda w: w.start(w.study.work.train),
+        lambda w: w.start(w.controller.work.train),
         "Ctrl+R",
         _not_ready,
     ),
     "compare": Command(
         "&Compare All",
         "Train every classifier that suits the data, quickest first.",
-        lambda w: w.start(w.study.work.compare_all),
+        lambda w: w.start(w.controller.work.compare_all),
         "Ctrl+Shift+R",
         _not_ready,
     ),
     "tune": Command(
         "T&une",
         "Search for better settings on the training set. Those that you typed stay.",
-        lambda w: w.start(w.study.work.tune),
+        lambda w: w.start(w.controller.work.tune),
         "Ctrl+T",
         _not_ready,
     ),
     "region_test": Command(
         "Did It &Help?",
         "Train without the region, with it, and with the same size elsewhere, five times each.",
-        lambda w: w.start(w.study.work.test_region),
+        lambda w: w.start(w.controller.work.test_region),
         obstacle=lambda w: _not_ready(w) or _no_region(w),
     ),
     "reproduce": Command(
@@ -59,14 +59,14 @@ RUN = {
     "place": Command(
         "&Where to Run…",
         "Choose the processor or a GPU, and a cluster if you have one.",
-        lambda w: ExecutionDialog(w, w.study.execution, w.study.choose_execution).open(),
+        lambda w: ExecutionDialog(w, w.controller.execution, w.controller.choose_execution).open(),
     ),
     "stop": Command(
         "&Stop",
         "End the work at once. Tuning keeps its best so far.",
-        lambda w: w.study.work.stop(),
+        lambda w: w.controller.work.stop(),
         "Ctrl+.",
-        lambda w: "Nothing is training." * (not w.study.work.busy),
+        lambda w: "Nothing is training." * (not w.controller.work.busy),
         divided=True,
     ),
 }

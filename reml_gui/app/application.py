@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from reml_gui.app import theme
 from reml_gui.app.window import MainWindow
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 
 
 def launch(path: str) -> int:
@@ -21,7 +21,7 @@ def launch(path: str) -> int:
     app.setApplicationName("REML Toolbox")
     app.setWindowIcon(theme.icon())
     app.setStyle("Fusion")
-    window = MainWindow(Study())
+    window = MainWindow(StudyController())
     # The theme comes last, or each widget would be styled anew for each parent that it gets.
     window.appearance.show()
     window.faults.catch_all()

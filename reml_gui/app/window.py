@@ -28,7 +28,7 @@ from reml_gui.panels.load_data import LoadData
 from reml_gui.panels.network_parameters import NetworkParameters
 from reml_gui.panels.results import Results
 from reml_gui.panels.train import Train
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 from reml_gui.widgets import dialogs
 from reml_gui.widgets.controls import Button, Card, label, row, scrolling
 from reml_gui.widgets.keys_dialog import KeysDialog
@@ -41,45 +41,47 @@ _GAP = 8
 
 
 class MainWindow(QMainWindow):
-    study: Study
+    controller: StudyController
     files: Files
     publishing: Publishing
     samples: Samples
     results: Results
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, controller: StudyController) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.study, self._leaving = study, False
+        self.controller, self._leaving = controller, False
         self.files, self.publishing, self.faults = Files(self), Publishing(self), Faults(self)
         self.commands, self.size_label = Actions(self), label(look="muted")
         self.compare = Button(self.commands["compare"], "Compare all", "wide")
-        self.models = ModelList(study)
-        self.recent, examples = recent_menu(self, study), examples_menu(self, study)
+        self.models = ModelList(controller)
+        self.recent, examples = recent_menu(self, controller), examples_menu(self, controller)
         for menu in (self.recent, examples):
             self.commands.menus["&File"].insertMenu(self.commands["open_model"], menu)
-        self.load_data = LoadData(study, self.commands, self.files, examples)
-        self.parameters = NetworkParameters(study)
-        self.training = Train(study, self.commands)
-        self.samples = Samples(study, self.commands)
-        self.results = Results(study, self.commands)
+        self.load_data = LoadData(controller, self.commands, self.files, examples)
+        self.parameters = NetworkParameters(controller)
+        self.training = Train(controller, self.commands)
+        self.samples = Samples(controller, self.commands)
+        self.results = Results(controller, self.commands)
         self.appearance = Appearance(self, self._lay_out(), self.commands.menus["&View"])
         for card in self.findChildren(Card):
             card.help_wanted.connect(self.show_manual)
         for signal in (
-            study.work.changed,
-            study.document.changed,
-            study.regions.changed,
-            study.data.reading,
+            controller.work.changed,
+            controller.document.changed,
+            controller.regions.changed,
+            controller.data.reading,
             self.results.shown_changed,
         ):
             signal.connect(self.commands.refresh)
-        study.work.ended.connect(self._reveal_results)
-        study.document.changed.connect(self._show_document)
-        study.history.changed.connect(self._show_size)
-        study.problems.faulted.connect(self.faults.report)
+        controller.work.ended.connect(self._reveal_results)
+        controller.document.changed.connect(self._show_document)
+        controller.history_changed.connect(self._show_size)
+        controller.problems.faulted.connect(self.faults.report)
         self._show_document()
-        study.problems.changed.connect(lambda: QTimer.singleShot(0, self, self._reveal_problem))
+        controller.problems.changed.connect(
+            lambda: QTimer.singleShot(0, self, self._reveal_problem)
+        )
         self.commands.refresh()
 
     def start(self, work: Callable[[], None]) -> None:
@@ -138,12 +140,16 @@ class MainWindow(QMainWindow):
             self.files.open(paths[0])
         else:
             advice = "Drop one file or folder; then add a labels file or test set under Options."
-            self.study.problems.report("data", InputError(f"{len(paths)} were dropped. {advice}"))
+            self.controller.problems.report(
+                "data", InputError(f"{len(paths)} were dropped. {advice}")
+            )
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._leaving or not (self.study.document.modified or self.study.work.training):
+        if self._leaving or not (
+            self.controller.document.modified or self.controller.work.training
+        ):
             self.appearance.remember()
-            self.study.close()
+            self.controller.close()
         else:
             event.ignore()
             self.files.after_saving(self.leave)
@@ -154,13 +160,13 @@ class MainWindow(QMainWindow):
         self.close()
 
     def _show_document(self) -> None:
-        document = self.study.document
+        document = self.controller.document
         name = f"{document.path.stem.replace('[*]', '[*][*]')}[*] – " if document.path else "[*]"
         self.setWindowTitle(f"{name}REML Toolbox" + " (saving…)" * document.saving)
         self.setWindowModified(document.modified)
 
     def _show_size(self) -> None:
-        runs, (whole, models) = self.study.history.runs, self.study.document.sizes()
+        runs, (whole, models) = self.controller.study.history.runs, self.controller.document.sizes()
         text = f"{counted(len(runs), 'run')}, {readable_size(whole)}"
         self.size_label.setText(
             f"{text}, of which models {readable_size(models) if models else 'none'}" * bool(runs)

@@ -7,9 +7,9 @@ from classifiers.evaluation.splits import DEFAULT_HOLDOUT, DEFAULT_SEALED, Split
 from classifiers.io.source import DataSource
 from reml_gui.actions.files import Files
 from reml_gui.actions.menus import Actions
+from reml_gui.state.controller import StudyController
 from reml_gui.state.data import source_title
 from reml_gui.state.problems import for_window
-from reml_gui.state.study import Study
 from reml_gui.widgets.controls import (
     Button,
     Card,
@@ -34,23 +34,27 @@ def _notices_text(notices: tuple[str, ...]) -> str:
 
 
 class LoadData(Card):
-    def __init__(self, study: Study, actions: Actions, files: Files, examples: QMenu) -> None:
+    def __init__(
+        self, controller: StudyController, actions: Actions, files: Files, examples: QMenu
+    ) -> None:
         super().__init__("Load Data", 1, "data.md")
-        self._data, self._problems = study.data, study.problems
+        self._data, self._problems = controller.data, controller.problems
         self._opened_for: DataSource | None = None  # If Options was opened for the user.
         self._precautions: tuple[Precaution, ...] = ()
         self.open_file = Button(actions["open_file"], "Open file…")
         self.open_folder = Button(actions["open_folder"], "Open folder…")
         self.examples = QPushButton("Examples")
         self.examples.setMenu(examples)
-        self.problem = problem_label(study.problems, "study", "data", "outdated", "split")
+        self.problem = problem_label(controller.problems, "study", "data", "outdated", "split")
         self.reading = label(look="muted", wrap=True)
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName("Progress of reading")
         self.title, self.description = label(look="heading", wrap=True), label(wrap=True)
         self.notices = label(look="muted", wrap=True)
         self.cancel = Button(actions["cancel"], "Cancel")
-        self.basic, self.further = (ReadOptions(o, study.data, files) for o in (BASIC, FURTHER))
+        self.basic, self.further = (
+            ReadOptions(o, controller.data, files) for o in (BASIC, FURTHER)
+        )
         self.fields = self.basic.fields | self.further.fields
         self.columns = Button(actions["columns"], "Columns…")
         self.classes = Button(actions["classes"], "Classes…")
@@ -74,14 +78,15 @@ class LoadData(Card):
         self.share = Number("Share tested", 1, 99, "The share of samples kept for the test.", 62)
         self.share.setSuffix(" %")
         self.folds = Number("Folds", 2, 1000, "Each sample is tested once, by one of these.", 62)
-        self.seed = Number("Split seed", 0, 2**31 - 1, "Another seed gives another split.", 50)
-        self._seed_title = label("seed", "muted")
+        self.seed = Number(
+            "Seed", 0, 2**31 - 1, "Another seed gives another split, and other random weights.", 50
+        )
         self.share.show_value(round(100 * DEFAULT_HOLDOUT))
         self.folds.show_value(5)
 
         self._split_row = QWidget()
         split = row(
-            label("Test on"), self.kind, self.share, self.folds, self._seed_title, self.seed
+            label("Test on"), self.kind, self.share, self.folds, label("seed", "muted"), self.seed
         )
         split.setSpacing(5)
         split.setContentsMargins(0, 0, 0, 0)
@@ -104,8 +109,8 @@ class LoadData(Card):
         self.kind.activated.connect(self._set_split)
         for number in (self.share, self.folds, self.seed):
             number.valueChanged.connect(self._set_split)
-        study.data.reading.connect(self._show_source)
-        study.data.changed.connect(self._show_split)
+        controller.data.reading.connect(self._show_source)
+        controller.data.changed.connect(self._show_split)
         self._show_source()
         self._show_split()
 
@@ -138,7 +143,7 @@ class LoadData(Card):
         self.columns.setVisible("columns" in data.offers)
         self.classes.setVisible("classes" in data.offers)
         self.options.setVisible(asked is not None)
-        needed = "(--" in self._problems["data"]  # Its remedy is an option.
+        needed = self._problems.option("data") is not None  # Its remedy is an option.
         if needed and not self.options.isChecked():
             self.options.setChecked(True)
             self._opened_for = asked
@@ -170,8 +175,6 @@ class LoadData(Card):
         )
         self.share.setVisible(kind == _SHARE)
         self.folds.setVisible(kind == _FOLDS)
-        self.seed.setVisible(kind != _OWN)
-        self._seed_title.setVisible(kind != _OWN)
         if kind == _SHARE:
             self.share.show_value(round(100 * (split.holdout or DEFAULT_HOLDOUT)))
         self.folds.show_value(split.folds or self.folds.value())

@@ -10,7 +10,7 @@ from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import as_text
 from reml_gui.panels.step_fields import StepFields
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 from reml_gui.widgets.controls import (
     Card,
     Choice,
@@ -24,19 +24,19 @@ from reml_gui.widgets.parameter_form import ParameterForm
 
 
 class NetworkParameters(Card):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, controller: StudyController) -> None:
         super().__init__("Network Parameters", 2, "window.md#network-parameters")
-        self._study = study
+        self._controller = controller
         self._built: Form | None = None
         self.forms: list[ParameterForm] = []  # The basic one, then the advanced.
         self.preset = Choice("Preset", 5)
         self.preset.setToolTip(tip("Choosing a preset sets every field below."))
         self.header.addLayout(row(None, label("Preset", "muted"), self.preset))
         self.about = label("Starting the classifiers…", "muted", wrap=True)
-        self.problem = problem_label(study.problems, "parameters")
+        self.problem = problem_label(controller.problems, "parameters")
         self.use_regions = QCheckBox("Use regions")
         step_forms = QVBoxLayout()
-        self.steps = {name: StepFields(study, name, step_forms) for name in STEPS}
+        self.steps = {name: StepFields(controller, name, step_forms) for name in STEPS}
         self.advanced = Disclosure("Advanced")
         self._places = QVBoxLayout(), QVBoxLayout()
         self.body.addWidget(self.about)
@@ -48,16 +48,20 @@ class NetworkParameters(Card):
         self.body.addLayout(self._places[1])
         self.body.addStretch()
 
-        self.preset.textActivated.connect(study.choose_preset)
-        self.use_regions.clicked.connect(study.use_regions)
+        self.preset.textActivated.connect(controller.study.settings.choose_preset)
+        self.use_regions.clicked.connect(controller.study.settings.use_regions)
         self.advanced.toggled.connect(self._refresh)
-        study.settings_changed.connect(self._refresh)
-        study.runs_changed.connect(self._refresh)
+        controller.settings_changed.connect(self._refresh)
+        controller.runs_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        study, form, settings = self._study, self._study.form, self._study.settings
-        images, opened = study.regions.shape is not None, self.advanced.isChecked()
+        controller, form, settings = (
+            self._controller,
+            self._controller.study.settings.form,
+            self._controller.study.settings.chosen,
+        )
+        images, opened = controller.regions.shape is not None, self.advanced.isChecked()
         self.use_regions.setEnabled(images)
         self.use_regions.setChecked(settings.use_regions and images)
         self.use_regions.setToolTip(
@@ -70,14 +74,15 @@ class NetworkParameters(Card):
         if form is not self._built:
             self._build(form)
         self.preset.offer(list(form.presets), settings.preset)
-        preset = {name: as_text(value) for name, value in form.values(settings.preset).items()}
+        values = form.values(settings.preset) | {"random_state": controller.data.split.seed}
+        preset = {name: as_text(value) for name, value in values.items()}
         texts = preset | settings.typed
         edited = "Edited. Choose a preset to start again."
         self.about.setText(form.preset(settings.preset).summary if texts == preset else edited)
         chosen = {}
         with suppress(InputError):  # Results says why a run cannot be read.
-            if latest := study.latest(study.model):
-                run = study.history.result(latest)
+            if latest := controller.study.latest(controller.study.settings.model):
+                run = controller.study.history.result(latest)
                 chosen = {
                     n: as_text(run.parameters[n], 3) for n in run.chosen if texts[n] == "auto"
                 }
@@ -92,7 +97,9 @@ class NetworkParameters(Card):
         self._built, self.forms = form, []
         for advanced, place in enumerate(self._places):
             parameters = [p for p in form.parameters.values() if p.advanced == advanced]
-            self.forms.append(ParameterForm(parameters, self._study.type_parameter))
+            self.forms.append(
+                ParameterForm(parameters, self._controller.study.settings.type_parameter)
+            )
             place.addWidget(self.forms[-1])
         basic, further = (list(part.fields.values()) for part in self.forms)
         order = [

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from classifiers.core.result import Result
 from classifiers.models.registry import MODELS
 from classifiers.preprocessing.registry import STEPS
-from classifiers.storage.study import Run
+from classifiers.storage.study_state import Run
 from classifiers.utils.errors import InputError
 from classifiers.utils.formatting import percent, points
 from classifiers.utils.parameters import as_text
@@ -21,8 +21,9 @@ from reml_gui.pages.results.mistakes_page import MistakesPage
 from reml_gui.pages.results.report_page import ReportPage
 from reml_gui.pages.results.score_controls import ScoreControls
 from reml_gui.pages.results.summary import Summary
+from reml_gui.state.controller import StudyController
 from reml_gui.state.data import source_title
-from reml_gui.state.study import Study
+from reml_gui.state.problems import for_window
 from reml_gui.widgets.controls import (
     Button,
     Card,
@@ -34,20 +35,21 @@ from reml_gui.widgets.controls import (
     scrolling,
     show_text,
 )
-from reml_gui.workers import tasks
+from reml_gui.workers import report_tasks
+from reml_gui.workers.tasks import Task
 
 
 class Results(Card):
     shown_changed = Signal()
 
-    def __init__(self, study: Study, actions: Actions) -> None:
+    def __init__(self, controller: StudyController, actions: Actions) -> None:
         super().__init__("Results", 4, "results.md")
-        self._study, self._history = study, study.history
+        self._controller, self._history = controller, controller.study.history
         self.run: Run | None = None
         self.result: Result | None = None  # As it is shown.
         self._context: tuple[object, ...] = ()
         self._compared: tuple[object, ...] = ()
-        self.runs, self.score_controls = Choice("Run"), ScoreControls(study)
+        self.runs, self.score_controls = Choice("Run"), ScoreControls(controller)
         self.manage, self.export = (
             menu_button("History", actions.menus["H&istory"]),
             menu_button("Export", actions.menus["E&xport"]),
@@ -63,14 +65,16 @@ class Results(Card):
         )
         self.stale, self.empty = label(look="muted", wrap=True), label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.problem = problem_label(study.problems, "results")
+        self.problem = problem_label(controller.problems, "results")
         self.summary, self.samples, self.predict_page = (
             Summary(),
-            MistakesPage(study.data),
-            PredictPage(study, actions["tables"]),
+            MistakesPage(controller.data),
+            PredictPage(controller, actions["tables"]),
         )
-        self.pages = {title: FigurePage(study, lenses) for title, lenses in PAGES.items()}
-        self.reports = {title: ReportPage(study.assistant, own) for title, own in REPORTS.items()}
+        self.pages = {title: FigurePage(controller, lenses) for title, lenses in PAGES.items()}
+        self.reports = {
+            title: ReportPage(controller.assistant, own) for title, own in REPORTS.items()
+        }
         self._tabs: dict[str, QWidget] = {
             "Summary": scrolling(self.summary, "Summary"),
             **self.pages,
@@ -83,10 +87,10 @@ class Results(Card):
         for part in (self.problem, self.stale, self.score_controls, self.tabs, self.empty):
             self.body.addWidget(part, part in (self.tabs, self.empty))
 
-        study.runs_changed.connect(self._follow)
-        study.work.changed.connect(self._show_next_step)
-        study.history.added.connect(self._take_new)
-        study.history.reported.connect(self._open_tab)
+        controller.runs_changed.connect(self._follow)
+        controller.work.changed.connect(self._show_next_step)
+        controller.work.run_added.connect(self._take_new)
+        controller.work.reported.connect(self._open_tab)
         self.runs.activated.connect(lambda place: self._show(self._history.runs[-1 - place]))
         self.score_controls.changed.connect(lambda: self._show(self.run))
         self.tabs.currentChanged.connect(self._follow_tab)
@@ -124,12 +128,16 @@ class Results(Card):
 
     def _follow(self) -> None:
         """The run in sight stays so, until another classifier, data or split is chosen."""
-        study, runs = self._study, self._history.runs
-        context = (study.model, study.data.source, study.data.split)
+        controller, runs = self._controller, self._history.runs
+        context = (controller.study.settings.model, controller.data.source, controller.data.split)
         kept = [run for run in runs if self.run and run.identity == self.run.identity]
         self.runs.offer([_title(run) for run in reversed(runs)], None)
-        run = kept[0] if kept and context == self._context else study.latest(study.model)
-        lost = study.data.loaded is None and runs
+        run = (
+            kept[0]
+            if kept and context == self._context
+            else controller.study.latest(controller.study.settings.model)
+        )
+        lost = controller.data.loaded is None and runs
         self._context = context
         self._show(run or (runs[-1] if lost else None))
 
@@ -151,17 +159,19 @@ class Results(Card):
             self._open_tab("Samples")
 
     def _show(self, run: Run | None) -> None:
-        study, history, result = self._study, self._history, None
+        controller, history, result = self._controller, self._history, None
         try:
             result = self.score_controls.of(run, history.result(run)) if run else None
         except InputError as error:
-            study.problems.report("results", error)
+            controller.problems.report("results", error)
         self.run, self.result = run, result
         self.runs.setEnabled(bool(history.runs))
         self.runs.setPlaceholderText("Earlier runs" if history.runs else "No runs yet")
         self.runs.setCurrentIndex(history.runs[::-1].index(run) if run else -1)
         self._show_next_step()
-        old = run is not None and not study.is_current(run.job) and not run.job.split.final
+        old = (
+            run is not None and not controller.study.is_current(run.job) and not run.job.split.final
+        )
         show_text(
             self.stale,
             "This run is on other data or another split: do not rank it with new ones." * old,
@@ -184,9 +194,11 @@ class Results(Card):
             self.predict_page.use(run, result.image_shape is not None)
         for title, report in history.reports.items():
             job = getattr(report, "job", None)
-            self.reports[title].show_report(report, job is not None and not study.is_current(job))
+            self.reports[title].show_report(
+                report, job is not None and not controller.study.is_current(job)
+            )
             shown[title] = True
-        shown["Compare"] = bool(history.failures) or len(self._rivals()) > 1
+        shown["Compare"] = bool(history.failures) or len(controller.study.current_runs()) > 1
         for title, visible in shown.items():
             if self.tabs.isTabVisible(place := self.tab_number(title)) != visible:
                 self.tabs.setTabVisible(place, visible)
@@ -195,10 +207,10 @@ class Results(Card):
         self._follow_tab()
 
     def _show_next_step(self) -> None:
-        study, title = self._study, MODELS[self._study.model].title
-        if study.work.training:
+        controller, title = self._controller, MODELS[self._controller.study.settings.model].title
+        if controller.work.training:
             self.empty.setText("The result will show here.")
-        elif study.data.loaded is None:
+        elif controller.data.loaded is None:
             self.empty.setText("Open data, then press Train.")
         else:
             self.empty.setText(f"Press Train to see how {title} does on this data.")
@@ -209,25 +221,23 @@ class Results(Card):
         self.score_controls.setVisible(
             own and self.result is not None and len(self.result.classes) == 2
         )
-        wanted = (self._rivals(), self._history.store, dict(self._history.failures))
+        rivals = self._controller.study.current_runs()
+        failures = {title: for_window(reason) for title, reason in self._history.failures.items()}
+        wanted = (rivals, self._history.store, failures)
         if self.tabs.currentWidget() is self.reports["Compare"] and wanted != self._compared:
-            self._compared, show = wanted, partial(self.reports["Compare"].show_report, stale=False)
-            failed = partial(self._study.problems.report, "results")
-            self._study.assistant.submit(
-                "compare", tasks.comparison, *wanted, done=show, failed=failed
+            self._compared = wanted
+            self._controller.assistant.submit(
+                "compare",
+                Task(report_tasks.comparison, rivals, self._history.store, failures),
+                done=partial(self.reports["Compare"].show_report, stale=False),
+                failed=partial(self._controller.problems.report, "results"),
             )
         self.shown_changed.emit()
 
-    def _rivals(self) -> list[Run]:
-        return [run for run in self._history.runs if self._study.is_current(run.job)]
-
     def _against_earlier(self, run: Run) -> str:
-        """The run before, if it was tested on the same samples."""
-        runs = self._history.runs
-        for other in reversed(runs[: runs.index(run)]):
-            if (other.job.data.digest, other.job.split) == (run.job.data.digest, run.job.split):
-                return f"{points(run.accuracy - other.accuracy)} points from {other.name}"
-        return ""
+        """Return how a run differs from the last one that was tested on the same samples."""
+        other = self._history.previous_on_same_samples(run)
+        return f"{points(run.accuracy - other.accuracy)} points from {other.name}" if other else ""
 
 
 def _title(run: Run) -> str:

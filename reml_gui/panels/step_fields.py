@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 from classifiers.models.registry import MODELS
 from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.parameters import as_text
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 from reml_gui.widgets.controls import tip
 from reml_gui.widgets.parameter_form import ParameterForm
 
@@ -15,8 +15,8 @@ from reml_gui.widgets.parameter_form import ParameterForm
 class StepFields:
     """A step has a check box, and a form that shows while the box is ticked."""
 
-    def __init__(self, study: Study, name: str, form_layout: QVBoxLayout) -> None:
-        self._study = study
+    def __init__(self, controller: StudyController, name: str, form_layout: QVBoxLayout) -> None:
+        self._controller = controller
         self._name = name
         self._form_layout = form_layout
         self.form: ParameterForm | None = None  # Until the step's declarations have arrived.
@@ -30,9 +30,9 @@ class StepFields:
     def refresh(self) -> None:
         """Show the step as the chosen classifier's settings have it."""
         step = STEPS[self._name]
-        classifier = MODELS[self._study.model]
-        declared = self._study.step_parameters.get(self._name)
-        typed = self._study.settings.steps.get(self._name)
+        classifier = MODELS[self._controller.study.settings.model]
+        declared = self._controller.study.settings.forms.steps.get(self._name)
+        typed = self._controller.study.settings.chosen.steps.get(self._name)
         self.switch.setChecked(typed is not None)
         if classifier.needs_images and step.gives_table:
             obstacle = f"{classifier.title} needs images, and {step.title} turns them into a table."
@@ -43,7 +43,7 @@ class StepFields:
         if declared is None:
             return
         if self.form is None:
-            edited = partial(self._study.type_step_parameter, self._name)
+            edited = partial(self._controller.study.settings.type_step_parameter, self._name)
             self.form = ParameterForm(declared.values(), edited)
             self._form_layout.addWidget(self.form)
         defaults = {name: as_text(param.default) for name, param in declared.items()}
@@ -51,4 +51,4 @@ class StepFields:
         self.form.setVisible(typed is not None)
 
     def _switch_step(self, on: bool) -> None:
-        self._study.use_step(self._name, on)
+        self._controller.study.settings.use_step(self._name, on)

@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QProgressBar
 
 from classifiers.models.registry import MODELS
 from reml_gui.actions.menus import Actions
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 from reml_gui.widgets.controls import Button, Card, Number, label, problem_label, row
 from reml_gui.widgets.live_curves import LiveCurves
 
 
 class Train(Card):
-    def __init__(self, study: Study, actions: Actions) -> None:
+    def __init__(self, controller: StudyController, actions: Actions) -> None:
         super().__init__("Train", 3, "window.md#train")
-        self._study = study
+        self._controller = controller
         self.estimate, self.clock = label(look="muted"), label()
         self.header.addLayout(row(None, self.estimate, self.clock))
         self.start, self.stop = (
@@ -26,13 +26,15 @@ class Train(Card):
         self.tune = Button(actions["tune"], "Tune")
         self.budget = Number("Time to tune", 1, 86_400, "How long Tune searches.", 70)
         self.budget.setSuffix(" s")
-        self.budget.show_value(study.work.budget)
-        self.budget.valueChanged.connect(lambda seconds: setattr(study.work, "budget", seconds))
+        self.budget.show_value(controller.work.budget)
+        self.budget.valueChanged.connect(
+            lambda seconds: setattr(controller.work, "budget", seconds)
+        )
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName("Progress")
         self.curves = LiveCurves()
         self.stage = label(look="muted", wrap=True)
-        self.problem = problem_label(study.problems, "train")
+        self.problem = problem_label(controller.problems, "train")
         for part in (self.problem, self.curves, self.stage, self.bar):
             self.body.addWidget(part)
         # Last, so that Stop stays under the pointer when the parts above it grow.
@@ -41,18 +43,22 @@ class Train(Card):
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._refresh)
         for signal in (
-            study.work.changed,
-            study.planned,
-            study.settings_changed,
-            study.data.reading,
+            controller.work.changed,
+            controller.planned,
+            controller.settings_changed,
+            controller.data.reading,
         ):
             signal.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        study, training = self._study, self._study.work.training
-        self.estimate.setText(str(study.estimate) if study.estimate and not training else "")
-        self.start.setText(f"Train {MODELS[training.model if training else study.model].title}")
+        controller, training = self._controller, self._controller.work.training
+        self.estimate.setText(
+            str(controller.estimate) if controller.estimate and not training else ""
+        )
+        self.start.setText(
+            f"Train {MODELS[training.model if training else controller.study.settings.model].title}"
+        )
         self.bar.setValue(round(1000 * training.done) if training else 0)
         self.curves.show_history(training.history if training else ())
         if training:
@@ -63,11 +69,11 @@ class Train(Card):
             self._ticker.start()
         else:
             self.stage.setText(
-                study.work.obstacle()
-                or "Working it out…" * study.work.busy
-                or "Not ready: see Network Parameters." * bool(study.problems["parameters"])
-                or study.work.outcome
-                or ("Ready, with a cluster." if study.execution.scheduler else "Ready.")
+                controller.work.obstacle()
+                or "Working it out…" * controller.work.busy
+                or "Not ready: see Network Parameters." * bool(controller.problems["parameters"])
+                or controller.work.outcome
+                or ("Ready, with a cluster." if controller.execution.scheduler else "Ready.")
             )
             self.clock.clear()
             self._ticker.stop()

@@ -1,1 +1,1 @@
-"""The open study, free of widgets."""
+"""Qt adapters of `classifiers.study`: signals, progress and requests to the workers."""

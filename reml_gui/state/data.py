@@ -1,6 +1,5 @@
-"""The open data and its split."""
+"""Has a worker read and split the study's data, and signals how far that has come."""
 
-import os
 import shutil
 from dataclasses import replace
 from functools import partial
@@ -10,141 +9,163 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from classifiers.core.job import Job
 from classifiers.data.dataset import Dataset, Precaution
-from classifiers.evaluation.ledger import Ledger
+from classifiers.data.shared import SharedDataset
 from classifiers.evaluation.splits import Split
 from classifiers.io.examples import EXAMPLES
-from classifiers.io.options import DEFAULTS, OPTIONS, Offers
+from classifiers.io.options import Offers
 from classifiers.io.source import DataSource
 from classifiers.io.streams import EXAMPLE
-from classifiers.storage.study import SplitMemory
+from classifiers.study.data import StudyData
+from classifiers.study.read_options import options_that_undo, with_options
+from classifiers.study.reading import ReadRequest
 from classifiers.utils.paths import printable
 from reml_gui.state.problems import Problems
 from reml_gui.state.recent import remember
-from reml_gui.workers import data_tasks, tasks
+from reml_gui.workers import data_tasks, report_tasks
 from reml_gui.workers.client import Client
+from reml_gui.workers.tasks import Task
 
 
 def source_title(source: DataSource) -> str:
-    example = (
-        EXAMPLES.get(source.path.removeprefix(EXAMPLE)) if source.path.startswith(EXAMPLE) else None
-    )
-    return example.title if example else printable(Path(source.path).absolute().name)
+    """Return an example's title, or else the name of the file or folder."""
+    name = source.path.removeprefix(EXAMPLE)
+    if source.path.startswith(EXAMPLE) and name in EXAMPLES:
+        return EXAMPLES[name].title
+    return printable(Path(source.path).absolute().name)
 
 
-class Data(QObject):
-    """Data that fails to load changes nothing but `asked`, whose options the user can mend."""
+class DataController(QObject):
+    """This connects `StudyData` to the worker that reads, and to the widgets.
+
+    Data that fails to load changes nothing but `asked`, whose options the user can then mend.
+
+    Attributes
+    ----------
+    asked : DataSource or None
+        What the user last asked to read.
+    offers : dict
+        What can be chosen in that: its sheets, columns, classes and so on.
+    stage : str
+        What the reader is doing.
+    progress : float or None
+        The share that is read, or None unless data is being read.
+    loaded : Loaded or None
+        The working copy of the open data.
+    training : TrainingSet or None
+        The split's training set, once the worker has found it.
+    is_outdated : bool
+        Whether the user was told that the data's files have changed.
+    """
 
     changed = Signal()  # Other samples, or another training set.
     reading = Signal()  # What was asked for, or how far it has come.
 
-    def __init__(self, client: Client, scratch: Path, problems: Problems) -> None:
+    def __init__(self, data: StudyData, client: Client, scratch: Path, problems: Problems) -> None:
         super().__init__()
-        self._client, self._scratch, self._problems = client, scratch, problems
-        self._folders = count()
-        self._fresh: Offers = {}
-        self._open_offers: Offers = {}
+        self._data = data
+        self._client = client
+        self._scratch = scratch
+        self._problems = problems
+        self._folder_numbers = count()
+        self._offers_so_far: Offers = {}  # Of the reading that is under way.
+        self._offers_of_open_data: Offers = {}
         self.asked: DataSource | None = None
-        self.offers: Offers = {}  # What can be chosen in it.
+        self.offers: Offers = {}
         self.stage = ""
-        self.progress: float | None = None  # None unless it is being read.
-        self.source: DataSource | None = None
+        self.progress: float | None = None
         self.loaded: data_tasks.Loaded | None = None
-        self.dataset: Dataset | None = None
-        self.split = Split()
-        self.training: tasks.TrainingSet | None = None
-        self.memories: dict[str, SplitMemory] = {}  # By path, of each file that was open.
-        self._seal = Split()  # The last split of the open data that had a sealed set.
-        self.is_outdated = False  # Whether the user was told that its files have changed.
-        self.files_read: set[str] = set()  # In this window. No output may replace one.
+        self.training: data_tasks.TrainingSet | None = None
+        self.is_outdated = False
+        data.on_split = self._follow_split
+
+    @property
+    def source(self) -> DataSource | None:
+        """Return the study's data source."""
+        return self._data.source
+
+    @property
+    def dataset(self) -> Dataset | None:
+        """Return the study's samples, if they are read."""
+        return self._data.dataset
+
+    @property
+    def split(self) -> Split:
+        """Return the study's split."""
+        return self._data.split
+
+    @property
+    def as_asked(self) -> Dataset | None:
+        """Return the open data, if it is from the file that was asked for."""
+        return self.dataset if self.asked and self.asked.path == self._data.path else None
 
     @property
     def is_lost(self) -> bool:
-        """Whether a saved study's data has moved or changed."""
-        return bool(self.source and self.loaded is None and self.progress is None)
+        """Return whether a saved study's data has moved or changed."""
+        return self.source is not None and self.loaded is None and self.progress is None
 
     @property
     def has_changed(self) -> bool:
-        """Whether it is still in its place, but is not what it was."""
-        path = self.source.path if self.source else ""
-        exists = os.path.exists(path)  # noqa: PTH110 (pathlib raises inside a closed folder)
-        return self.is_lost and (path.startswith(EXAMPLE) or exists)
+        """Return whether it is still in its place, but is not what it was."""
+        return self.is_lost and self._data.is_in_place
 
-    def restore(self, source: DataSource | None, split: Split) -> None:
-        """A saved study's data, which stays its data even if it cannot be read."""
-        for key in ("load", "split", "ledger"):
-            self._client.cancel(key)
-        self.source, self.split, self.asked, self.progress = source, split, None, None
-        self.loaded = self.dataset = self.training = None
-        self.is_outdated = False
-        if source:
-            self._remember(source)
-        self.offers = self._open_offers = {}
-        self._problems.clear("data", "split", "outdated")
-        self.changed.emit()
-        self.reading.emit()
-        if source:
-            self.open(source)
+    def shared_for(self, job: Job) -> SharedDataset:
+        """Return the working copy for a worker. Raise InputError unless it is the job's data."""
+        self._data.require_data_of(job)
+        assert self.loaded
+        return self.loaded.shared
 
     def open(self, source: DataSource) -> None:
+        """Start to read data. What is open stays so until that has succeeded."""
         source = source.absolute()
         self._client.cancel("load")
         if self.asked is None or source.path != self.asked.path:
             self.offers = {}
-        self.asked, self.progress, self.stage, self._fresh = source, 0.0, "Reading", {}
+        self.asked = source
+        self.progress = 0.0
+        self.stage = "Reading"
+        self._offers_so_far = {}
         self._problems.clear("data")
-        memory, current = self.memories.get(source.path), self.split
-        is_open = self.source is not None and self.source.path == source.path
-        shared = self.loaded.shared if self.loaded and is_open else None
-        # A file that had a sealed set comes back with it. Any other takes the present settings.
-        split = memory.split if memory and memory.split.sealed else current
+
+        request = self._data.request(source)
+        earlier = self.loaded.shared if self.loaded and source.path == self._data.path else None
+        folder = self._scratch / str(next(self._folder_numbers))
         self._client.submit(
             "load",
-            data_tasks.load,
-            source,
-            self._scratch / str(next(self._folders)),
-            split,
-            memory,
-            shared,
-            done=lambda loaded: self._take(source, current, loaded),
+            Task(data_tasks.load, request, earlier, folder),
+            done=lambda loaded: self._take(request, loaded),
             failed=self._refuse,
             progress=self._advance,
-            interim=self._fresh.update,
+            interim=self._offers_so_far.update,
         )
         self.reading.emit()
 
-    @property
-    def as_asked(self) -> Dataset | None:
-        """The open data, if it is from the file that was asked for."""
-        same = self.asked and self.source and self.asked.path == self.source.path
-        return self.dataset if same else None
+    def open_restored(self) -> None:
+        """Drop the data that was open, and start to read that of a restored study or run."""
+        for key in ("load", "split", "ledger"):
+            self._client.cancel(key)
+        self.asked = None
+        self.progress = None
+        self.loaded = None
+        self.training = None
+        self.is_outdated = False
+        self.offers = self._offers_of_open_data = {}
+        self._problems.clear("data", "split", "outdated")
+        self.changed.emit()
+        self.reading.emit()
+        if self.source:
+            self.open(self.source)
 
     def change(self, **options: Any) -> None:
         """Read the same data again, by other options."""
-        asked = self.asked
-        options = {name: value for name, value in options.items() if getattr(asked, name) != value}
-        if asked is None or not options:
-            return
-        for name in list(options):
-            options = {old: getattr(DEFAULTS, old) for old in OPTIONS[name].outdates} | options
-        taken = options.get("targets"), options.get("groups")
-        for option in ("inputs", "keep"):  # A column that gets another role stops being an input.
-            if isinstance(columns := getattr(asked, option), tuple) and option not in options:
-                options[option] = tuple(name for name in columns if name not in taken)
-        self.open(replace(asked, **options, digest=None))
+        if self.asked and (changed_source := with_options(self.asked, options)):
+            self.open(changed_source)
 
     def undo(self, precaution: Precaution) -> None:
-        """Read the data again, without one of the reader's choices against leaks."""
-        value: Any = precaution.value
-        if OPTIONS[precaution.option].kind == "names":
-            value = (*getattr(self.asked, precaution.option), value)
-        self.change(**{precaution.option: value})
-
-    def report_outdated(self, error: Exception) -> None:
-        """Say that its files have changed. It is not said again until they are read anew."""
-        self.is_outdated = True
-        self._problems.report("outdated", error)
-        self.reading.emit()
+        """Read the data again, without one of the reader's precautions against leaks."""
+        assert self.asked
+        self.change(**options_that_undo(precaution, self.asked))
 
     def reload(self) -> None:
         """Read the data as it is now. Its samples keep their sides, and the runs stay."""
@@ -154,86 +175,70 @@ class Data(QObject):
     def cancel(self) -> None:
         """Stop reading. What was open stays so."""
         self._client.cancel("load")
-        self.asked, self.progress = self.source, None
-        self.offers = self._open_offers
+        self.asked = self.source
+        self.progress = None
+        self.offers = self._offers_of_open_data
         self.reading.emit()
 
-    def set_split(self, split: Split) -> None:
-        assert self.loaded and self.source
-        self.split, self.training = split, None
-        self._problems.clear("split")
-        self._client.submit(
-            "split",
-            tasks.training_set,
-            self.loaded.shared,
-            split,
-            done=self._take_training,
-            failed=self._refuse_split,
-        )
-        if split.sealed:
-            self._seal = split
-        memory = self._remember(self.source)
-        so_far = self.loaded.shared, self.source, split, memory.ledger
-        take = partial(self._take_ledger, self.source.path)
-        self._client.submit("ledger", data_tasks.updated_ledger, *so_far, done=take)
-        self.changed.emit()
-
     def choose_split(self, settings: Split) -> None:
-        """Split by other settings. Whatever is sealed stays so."""
-        if settings != self.split.unpinned():
-            self.set_split(self._with_seal(settings))
+        """Split by other settings."""
+        self._data.choose_split(settings)
 
-    def _with_seal(self, settings: Split) -> Split:
-        same_share = settings.sealed == self._seal.sealed
-        return replace(settings, sealed_sides=self._seal.sealed_sides if same_share else None)
+    def report_outdated(self, error: Exception) -> None:
+        """Say that its files have changed. It is not said again until they are read anew."""
+        self.is_outdated = True
+        self._problems.report("outdated", error)
+        self.reading.emit()
 
     def remove_old_copies(self) -> None:
-        """Call only while no training can still be about to read one."""
+        """Remove the working copies of earlier data. No training may be about to read one."""
         if self.loaded and self.progress is None:
             for folder in set(self._scratch.iterdir()) - {self.loaded.shared.folder}:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def _take(self, source: DataSource, split: Split, loaded: data_tasks.Loaded) -> None:
-        """`split` is that of the moment when the data was asked for."""
-        other_file = not self.source or (self.source.path, self.source.test) != (
-            source.path,
-            source.test,
-        )
-        memory = self.memories.get(source.path)
-        was_sealed = memory is not None and memory.split.sealed is not None
-        self.offers = self._open_offers = self._fresh
-        remember(source)
-        self.source = replace(source, digest=loaded.shared.digest)
-        self.loaded, self.dataset, self.progress = loaded, loaded.shared.open(), None
-        self._seal, self.is_outdated = loaded.seal, False
-        self.memories[source.path] = SplitMemory(self.source, loaded.split, loaded.ledger)
-        self.files_read.update(loaded.on_disk.files)
-        self._problems.clear("outdated")
-        if other_file and self.dataset.test is not None and not was_sealed:
-            self.set_split(Split(seed=self.split.seed))
-        elif self.split != split:
-            self.set_split(self._with_seal(self.split.unpinned()))
-        else:
-            self.set_split(loaded.split)
-        self.reading.emit()
-        self._client.submit("warm", tasks.prepare_drawing)
+    def close(self) -> None:
+        """Let go of the working copy, since Windows cannot remove a file that is still mapped."""
+        self.loaded = None
+        self._data.dataset = None
 
-    def _take_training(self, training: tasks.TrainingSet) -> None:
+    def _take(self, request: ReadRequest, loaded: data_tasks.Loaded) -> None:
+        remember(request.source)
+        self.offers = self._offers_of_open_data = self._offers_so_far
+        self.loaded = loaded
+        self.progress = None
+        self.is_outdated = False
+        self._problems.clear("outdated")
+        self._data.take(request, loaded.shared.open(), loaded.reading)
+        self.reading.emit()
+        self._client.submit("warm", Task(report_tasks.prepare_drawing))
+
+    def _follow_split(self) -> None:
+        """Have the worker find the new split's training set, and update the ledger."""
+        assert self.loaded
+        shared = self.loaded.shared
+        path = self._data.path
+        self.training = None
+        self._problems.clear("split")
+        self._client.submit(
+            "split",
+            Task(data_tasks.training_set, shared, self.split),
+            done=self._take_training,
+            failed=self._refuse_split,
+        )
+        self._client.submit(
+            "ledger",
+            Task(data_tasks.updated_ledger, self._data.memories[path], shared),
+            done=partial(self._data.record_ledger, path),
+        )
+        self.changed.emit()
+
+    def _take_training(self, training: data_tasks.TrainingSet) -> None:
         self.training = training
         self.changed.emit()
 
-    def _remember(self, source: DataSource) -> SplitMemory:
-        """Record the present split as that of this file, beside the ledger that it has."""
-        earlier = self.memories.get(source.path)
-        ledger = earlier.ledger if earlier else None
-        self.memories[source.path] = SplitMemory(source, self.split, ledger)
-        return self.memories[source.path]
-
-    def _take_ledger(self, path: str, ledger: Ledger | None) -> None:
-        self.memories[path] = replace(self.memories[path], ledger=ledger)
-
     def _refuse(self, error: Exception) -> None:
-        self.progress, self.offers = None, self.offers | self._fresh
+        self.progress = None
+        self.offers = self.offers | self._offers_so_far
         self._problems.report("data", error)
         self.reading.emit()
 
@@ -242,5 +247,6 @@ class Data(QObject):
         self.changed.emit()
 
     def _advance(self, stage: str, done: float) -> None:
-        self.stage, self.progress = stage, done
+        self.stage = stage
+        self.progress = done
         self.reading.emit()

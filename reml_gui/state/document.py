@@ -1,64 +1,74 @@
 """The study as a file: whether it has changed, saving and opening it, and its recovery."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 from zipfile import BadZipFile
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from classifiers.io.source import DataSource
 from classifiers.io.stamps import stamp
-from classifiers.models.registry import MODELS
-from classifiers.storage.study import Run, Settings, Store, StudyState, open_study, save_study
+from classifiers.storage.run_store import Store
+from classifiers.storage.study import open_study, save_study
+from classifiers.storage.study_state import Run, StudyState
+from classifiers.study import states
+from classifiers.study.study import Study
 from classifiers.utils.errors import InputError
+from reml_gui.state.problems import Problems
 from reml_gui.state.recovery import Recovery
+from reml_gui.workers.tasks import Value
 
-if TYPE_CHECKING:
-    from reml_gui.state.study import Study
+_RECORDING_DELAY = 500  # Milliseconds from a change to its record for recovery.
 
 
 class Document(QObject):
-    changed = Signal()
-    _finished = Signal(object)
+    """The document saves and opens the study, on a thread of its own so that the window goes on.
 
-    def __init__(self, study: "Study", recovery: Recovery) -> None:
+    `restore` makes the study a saved one, and has the window follow.
+    """
+
+    changed = Signal()
+    _finished = Signal(object)  # It brings a callback from the disk's thread to the window's.
+
+    def __init__(
+        self,
+        study: Study,
+        recovery: Recovery,
+        problems: Problems,
+        restore: Callable[[StudyState, Store], None],
+    ) -> None:
         super().__init__()
-        self._study, self._recovery = study, recovery
+        self._study = study
+        self._recovery = recovery
+        self._problems = problems
+        self._restore = restore
         self.path: Path | None = None
         self.saving = False
         self._saved: StudyState | None = None
         self._stamp: str | None = None  # Of its file, when that was last read or written here.
-        self._recorded: StudyState | None = None
+        self._recorded: StudyState | None = None  # For recovery.
         self._closed = False
         self._disk = ThreadPoolExecutor(1)  # One, so that its steps keep their order.
-        self._timer = QTimer(self, singleShot=True, interval=500)
-        self._timer.timeout.connect(self._record)
-        self._finished.connect(lambda then: then(), Qt.ConnectionType.QueuedConnection)
-        for signal in (study.settings_changed, study.regions.changed, study.runs_changed):
-            signal.connect(self._follow)
-        study.history.added.connect(self._record)
+        self._timer = QTimer(self, singleShot=True, interval=_RECORDING_DELAY)
+        self._timer.timeout.connect(self.record)
+        self._finished.connect(lambda callback: callback(), Qt.ConnectionType.QueuedConnection)
 
     @property
     def modified(self) -> bool:
-        """Data that is merely open is nothing to lose."""
+        """Return whether closing the window would lose something."""
         state = self._study.state()
-        if self.path is not None:
-            return state != self._saved
-        edited = any(own != Settings(bool(MODELS[n].regions)) for n, own in state.settings.items())
-        return bool(state.runs or state.reports or state.drawing or edited)
+        return states.has_work(state) if self.path is None else state != self._saved
 
     def sizes(self) -> tuple[int, int]:
-        """The bytes of all runs, and of their models alone."""
-        sizes = self._study.history.store.sizes(self._study.history.runs)
-        return sum(sizes.values()), sum(
-            size for name, size in sizes.items() if name.endswith(".reml")
-        )
+        """Return the bytes of all runs, and of their models alone."""
+        history = self._study.history
+        sizes = history.store.sizes(history.runs)
+        model_sizes = [size for name, size in sizes.items() if name.endswith(".reml")]
+        return sum(sizes.values()), sum(model_sizes)
 
     def was_changed_elsewhere(self, path: Path) -> bool:
         """Return whether `path` is this study's file, and no longer as this window left it."""
@@ -68,104 +78,113 @@ class Document(QObject):
             return False
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        history, state, path = self._study.history, self._study.state(), path.absolute()
-        store, stamps = history.store, []
+        """Start to save the study, and call `then` if that succeeds."""
+        path = path.absolute()
+        history = self._study.history
+        state = self._study.state()
+        store = history.store
 
-        def write() -> None:
+        def write() -> str:
             save_study(state, store, path)
-            stamps.append(stamp([path]))
+            return stamp([path])
 
-        def finish() -> None:
-            self.path, self._saved, self._stamp, self.saving = path, state, stamps[0], False
+        def finish(new_stamp: str) -> None:
+            self.path = path
+            self._saved = state
+            self._stamp = new_stamp
+            self.saving = False
             history.store = replace(history.store, study=path)
-            self._follow()
+            self.follow_study()
             then()
 
         self.saving = True
-        self._study.problems.clear("study")
+        self._problems.clear("study")
         self._in_background(write, finish)
         self.changed.emit()
 
     def save_with_runs_on_disk(self, then: Callable[[], object] = lambda: None) -> None:
         """Take in the runs that another window has added to this study's file, and then save."""
         assert self.path
-        history = self._study.history
         try:
             theirs, _ = open_study(self.path)
         except InputError as error:
-            self._study.problems.report("study", error)
+            self._problems.report("study", error)
             return
-        # A run that was saved from here, and is gone now, was deleted here on purpose.
-        known = {
-            run.identity for run in (*history.runs, *(self._saved.runs if self._saved else ()))
-        }
-        added = [run for run in theirs.runs if run.identity not in known]
-        history.adopt(added, theirs.reports)
-        self._take_in(self.path, added)
+        added = self._study.history.merge(theirs, self._saved)
+        self._copy_runs(self.path, added)
         self.save(self.path, then)
 
     def open(self, path: str) -> None:
-        """A file that cannot be opened changes nothing."""
-        as_opened = stamp([path])
+        """Open a saved study. A file that cannot be opened changes nothing."""
+        stamp_as_opened = stamp([path])
         try:
             state, store = open_study(path)
         except InputError as error:
-            self._study.problems.report("study", error)
-        else:
-            self._take(state, store.study, state)
-            self._stamp = as_opened
+            self._problems.report("study", error)
+            return
+        self._take(state, store.study, is_saved=True)
+        self._stamp = stamp_as_opened
 
     def start_anew(self) -> None:
-        state = self._study.state()
-        self._take(replace(state, settings={}, drawing=None, runs=(), reports={}), None, None)
+        """Start a study with no file and no runs, on the same data."""
+        self._take(states.without_work(self._study.state()), None, is_saved=False)
 
     def recover(self, recovery: Recovery, state: StudyState) -> None:
-        self._study.work.abandon()
-        self._disk.submit(self._recovery.remove)
+        """Take over the study and the recovery folder of a window that was killed."""
+        replaced = self._recovery
         self._recovery = recovery
-        self._take(replace(state, origin=None), Path(state.origin) if state.origin else None, None)
+        path = Path(state.origin) if state.origin else None
+        self._take(replace(state, origin=None), path, is_saved=False)
+        self._disk.submit(replaced.remove)
 
     def relink(self, path: str) -> None:
-        """The data is now at `path`. Files that lay beside it have moved with it."""
-        state = self._study.state()
-        assert state.source
-        old = state.source
+        """Open the study's data from its new place."""
+        self._restore(states.with_data_at(self._study.state(), path), self._study.history.store)
 
-        def moved(name: str) -> str:
-            beside = Path(path).parent / os.path.relpath(name, Path(old.path).parent)
-            return (
-                path if name == old.path else os.path.normpath(beside) if beside.exists() else name
-            )
+    def follow_study(self) -> None:
+        """Note that the study may have changed, and record it for recovery soon."""
+        if not self._closed and not self._timer.isActive():
+            self._timer.start()
+        self.changed.emit()
 
-        def change(source: DataSource) -> DataSource:
-            return source.with_paths(moved) if source.path == old.path else source
-
-        self._study.restore(state.with_sources(change), self._study.history.store)
+    def record(self) -> None:
+        """Write what is not saved into the recovery folder, unless that has it already."""
+        state = None
+        if self.modified:
+            state = replace(self._study.state(), origin=str(self.path) if self.path else None)
+        if state != self._recorded and not self._closed:
+            self._recorded = state
+            self._in_background(partial(self._recovery.write, state), lambda nothing: None)
 
     def sweep(self) -> None:
-        """Remove the files of runs that were deleted or stopped. Only while nothing trains."""
-        if not self._closed:
-            self._record()
-            kept = {name for run in self._study.history.runs for name in run.possible_files}
-            for path in self._recovery.runs.glob("*"):
-                if path.name not in kept:
-                    self._disk.submit(path.unlink, missing_ok=True)
+        """Remove the files of runs that were deleted or stopped. Nothing may be training."""
+        if self._closed:
+            return
+        self.record()
+        kept = {name for run in self._study.history.runs for name in run.possible_files}
+        for path in self._recovery.runs.glob("*"):
+            if path.name not in kept:
+                self._disk.submit(path.unlink, missing_ok=True)
 
     def close(self) -> None:
+        """Wait for any saving to end, and remove the recovery folder."""
         self._closed = True
         self._timer.stop()
         self._disk.shutdown()
         self._recovery.remove()
 
-    def _take(self, state: StudyState, path: Path | None, saved: StudyState | None) -> None:
-        self._study.problems.clear("study", "results", "train")
-        self._study.restore(state, Store(self._recovery.runs, path))
-        self.path, self._saved, self._stamp = path, saved and self._study.state(), None
+    def _take(self, state: StudyState, path: Path | None, *, is_saved: bool) -> None:
+        """Make `state` the study, with the file at `path`. If `is_saved`, that holds all of it."""
+        self._problems.clear("study", "results", "train")
+        self._restore(state, Store(self._recovery.runs, path))
+        self.path = path
+        self._saved = self._study.state() if is_saved else None
+        self._stamp = None
         if path is not None:
-            self._take_in(path, list(state.runs))
-        self._follow()
+            self._copy_runs(path, state.runs)
+        self.follow_study()
 
-    def _take_in(self, path: Path, runs: list[Run]) -> None:
+    def _copy_runs(self, path: Path, runs: Sequence[Run]) -> None:
         """Copy runs out of a study's file, so that they outlive its being moved or replaced."""
         store = self._study.history.store
 
@@ -177,31 +196,20 @@ class Document(QObject):
         with suppress(OSError):
             self._disk.submit(copy, path.open("rb"))
 
-    def _follow(self) -> None:
-        if not self._closed and not self._timer.isActive():
-            self._timer.start()
-        self.changed.emit()
+    def _in_background(self, work: Callable[[], Value], done: Callable[[Value], None]) -> None:
+        """Do work on the disk's thread, and pass its answer to `done` on the window's."""
 
-    def _record(self) -> None:
-        state = None
-        if self.modified:
-            state = replace(self._study.state(), origin=str(self.path) if self.path else None)
-        if state != self._recorded and not self._closed:
-            self._recorded = state
-            self._in_background(partial(self._recovery.write, state), lambda: None)
-
-    def _in_background(self, work: Callable[[], None], then: Callable[[], None]) -> None:
         def fail(error: Exception) -> None:
             self.saving = False
-            self._study.problems.report("study", error)
+            self._problems.report("study", error)
             self.changed.emit()
 
         def run() -> None:
             try:
-                work()
+                answer = work()
             except Exception as error:
                 self._finished.emit(partial(fail, error))
             else:
-                self._finished.emit(then)
+                self._finished.emit(partial(done, answer))
 
         self._disk.submit(run)

@@ -1,23 +1,32 @@
 """Where training runs. It belongs to this computer, and so is kept with its settings."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from reml_gui.state.recent import settings
+from reml_gui.workers import tasks
+from reml_gui.workers.tasks import Task, Value
 
 
-class ExecutionSettings(NamedTuple):
+@dataclass(frozen=True)
+class ExecutionSettings:
+    """These are the device to train on, and the address of a cluster's scheduler, if any."""
+
     device: str = "auto"
     scheduler: str = ""
 
     @classmethod
     def remembered(cls) -> "ExecutionSettings":
-        return cls(*(str(settings().value(*pair)) for pair in cls._field_defaults.items()))
+        """Return those that the user last chose, in any window."""
+        device = settings().value("device", cls.device)
+        scheduler = settings().value("scheduler", cls.scheduler)
+        return cls(str(device), str(scheduler))
 
     def remember(self) -> None:
-        for pair in self._asdict().items():
-            settings().setValue(*pair)
+        """Keep them for later windows."""
+        settings().setValue("device", self.device)
+        settings().setValue("scheduler", self.scheduler)
 
-    @property
-    def here(self) -> "ExecutionSettings":
-        """For work that a cluster would not share."""
-        return ExecutionSettings(self.device)
+    def applied_to(self, task: Task[Value], *, use_cluster: bool) -> Task[Value]:
+        """Return the task, to be run on the device and, if it can share its work, the cluster."""
+        scheduler = self.scheduler if use_cluster else ""
+        return Task(tasks.using, self.device, scheduler, task)

@@ -3,67 +3,75 @@
 from PySide6.QtCore import QObject, Signal
 
 from classifiers.regions.annotations import OWN_BOX, BoxAnnotations
-from reml_gui.state.data import Data
+from classifiers.study.drawing import finder_for
+from classifiers.study.study import Study
+from reml_gui.state.data import DataController
 from reml_gui.state.problems import Problems
 from reml_gui.state.regions import Regions
-from reml_gui.workers import tasks
+from reml_gui.workers import data_tasks
 from reml_gui.workers.client import Client
 from reml_gui.workers.found_regions import Found
+from reml_gui.workers.tasks import Task
 
 
 class Finding(QObject):
+    """This has the regions found anew whenever the training set or the kinds of region change."""
+
     advanced = Signal()
 
-    def __init__(self, client: Client, data: Data, regions: Regions, problems: Problems) -> None:
+    def __init__(
+        self,
+        study: Study,
+        client: Client,
+        data: DataController,
+        regions: Regions,
+        problems: Problems,
+    ) -> None:
         super().__init__()
-        self._client, self._data, self._regions, self._problems = client, data, regions, problems
-        self._asked: tuple[object, ...] = ()
+        self._study = study
+        self._client = client
+        self._data = data
+        self._regions = regions
+        self._problems = problems
+        self._searched_samples: data_tasks.TrainingSet | None = None
+        self._searched_for: tuple[tuple[str, ...], bool] | None = None
         self.stage = ""  # Empty unless it is under way.
         regions.changed.connect(self._follow)
         data.changed.connect(self._follow)
 
     def import_boxes(self, path: str) -> None:
-        def take(answer: tuple[BoxAnnotations, list[str]]) -> None:
-            annotations = answer[0]
-            kind = (
-                "boxes"
-                if OWN_BOX in annotations
-                else "saliency"
-                if "saliency" in annotations
-                else "face"
-            )
-            self._regions.add_finder(kind, annotations)
+        """Read a table with a box for each image, and add its boxes to the regions."""
+
+        def take(annotations: BoxAnnotations) -> None:
+            self._regions.add_finder(finder_for(annotations), annotations)
 
         assert self._data.loaded
-        shared = self._data.loaded.shared
-        self._data.files_read.add(path)
-        self._client.submit(
-            "boxes", tasks.call, "read_boxes", path, shared, done=take, failed=self._fail
-        )
+        self._study.data.files_read.add(path)
+        task = Task(data_tasks.read_boxes, path, self._data.loaded.shared)
+        self._client.submit("boxes", task, done=take, failed=self._fail)
 
     def _follow(self) -> None:
-        data, regions = self._data, self._regions
+        data = self._data
+        regions = self._regions
         # A correction is shown at once, and needs no new search.
-        wanted = (data.training, regions.finders, bool(regions.annotations.get(OWN_BOX)))
-        if wanted == self._asked:
+        wanted = (regions.finders, bool(regions.annotations.get(OWN_BOX)))
+        other_samples = data.training is not self._searched_samples
+        if not other_samples and wanted == self._searched_for:
             return
-        other_samples, self._asked = wanted[:1] != self._asked[:1], wanted
+        self._searched_samples = data.training
+        self._searched_for = wanted
         self._client.cancel("find")
         if other_samples and regions.found:
             regions.show(None, None)
         self._advance("")
         if data.loaded and data.training and regions.finders:
             self._advance("Finding the regions")
+            shared = data.loaded.shared
+            task = Task(
+                data_tasks.find_regions, shared, data.split, regions.finders, regions.annotations
+            )
             self._client.submit(
-                "find",
-                tasks.find_regions,
-                data.loaded.shared,
-                data.split,
-                regions.finders,
-                regions.annotations,
-                done=self._take,
-                failed=self._fail,
-                progress=self._advance,
+                "find", task, done=self._take, failed=self._fail, progress=self._advance
             )
 
     def _take(self, found: Found) -> None:

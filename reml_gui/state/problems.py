@@ -29,30 +29,50 @@ def for_window(text: str) -> str:
     return f"{message.text.removesuffix('.')}{_place_of(message.option)}."
 
 
+def error_text(error: Exception) -> str:
+    """Return an error's message as the window shows it."""
+    return for_window(_message_of(error))
+
+
+def _message_of(error: Exception) -> Message:
+    return error.message if isinstance(error, InputError) else Message(str(error))
+
+
 class Problems(QObject):
+    """This holds the latest error of each topic, such as "data" or "train", until it is cleared."""
+
     changed = Signal()
     faulted = Signal(str)  # The details of an error that nobody foresaw.
 
     def __init__(self) -> None:
         super().__init__()
-        self._messages: dict[str, str] = {}
+        self._messages: dict[str, Message] = {}
 
     def __getitem__(self, topic: str) -> str:
         return self._messages.get(topic, "")
 
     def report(self, topic: str, error: Exception) -> None:
-        foreseen = isinstance(error, InputError | WorkerFailure)
-        if details := getattr(
-            error, "details", "" if foreseen else "".join(format_exception(error))
-        ):
-            self.faulted.emit(details)
-        self._messages[topic] = error.message if isinstance(error, InputError) else str(error)
+        """Show an error under a topic. One that is no fault of the input also raises `faulted`."""
+        if isinstance(error, WorkerFailure):
+            if error.details:
+                self.faulted.emit(error.details)
+        elif not isinstance(error, InputError):
+            self.faulted.emit("".join(format_exception(error)))
+        self._messages[topic] = _message_of(error)
         self.changed.emit()
 
     def clear(self, *topics: str) -> None:
-        if any([self._messages.pop(topic, None) for topic in topics]):  # noqa: C419
+        """Stop showing the errors of these topics."""
+        shown_topics = [topic for topic in topics if topic in self._messages]
+        for topic in shown_topics:
+            del self._messages[topic]
+        if shown_topics:
             self.changed.emit()
 
+    def option(self, topic: str) -> str | None:
+        """Return the option that would mend the topic's error, if there is one."""
+        return Message.of(self[topic]).option
+
     def shown(self, topic: str) -> str:
-        """Where a remedy names an option of the command, with its place in the window instead."""
+        """Return the topic's message, with its option's place in the window."""
         return for_window(self[topic])

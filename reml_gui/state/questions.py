@@ -1,64 +1,104 @@
 """Shorter work of the training process, which waits for training and gives way to new training."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from classifiers.storage.study import Run
+from classifiers.storage.study_state import Run
+from classifiers.study.study import Study
 from classifiers.utils.errors import InputError
-from reml_gui.workers import tasks
-
-if TYPE_CHECKING:
-    from reml_gui.state.study import Study
+from classifiers.utils.progress import Listener
+from reml_gui.state.data import DataController
+from reml_gui.state.execution_settings import ExecutionSettings
+from reml_gui.workers import model_tasks
+from reml_gui.workers.client import Client, OnFailure
+from reml_gui.workers.model_tasks import StoredRun
+from reml_gui.workers.tasks import Question, Task, Value
 
 
 class Questions(QObject):
+    """This sends the training process short tasks, each under a key, and knows which are open."""
+
     changed = Signal()
 
-    def __init__(self, study: "Study") -> None:
+    def __init__(
+        self,
+        study: Study,
+        data: DataController,
+        trainer: Client,
+        execution: Callable[[], ExecutionSettings],
+    ) -> None:
         super().__init__()
         self._study = study
-        self.open: dict[str, Callable[[Exception], None]] = {}  # What to tell if each is stopped.
+        self._data = data
+        self.trainer = trainer
+        self.execution = execution
+        self.open: dict[str, OnFailure] = {}  # By key, what to tell if the question is stopped.
+
+    def stored(self, run: Run, *, with_data: bool = True) -> StoredRun:
+        """Return a run as a worker takes it. Raise InputError if wanted data is not open."""
+        shared = self._data.shared_for(run.job) if with_data else None
+        return StoredRun(run, self._study.history.store, shared)
 
     def ask(
-        self, key: str, run: Run, question: str, options: dict[str, Any], **answers: Any
+        self,
+        key: str,
+        run: Run,
+        question: Question[Value],
+        *,
+        done: Callable[[Value], object],
+        failed: OnFailure,
+        progress: Listener | None = None,
+        use_cluster: bool = False,
     ) -> None:
-        """Put a question to a run's model. `answers` are as `Client.submit` takes them."""
-        if shared := self._study.data_of(run, answers["failed"]):
-            work = tasks.ask, question, run, self._study.history.store, shared, options
-            self.submit(key, *work, spread=question == "cross_validated", **answers)
+        """Put a question to a run's model. It fails at once if the run's data is not open."""
+        try:
+            task = Task(model_tasks.answer, question, self.stored(run))
+        except InputError as error:
+            failed(error)
+            return
+        self.submit(key, task, done=done, failed=failed, progress=progress, use_cluster=use_cluster)
 
     def submit(
         self,
         key: str,
-        *work: Any,
-        done: Any,
-        failed: Any,
-        progress: Any = None,
-        spread: bool = False,
+        task: Task[Value],
+        *,
+        done: Callable[[Value], object],
+        failed: OnFailure,
+        progress: Listener | None = None,
+        use_cluster: bool = False,
     ) -> None:
-        def answer(receiver: Callable[[Any], None], value: Any) -> None:
-            self.open.pop(key, None)
-            self.changed.emit()
-            receiver(value)
+        """Send a task, in place of any open one with this key."""
 
-        self.open[key], execution = failed, self._study.execution
-        answers: dict[str, Any] = {"done": partial(answer, done), "failed": partial(answer, failed)}
-        work = tasks.at, execution if spread else execution.here, *work
-        self._study.trainer.submit(key, *work, progress=progress, **answers)
+        def finish(answer: Value) -> None:
+            self._close(key)
+            done(answer)
+
+        def fail(error: Exception) -> None:
+            self._close(key)
+            failed(error)
+
+        self.open[key] = failed
+        task = self.execution().applied_to(task, use_cluster=use_cluster)
+        self.trainer.submit(key, task, done=finish, failed=fail, progress=progress)
         self.changed.emit()
 
     def forget(self, key: str) -> None:
-        """Its answer is no longer wanted."""
-        if self.open.pop(key, None):
-            self._study.trainer.drop(key)
-            self.changed.emit()
+        """Ignore the answer to a question, if it is open."""
+        if key in self.open:
+            self.trainer.drop(key)
+            self._close(key)
 
     def stop(self) -> None:
-        questions, self.open = self.open, {}
-        for key, failed in questions.items():
-            self._study.trainer.cancel(key)
+        """End all open questions, and tell each one's asker so."""
+        stopped = self.open
+        self.open = {}
+        for key, failed in stopped.items():
+            self.trainer.cancel(key)
             failed(InputError("Stopped. Choose it again to start anew."))
+        self.changed.emit()
+
+    def _close(self, key: str) -> None:
+        self.open.pop(key, None)
         self.changed.emit()

@@ -4,7 +4,6 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -12,60 +11,76 @@ import platformdirs
 from PySide6.QtCore import QLockFile
 
 from classifiers.storage import archive
-from classifiers.storage.study import StudyState
+from classifiers.storage.study_state import StudyState
 from classifiers.utils.errors import InputError
 
 
 def state_folder() -> Path:
-    return Path(os.environ.get("REML_STATE") or platformdirs.user_state_dir("reml-toolbox", False))
+    """Return the folder for what the window keeps between its starts."""
+    usual = platformdirs.user_state_dir("reml-toolbox", appauthor=False)
+    return Path(os.environ.get("REML_STATE") or usual)
 
 
 class Recovery:
-    """Runs are written into it once each. The small list of them is written as it changes."""
+    """This is one window's recovery folder, which stays locked while the window lives.
+
+    Runs are written into it once each. The study's small state is written whenever it changes.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.runs, self._list = folder, folder / "runs", folder / "study"
+        self.folder = folder
+        self.runs = folder / "runs"
+        self._state_file = folder / "study"
         self._lock = QLockFile(str(folder / "lock"))
         self._lock.setStaleLockTime(0)  # Only the death of its window frees it, not age.
 
     @classmethod
     def new(cls) -> "Recovery":
+        """Make and lock a folder for a new window."""
         folder = state_folder() / "recovery" / uuid4().hex
         try:
             folder.mkdir(0o700, parents=True)
         except OSError:  # Without a home to write in, it works still, but cannot recover.
             folder = Path(tempfile.mkdtemp(prefix="reml-"))
-        made = cls(folder)
-        made._lock.tryLock(0)
-        made.runs.mkdir()
-        return made
+        recovery = cls(folder)
+        recovery._lock.tryLock(0)
+        recovery.runs.mkdir()
+        return recovery
 
     @classmethod
     def abandoned(cls) -> Iterator[tuple["Recovery", StudyState]]:
-        """Those of windows that were killed, newest first. Each is locked as it is given."""
+        """Yield the folder and the study of each window that was killed, newest first.
+
+        Each is locked as it is given.
+        """
         folders = [runs.parent for runs in (state_folder() / "recovery").glob("*/runs")]
-        for found in map(cls, sorted(folders, key=lambda folder: -folder.stat().st_mtime)):
-            if not found._lock.tryLock(0):
+        for folder in sorted(folders, key=lambda folder: -folder.stat().st_mtime):
+            recovery = cls(folder)
+            if not recovery._lock.tryLock(0):  # Its window lives.
                 continue
-            if not found._list.exists():
-                found.remove()
+            if not recovery._state_file.exists():
+                recovery.remove()
                 continue
-            with suppress(InputError):  # It may be a newer version's, so it stays.
-                yield found, archive.read(found._list, "study")
+            try:
+                state = archive.read(recovery._state_file, "study")
+            except InputError:  # It may be a newer version's, so it stays.
+                recovery.release()
                 continue
-            found.release()
+            yield recovery, state
 
     def write(self, state: StudyState | None) -> None:
-        """None, if there is nothing that is not saved."""
+        """Record the study's state or, with None, that nothing is unsaved."""
         if state is None:
-            self._list.unlink(missing_ok=True)
+            self._state_file.unlink(missing_ok=True)
         else:
-            archive.write(self._list, "study", state)
+            archive.write(self._state_file, "study", state)
 
     def release(self) -> None:
+        """Unlock the folder, so that a later window can offer it."""
         self._lock.unlock()
 
     def remove(self) -> None:
+        """Remove the folder with all its runs."""
         self.write(None)
         self.release()
         shutil.rmtree(self.folder, ignore_errors=True)

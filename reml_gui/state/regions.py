@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from classifiers.regions.annotations import OWN_BOX, BoxAnnotations
+from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.placement import Crop
 from classifiers.regions.spec import Box, resolve
-from classifiers.storage.study import Drawing
+from classifiers.storage.study_state import Drawing
+from classifiers.study.drawing import RegionLayout
 from classifiers.utils.errors import InputError
 from reml_gui.state.problems import Problems
 from reml_gui.workers.found_regions import Found
@@ -25,13 +25,18 @@ class Regions(QObject):
     """Until the user edits them, the regions are the classifier's default ones.
 
     Each file or folder has its own, which come back when it is opened again. `boxes` are those of
-    the sample in the editor: the drawn ones, then the ones that were found.
+    the sample in the editor: the drawn ones, then the ones that were found. `drawings` is the
+    study's, and gets each edit once that is settled.
     """
 
     changed = Signal()
 
-    def __init__(self, problems: Problems) -> None:
+    def __init__(
+        self, problems: Problems, drawings: dict[str, Drawing | None] | None = None
+    ) -> None:
         super().__init__()
+        self._drawings = {} if drawings is None else drawings
+        self._path = ""
         self._problems = problems
         self.shape: tuple[int, ...] | None = None
         self.selected: int | None = None
@@ -47,26 +52,25 @@ class Regions(QObject):
         return self.drawing is None
 
     @property
+    def layout(self) -> RegionLayout:
+        """Return the regions as they are shown, with a drag that is under way."""
+        return RegionLayout(self.drawing, self.shape, self._default)
+
+    @property
     def drawn(self) -> tuple[Box, ...]:
-        if self.shape is None:
-            return ()
-        if self.drawing is None:
-            return resolve(self._default, self.shape)
-        return tuple(box.rescaled(self.drawing.shape, self.shape) for box in self.drawing.boxes)
+        return self.layout.drawn
 
     @property
     def finders(self) -> tuple[str, ...]:
-        """The specs of the regions that the program places."""
-        finders = self.drawing.finders if self.drawing and self.shape else {}
-        return tuple(kind + f"@{weight}" * bool(weight) for kind, weight in finders.items())
+        return self.layout.finder_specs
 
     @property
     def specs(self) -> tuple[str, ...]:
-        return (*(box.spec for box in self.drawn), *self.finders)
+        return self.layout.specs
 
     @property
     def annotations(self) -> BoxAnnotations:
-        return self.drawing.annotations if self.drawing else {}
+        return self.layout.annotations
 
     @property
     def crops(self) -> tuple[Crop, ...]:
@@ -103,6 +107,7 @@ class Regions(QObject):
         history = self._histories[path]
         if history is not self._history or (shape, default) != (self.shape, self._default):
             self._history, self.shape, self._default = history, shape, default
+            self._path = path
             self.step(0)
 
     def show(self, found: Found | None, sample: int | None) -> None:
@@ -114,8 +119,8 @@ class Regions(QObject):
 
     def add(self, box: Box, settle: bool = True) -> None:
         """The first region that the user adds replaces the default."""
-        kept = () if self.is_default else self.drawn
-        self._set(len(kept), settle, boxes=(*kept, box))
+        kept = self.layout.drawn_by_user
+        self._set(self.layout.with_boxes([*kept, box]), len(kept), settle)
 
     def add_centre(self) -> None:
         assert self.shape
@@ -131,17 +136,11 @@ class Regions(QObject):
         (box,) = resolve("centre:25%x25%", self.shape)
         count = len(self.drawn)
         box = replace(box, x=0, y=0).moved(count - 1, count - 1, self.shape)
-        self._set(count, True, boxes=(*self.drawn, box))
+        self._set(self.layout.with_boxes([*self.drawn, box]), count)
 
     def add_finder(self, kind: str, annotations: BoxAnnotations | None = None) -> None:
-        kept, finders = ((), {}) if self.drawing is None else (self.drawn, self.drawing.finders)
-        merged = {
-            name: self.annotations.get(name, {}) | own for name, own in (annotations or {}).items()
-        }
-        finders = finders | {kind: finders.get(kind)}
-        self._set(
-            len(kept), True, boxes=kept, finders=finders, annotations=self.annotations | merged
-        )
+        drawing = self.layout.with_finder(kind, annotations or {})
+        self._set(drawing, len(drawing.boxes))
 
     def change(self, box: Box, settle: bool = True) -> None:
         """Replace the selected region. A drag passes `settle` False, and settles at its end."""
@@ -155,45 +154,29 @@ class Regions(QObject):
             self.changed.emit()  # Puts the typed numbers back.
             self._problems.report("region", error)
             return
+        layout, selected = self.layout, self.selected
         if crop is None or found is None or drawing is None:
             boxes = list(self.drawn)
-            boxes[self.selected] = box
-            self._set(self.selected, settle, boxes=tuple(boxes))
+            boxes[selected] = box
+            edited = layout.with_boxes(boxes)
         elif box.place == self.current.place:
-            self._set(self.selected, settle, finders=drawing.finders | {crop.kind: box.weight})
+            edited = layout.with_finder_weight(crop.kind, box.weight)
         elif crop.moves and self.sample is not None:
-            height, width = self.shape[:2]
-            shares = box.x / width, box.y / height, box.width / width, box.height / height
-            own = self.annotations.get(crop.name, {}) | {found.name(self.sample): shares}
-            self._set(self.selected, settle, annotations=self.annotations | {crop.name: own})
-        else:  # Edited, the proposed rectangles become drawn ones.
-            others = tuple(c.box for c in self.crops if not c.moves and c != crop)
-            finders = {kind: weight for kind, weight in drawing.finders.items() if kind != "auto"}
-            boxes, place = [*self.drawn, box, *others], len(self.drawn)
-            self._set(place, settle, boxes=tuple(boxes), finders=finders, proposed_on=found.split)
+            edited = layout.with_correction(crop.name, found.name(self.sample), box)
+        else:
+            others = [other.box for other in self.crops if not other.moves and other != crop]
+            edited = layout.with_edited_proposals([box, *others], found.split)
+            selected = len(self.drawn)
+        self._set(edited, selected, settle)
 
     def delete(self) -> None:
         number, drawn, drawing = self.selected or 0, self.drawn, self.drawing
         if drawing and drawing.finders and number >= len(drawn):
-            gone = self.current_crop.kind if self.current_crop else list(drawing.finders)[-1]
-            names = {crop.name for crop in self.crops if crop.kind == gone} | {
-                OWN_BOX * (gone == "boxes")
-            }
-            self._set(
-                number,
-                True,
-                finders={kind: weight for kind, weight in drawing.finders.items() if kind != gone},
-                annotations={
-                    name: own for name, own in self.annotations.items() if name not in names
-                },
-            )
+            kind = self.current_crop.kind if self.current_crop else list(drawing.finders)[-1]
+            names = {crop.name for crop in self.crops if crop.kind == kind}
+            self._set(self.layout.without_finder(kind, names), number)
         elif drawn:
-            self._set(number, True, boxes=drawn[:number] + drawn[number + 1 :])
-
-    @property
-    def settled(self) -> Drawing | None:
-        """Without a drag that is under way."""
-        return self._history.drawings[self._history.place]
+            self._set(self.layout.with_boxes(drawn[:number] + drawn[number + 1 :]), number)
 
     def adopt(self, path: str, drawing: Drawing | None) -> None:
         """Make it that data's regions, as a step that can be undone."""
@@ -201,6 +184,7 @@ class Regions(QObject):
         if drawing != history.drawings[history.place]:
             history.place += 1
             history.drawings[history.place :] = [drawing]
+        self._drawings[path] = drawing
         self.step(0)
 
     def settle(self) -> None:
@@ -209,6 +193,7 @@ class Regions(QObject):
         if self.drawing != history.drawings[history.place]:
             history.place += 1
             history.drawings[history.place :] = [self.drawing]
+            self._drawings[self._path] = self.drawing
             self.changed.emit()
 
     def can_step(self, steps: int) -> bool:
@@ -219,14 +204,12 @@ class Regions(QObject):
         if self.can_step(steps):
             self._history.place += steps
             self.drawing = self._history.drawings[self._history.place]
+            if steps:
+                self._drawings[self._path] = self.drawing
             self._announce(self.selected)
 
-    def _set(self, selected: int, settle: bool, **changes: Any) -> None:
-        assert self.shape
-        old = replace(self.drawing or Drawing((), self.shape), boxes=self.drawn, shape=self.shape)
-        self.drawing = replace(old, **changes)
-        if not self.drawing.boxes:
-            self.drawing = replace(self.drawing, proposed_on=None)
+    def _set(self, drawing: Drawing, selected: int, settle: bool = True) -> None:
+        self.drawing = drawing
         self._announce(selected)
         if settle:
             self.settle()

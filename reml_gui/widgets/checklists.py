@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reml_gui.state.data import Data
+from reml_gui.state.data import DataController
 from reml_gui.widgets.controls import label, ok_cancel
 
 _STATES = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
@@ -55,7 +55,7 @@ class Checklist(QDialog):
             item.setCheckState(0, _STATES[ticked])
 
 
-def edit_columns(parent: QWidget, data: Data) -> None:
+def edit_columns(parent: QWidget, data: DataController) -> None:
     assert data.asked
     about = "Tick the columns to learn from. Numbers that are only codes can be read as categories."
     dialog = Checklist(parent, "Columns", about, ["Column", "Holds", "As categories"])
@@ -82,7 +82,7 @@ def edit_columns(parent: QWidget, data: Data) -> None:
     dialog.open()
 
 
-def edit_classes(parent: QWidget, data: Data) -> None:
+def edit_classes(parent: QWidget, data: DataController) -> None:
     assert data.asked
     about = "Untick a class to leave it out. Click its new name to change it; equal names merge."
     dialog = Checklist(parent, "Classes", about, ["Class", "Samples", "New name"])

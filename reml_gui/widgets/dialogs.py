@@ -51,15 +51,20 @@ def _file_dialog(parent: QWidget, title: str, chosen: Chosen) -> QFileDialog:
 
 
 def ask(
-    parent: QWidget, title: str, text: str, answers: Answers, icon: QIcon | None = None
+    parent: QWidget,
+    title: str,
+    text: str,
+    answers: Answers,
+    icon: QIcon | None = None,
+    default: str | None = None,
 ) -> None:
-    """The first answer is the default, and the last is also that of Escape."""
+    """Enter gives the `default` answer, or else the first. Escape gives the last."""
     box = QMessageBox(QMessageBox.Icon.Question, title, text, parent=parent)
     if icon:
         box.setIconPixmap(icon.pixmap(64))
     box.setTextFormat(Qt.TextFormat.PlainText)
     buttons = [box.addButton(name, QMessageBox.ButtonRole.AcceptRole) for name in answers]
-    box.setDefaultButton(buttons[0])
+    box.setDefaultButton(buttons[0 if default is None else list(answers).index(default)])
     box.setEscapeButton(buttons[-1])
 
     def finish() -> None:

@@ -7,8 +7,10 @@ from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from reml_gui.workers import tasks
+from reml_gui.state.problems import error_text
+from reml_gui.workers import report_tasks
 from reml_gui.workers.client import Client
+from reml_gui.workers.tasks import Task
 
 _REDRAW_AFTER = (
     QEvent.Type.Resize,
@@ -77,17 +79,18 @@ class FigureView(QWidget):
 
     def _draw(self) -> None:
         """Only the figure in sight is drawn."""
-        colours = self.palette().base().color().name(), self.palette().text().color().name()
+        paper = self.palette().base().color().name()
+        ink = self.palette().text().color().name()
+        size = (self.width(), self.height())
         ratio = self.devicePixelRatioF()
-        wanted = (self.subject, self.name, (self.width(), self.height()), ratio, *colours)
-        if self.subject is not None and self.isVisible() and wanted[1:] != self._asked:
-            self._asked = wanted[1:]
+        wanted = (self.name, size, ratio, paper, ink)
+        if self.subject is not None and self.isVisible() and wanted != self._asked:
+            self._asked = wanted
             self._client.submit(
                 self._key,
-                tasks.render,
-                *wanted,
+                Task(report_tasks.render, self.subject, self.name, size, ratio, paper, ink),
                 done=lambda answer: self._take(answer[0], answer[1], ratio),
-                failed=lambda error: self._say(str(error)),
+                failed=lambda error: self._say(error_text(error)),
             )
 
     def _take(self, pixels: np.ndarray, plot: tuple[float, ...], ratio: float) -> None:

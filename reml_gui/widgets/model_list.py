@@ -4,17 +4,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from classifiers.models.registry import MODELS
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 from reml_gui.widgets.controls import tip
 
 
 class ModelList(QTreeWidget):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, controller: StudyController) -> None:
         super().__init__(columnCount=2)
         self.setObjectName("models")
         self.setHeaderHidden(True)
         self.setIndentation(0)
-        self._study = study
+        self._controller = controller
         self.setAccessibleName("Classifiers")
         self.setFixedWidth(160)
         self.header().setStretchLastSection(False)
@@ -34,15 +34,15 @@ class ModelList(QTreeWidget):
                     self.entries[name].setToolTip(1, "Latest test accuracy, in per cent")
         self._refresh()
         self.currentItemChanged.connect(self._choose)
-        study.runs_changed.connect(self._refresh)
+        controller.runs_changed.connect(self._refresh)
 
     def _choose(self, item: QTreeWidgetItem) -> None:
         for name, own in self.entries.items():
-            if own is item and name != self._study.model:
-                self._study.choose_model(name)
+            if own is item and name != self._controller.study.settings.model:
+                self._controller.choose_model(name)
 
     def _refresh(self) -> None:
-        self.setCurrentItem(self.entries[self._study.model])
+        self.setCurrentItem(self.entries[self._controller.study.settings.model])
         for name, item in self.entries.items():
-            run = self._study.latest(name)
+            run = self._controller.study.latest(name)
             item.setText(1, f"{100 * run.accuracy:.1f}" if run else "")

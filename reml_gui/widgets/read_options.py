@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPushButton, QW
 from classifiers.data.dataset import shape_text
 from classifiers.io.options import NO_GROUPS, OPTIONS, Option
 from reml_gui.actions.files import Files
-from reml_gui.state.data import Data
+from reml_gui.state.data import DataController
 from reml_gui.widgets.controls import Choice, row, tip
 
 _AUTOMATIC = "automatic"
@@ -43,7 +43,7 @@ class FileField(QWidget):
 
 
 class ReadOptions(QWidget):
-    def __init__(self, options: dict[str, Option], data: Data, files: Files) -> None:
+    def __init__(self, options: dict[str, Option], data: DataController, files: Files) -> None:
         super().__init__()
         self._options, self._data = options, data
         self.fields: dict[str, Any] = {}

@@ -1,103 +1,108 @@
-"""What the workers do to read data and follow its changes. No Qt here."""
+"""The tasks that read data, and work out what the window shows of it."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from classifiers.data.display import value_range
+import numpy as np
+
+from classifiers.data import preview
+from classifiers.data.display import in_turns, value_range
+from classifiers.data.rows import Rows
 from classifiers.data.shared import SharedDataset
 from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
-from classifiers.io.source import DataSource
-from classifiers.io.stamps import stamp
-from classifiers.storage.study import SplitMemory
-from classifiers.utils import progress
-from classifiers.utils.errors import InputError
-
-_SEALED_ANEW = (
-    "The sealed set was dealt anew, since the groups or the sheet changed. Earlier runs may have "
-    "seen some of its samples."
-)
-
-
-@dataclass(frozen=True)
-class OnDisk:
-    """The files that data was read from, and how they stood then."""
-
-    files: tuple[str, ...]
-    places: tuple[str, ...]
-    stamp: str
-
-    @classmethod
-    def of(cls, files: tuple[str, ...], places: tuple[str, ...]) -> "OnDisk":
-        """Return how they stand now."""
-        return cls(files, places, stamp(files, places))
+from classifiers.regions import annotations
+from classifiers.regions.annotations import BoxAnnotations
+from classifiers.regions.placement import place
+from classifiers.storage.study_state import SplitMemory
+from classifiers.study import reading
+from classifiers.study.on_disk import OnDisk
+from reml_gui.workers.found_regions import Found
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """Data that was read, with the split under which no known sample changes its side."""
+    """This is the working copy of data that was read, with what is slow to find out about it."""
 
     shared: SharedDataset
+    reading: reading.Reading
+    on_disk: OnDisk
     description: str
     class_counts: dict[str, int]
     shades: tuple[float, float]  # The values shown as black and white.
-    on_disk: OnDisk
-    split: Split
-    ledger: Ledger | None
-    seal: Split  # The share that was last sealed, if any, with the samples that are in it.
 
 
-class DataChanged(InputError):
-    """The files are no longer those that the open data was read from."""
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """These are the samples that the split trains on or, with folds, those of the first."""
+
+    rows: np.ndarray
+    classes: np.ndarray  # Each row's place in `Loaded.class_counts`.
+    mixed: np.ndarray  # An order in which the classes take turns.
+    mean: np.ndarray | None  # The mean image.
 
 
-def load(
-    source: DataSource,
-    folder: Path,
-    split: Split,
-    memory: SplitMemory | None,
-    shared: SharedDataset | None,
-) -> Loaded:
-    """Read data, and keep a working copy of it in `folder`.
-
-    `memory` is of the same file as the window had it before, and `shared` is that, if still open.
-    """
-    with progress.stage("Reading"):
-        data = source.load()
-    on_disk = OnDisk.of(data.files, tuple(source.paths()))
-    ledger = memory.ledger if memory else None
-    if not (memory and memory.source.digest == data.digest and memory.split == split):
-        if memory and shared:
-            ledger = updated_ledger(shared, memory.source, memory.split, ledger)
-        if ledger and ledger.loses_seal(split, source):
-            data = data.noting(_SEALED_ANEW)
-        split = ledger.pinned(split, data, source) if ledger else split.unpinned()
-    seal = split
-    if split.sealed is None and ledger and ledger.sealed_share:
-        seal = ledger.pinned(Split(sealed=ledger.sealed_share), data, source)
-    shared = SharedDataset.write(data, folder)
-    shades = value_range(data.X)
-    return Loaded(shared, data.describe(), data.class_counts, shades, on_disk, split, ledger, seal)
+def load(request: reading.ReadRequest, earlier: SharedDataset | None, folder: Path) -> Loaded:
+    """Read data into a working copy in `folder`. `earlier` is the same file's, if that is open."""
+    data, outcome = reading.read_data(request, earlier.open() if earlier else None)
+    on_disk = OnDisk.of(data.files, tuple(request.source.paths()))
+    return Loaded(
+        shared=SharedDataset.write(data, folder),
+        reading=outcome,
+        on_disk=on_disk,
+        description=data.describe(),
+        class_counts=data.class_counts,
+        shades=value_range(data.X),
+    )
 
 
-def updated_ledger(
-    shared: SharedDataset, source: DataSource, split: Split, ledger: Ledger | None
-) -> Ledger | None:
-    """Return the ledger with the sides of this split, or as it was if the data cannot be split."""
-    with suppress(InputError):
-        return Ledger.of(split, shared.open(), source, ledger)
-    return ledger
+def updated_ledger(memory: SplitMemory, shared: SharedDataset) -> Ledger | None:
+    """Return the memory's ledger with the sides of its split."""
+    return reading.updated_ledger(memory, shared.open())
 
 
-def if_unchanged(on_disk: OnDisk, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call the function, unless the data's files have changed since they were read."""
-    if OnDisk.of(on_disk.files, on_disk.places) != on_disk:
-        raise DataChanged(
-            "The data has changed on the disk since it was opened. Reload keeps the study, and "
-            "each sample's side of the split. If you train again instead, the data is used as it "
-            "was opened."
-        )
-    return function(*arguments)
+def training_set(shared: SharedDataset, split: Split) -> TrainingSet:
+    """Return the split's training set. Raise InputError if the data cannot be split so."""
+    data = shared.open()
+    indices = split.apply(data)[0].train
+    mean = None
+    if data.image_shape:
+        rows = Rows.of(data.X).subset(indices)
+        block_sums = [rows.take(block).sum(0, np.float64) for block in rows.blocks()]
+        mean = (np.sum(block_sums, 0) / len(indices)).reshape(data.image_shape)
+    classes = data.class_numbers(list(data.class_counts))[indices]
+    return TrainingSet(indices, classes, in_turns(classes), mean)
+
+
+def scatter(
+    shared: SharedDataset, rows: np.ndarray, axes: list[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return some of these rows as points on two axes, and their class numbers."""
+    return preview.scatter(shared.open(), rows, axes)
+
+
+def read_boxes(path: str, shared: SharedDataset) -> BoxAnnotations:
+    """Return the boxes that a table gives for the data's images."""
+    return annotations.read_boxes(path, shared.open())
+
+
+def find_regions(
+    shared: SharedDataset, split: Split, specs: tuple[str, ...], boxes: BoxAnnotations
+) -> Found:
+    """Return where these regions lie in each image of the split's first training set."""
+    from classifiers.regions.enhancer import RegionEnhancer  # It brings scikit-learn.
+
+    data = shared.open()
+    fold = split.apply(data)[0]
+    (rows, y_train), _ = fold.parts(data, data.all_classes())
+    enhancer = RegionEnhancer(specs, boxes=boxes).fit(rows, y_train)
+    assert rows.provenance and data.image_shape
+    return Found(
+        split=split,
+        shape=data.image_shape,
+        crops=enhancer.crops_,
+        rows=fold.train,
+        names=rows.provenance.names(),
+        placement=place(enhancer.crops_, rows, {}),
+        heat=enhancer.heat_,
+    )

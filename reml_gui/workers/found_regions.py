@@ -10,10 +10,12 @@ from classifiers.regions.notices import placement_notes
 from classifiers.regions.placement import Crop, How, Placement, in_pixels
 from classifiers.regions.spec import Box
 
+_MOST_FOR_MEDIAN = 1000  # Images.
+
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """As found, without the boxes that the user supplied: those are laid over it."""
+    """These are the regions as found. The boxes that the user supplied are laid over them."""
 
     split: Split
     shape: tuple[int, ...]
@@ -24,38 +26,43 @@ class Found:
     heat: np.ndarray | None
 
     def name(self, row: int) -> str:
+        """Return the name by which a row's sample has its boxes."""
         return self.names[self._place(row)]
 
     def box(self, crop: Crop, row: int | None, annotations: BoxAnnotations) -> Box:
-        """With no `row`, where it usually lies."""
+        """Return a region's box in one image or, with no `row`, where it usually lies."""
         boxes = self.placement.boxes[:, self.crops.index(crop)]
         if row is None:
-            values = np.median(boxes[:1000], 0).astype(int)
+            values = np.median(boxes[:_MOST_FOR_MEDIAN], 0).astype(int)
         elif given := annotations.get(crop.name, {}).get(self.name(row)):
             values = in_pixels(np.array(given), self.shape)
         else:
             values = boxes[self._place(row)]
-        return replace(
-            crop.box, **dict(zip(("x", "y", "width", "height"), values.tolist(), strict=True))
-        )
+        x, y, width, height = values.tolist()
+        return replace(crop.box, x=x, y=y, width=width, height=height)
 
     def is_guessed(self, crop: Crop, row: int | None, annotations: BoxAnnotations) -> bool:
+        """Return whether no detector saw the region in this image, and no box was supplied."""
         if row is None or self.name(row) in annotations.get(crop.name, ()):
             return False
         return self.placement.how[self._place(row), self.crops.index(crop)] == How.GUESSED
 
     def how(self, annotations: BoxAnnotations) -> np.ndarray:
+        """Return how each image got each of its regions, as images × regions."""
         how = self.placement.how.copy()
         for number, crop in enumerate(self.crops):
-            if own := annotations.get(crop.name):
-                how[[name in own for name in self.names], number] = How.SUPPLIED
+            if supplied := annotations.get(crop.name):
+                how[[name in supplied for name in self.names], number] = How.SUPPLIED
         return how
 
     def missed_rows(self, annotations: BoxAnnotations) -> np.ndarray:
+        """Return the rows in which some region was not detected."""
         return self.rows[(self.how(annotations) == How.GUESSED).any(1)]
 
     def notes(self, annotations: BoxAnnotations) -> list[str]:
+        """Return what the user should know of how the regions were placed."""
         return placement_notes(self.crops, self.how(annotations), "training")
 
     def _place(self, row: int) -> int:
+        """Return the position of one of the data's rows among the training rows."""
         return min(int(self.rows.searchsorted(row)), len(self.rows) - 1)

@@ -8,11 +8,14 @@ from pathlib import Path
 
 from classifiers.utils.cache import cache_folder
 
-_DAY = 86_400
+_DAY = 86_400  # Seconds.
 
 
 def new_folder() -> Path:
-    """In the cache: the folder for temporary files is often in memory, where data may not fit."""
+    """Make a folder for this window.
+
+    It is in the cache, since that for temporary files is often in memory, where data may not fit.
+    """
     prefix = f"window-{os.getpid()}-"
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
@@ -22,8 +25,8 @@ def new_folder() -> Path:
 
 
 def remove_abandoned() -> None:
-    """A window or its workers remove their own, unless the power fails."""
-    import psutil
+    """Remove old folders whose windows are gone. One is left only if the power fails."""
+    import psutil  # The window starts sooner without it.
 
     for folder in cache_folder().glob("window-[0-9]*-*"):
         owner = folder.name.split("-")[1]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QListView, QMessageBox
 from classifiers import DataSource
 from reml_gui.app import theme
 from reml_gui.app.window import MainWindow
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -27,7 +27,9 @@ class User:
     """Works the window by mouse and keyboard alone."""
 
     def __init__(self, qtbot, window):
-        self.qtbot, self.window, self.study = qtbot, window, window.study
+        self.qtbot, self.window = qtbot, window
+        self.controller = window.controller
+        self.study = window.controller.study
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
@@ -103,16 +105,16 @@ class User:
         self.settle()
 
     def example(self, name):
-        self.study.open(DataSource(f"example:{name}"))
+        self.controller.open(DataSource(f"example:{name}"))
         self.settle()
 
     def settle(self):
-        study = self.study
+        controller = self.controller
         self.until(
             lambda: (
-                study.forms
-                and not any(map(study.assistant.waiting_for, ("load", "split")))
-                and not study.trainer.waiting_for("plan")
+                controller.study.settings.forms.classifiers
+                and not any(map(controller.assistant.waiting_for, ("load", "split")))
+                and not controller.trainer.waiting_for("plan")
             )
         )
 
@@ -124,7 +126,7 @@ class User:
         return history.result(history.runs[-1]) if len(history.runs) > count else None
 
     def finish(self):
-        self.until(lambda: not self.study.work.busy)
+        self.until(lambda: not self.controller.work.busy)
 
     def results(self):
         return list(map(self.study.history.result, self.study.history.runs))
@@ -172,7 +174,7 @@ def new_user(qtbot, qapp, tmp_path_factory, monkeypatch):
     users = []
 
     def make():
-        window = MainWindow(Study())
+        window = MainWindow(StudyController())
         window.resize(1280, 720)
         window.show()
         window.activateWindow()
@@ -183,7 +185,7 @@ def new_user(qtbot, qapp, tmp_path_factory, monkeypatch):
     for user in users:
         user.window.leave()
         user.window.deleteLater()
-        assert not user.study._scratch.exists()
+        assert not user.controller._scratch.exists()
     assert not multiprocessing.active_children() and threading.active_count() == threads
 
 

@@ -21,7 +21,7 @@ def test_the_device_is_named_and_remembered(new_user):
     user.example("iris")
     choose_execution(user, "cpu")
     assert user.window.training.estimate.text().endswith("on the CPU")
-    assert new_user().study.execution.device == "cpu"
+    assert new_user().controller.execution.device == "cpu"
 
 
 def test_compare_all_on_a_cluster_and_then_without_it(new_user, tmp_path):
@@ -36,11 +36,11 @@ def test_compare_all_on_a_cluster_and_then_without_it(new_user, tmp_path):
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
     history = user.study.history
     assert sorted(run.job.model for run in history.runs) == sorted(
-        suitable(user.study.data.dataset)
+        suitable(user.controller.data.dataset)
     )
     assert (
         history.store.model(history.runs[0]).score(
-            user.study.data.dataset.X, user.study.data.dataset.y
+            user.controller.data.dataset.X, user.controller.data.dataset.y
         )
         > 0.8
     )
@@ -57,7 +57,7 @@ def test_compare_all_goes_on_after_its_process_dies(new_user):
     history = user.study.history
     user.click(user.window.compare)
     user.until(lambda: len(history.runs) >= 4)
-    user.study.trainer.worker.process.kill()
+    user.controller.trainer.worker.process.kill()
     user.until(lambda: history.failures and len(history.runs) >= 6)
     user.click(user.window.training.stop)
     (reason,) = history.failures.values()

@@ -10,7 +10,7 @@ def start_long_training(user):
     user.type(user.window.parameters.forms[0].fields["hidden"], "4000, 6000, 9000")
     user.click(user.window.training.start)
     user.until(lambda: "Learning" in user.window.training.stage.text())
-    return psutil.Process(user.study.trainer.worker.process.pid)
+    return psutil.Process(user.controller.trainer.worker.process.pid)
 
 
 def test_stop_and_a_killed_worker(user):
@@ -31,7 +31,7 @@ def test_stop_and_a_killed_worker(user):
 
     user.choose(window.parameters.preset, "default")
     user.settle()
-    idle = user.study.trainer.worker.process
+    idle = user.controller.trainer.worker.process
     idle.kill()
     user.until(lambda: not idle.is_alive())
     assert user.train().accuracy == earlier.accuracy and window.training.problem.isHidden()
@@ -43,7 +43,7 @@ def test_bad_input(user, tmp_path):
 
     user.type(window.samples.controls.fields["x"], "20")
     assert "images end at x 23" in window.samples.problem.text()
-    assert user.study.regions.boxes == (Box(6, 6, 12, 12),)
+    assert user.controller.regions.boxes == (Box(6, 6, 12, 12),)
     assert window.samples.controls.fields["x"].value() == 6
     user.type(window.samples.controls.fields["x"], "12")
     assert window.samples.problem.isHidden()
@@ -68,4 +68,4 @@ def test_bad_input(user, tmp_path):
     assert "of one class, 'x'" in window.load_data.problem.text()
     assert not window.training.start.isEnabled()
     assert user.results()[0] is earlier and window.results.runs.count() == 2
-    assert user.study.all_settings["re-ml-elm"].typed == {"hidden": "50, 200"}
+    assert user.study.settings.by_model["re-ml-elm"].typed == {"hidden": "50, 200"}

@@ -9,11 +9,11 @@ from classifiers.regions.spec import Box
 
 def find(user, title):
     user.pick_menu(user.window.samples.controls.finder.menu(), title)
-    user.until(lambda: user.study.regions.crops and not user.study.finding.stage)
+    user.until(lambda: user.controller.regions.crops and not user.controller.finding.stage)
 
 
 def test_proposed_rectangles_are_refitted_until_they_are_edited(user, mouse_drag):
-    window, regions, panel = user.window, user.study.regions, user.window.load_data
+    window, regions, panel = user.window, user.controller.regions, user.window.load_data
     user.pick_model("elm")
     user.choose(window.parameters.preset, "fast")
     find(user, "Find Where")
@@ -45,14 +45,14 @@ def test_proposed_rectangles_are_refitted_until_they_are_edited(user, mouse_drag
 
 
 def test_each_image_has_its_own_box_which_can_be_corrected(user, mouse_drag, tmp_path):
-    samples, regions, digits = user.window.samples, user.study.regions, load("example:digits")
+    samples, regions, digits = user.window.samples, user.controller.regions, load("example:digits")
     corners, images = np.random.default_rng(0).integers(2, 14, (60, 2)), np.zeros((60, 24, 24))
     for image, digit, (x, y) in zip(images, digits.X, corners, strict=False):
         image[y : y + 8, x : x + 8] = digit.reshape(8, 8)
     np.savez(tmp_path / "a.npz", X=images, y=digits.y[:60])
     user.open(tmp_path / "a.npz")
     find(user, "Find the")
-    for row in user.study.data.training.rows:
+    for row in user.controller.data.training.rows:
         (box,) = regions.boxes_of(row)
         assert (
             np.abs([box.x + box.width / 2, box.y + box.height / 2] - corners[row] - 4).max() <= 1.5
@@ -79,7 +79,7 @@ def test_each_image_has_its_own_box_which_can_be_corrected(user, mouse_drag, tmp
     )
     user.click(samples.missed)
     assert samples.gallery.count == 1 and regions.sample == row
-    other = user.study.data.training.rows[-1]
+    other = user.controller.data.training.rows[-1]
     assert regions.boxes_of(other) == (Box(*corners[other], 8, 8),)
     user.train()
     assert "supplied for 18 of 18 test images" in user.window.results.summary.warnings.text()

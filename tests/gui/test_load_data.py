@@ -46,7 +46,7 @@ def accept(user, dialog):
 
 
 def test_a_messy_table(user, tmp_path):
-    window, panel, data = user.window, user.window.load_data, user.study.data
+    window, panel, data = user.window, user.window.load_data, user.controller.data
     colours, kinds = ("red", "blue"), ("cat", "dog", "fox")
     lines = [
         f"{n};{n // 3 * 7 % 40};{n % 3},5;{colours[n % 2]};{n % 4};{kinds[n % 3]}"
@@ -103,7 +103,7 @@ def test_a_messy_table(user, tmp_path):
 
 
 def test_variables_second_files_and_image_options(user, tmp_path):
-    panel, data = user.window.load_data, user.study.data
+    panel, data = user.window.load_data, user.controller.data
     images = np.random.default_rng(0).integers(256, size=(20, 6, 4), dtype=np.uint8)
     savemat(tmp_path / "a.mat", {"stack": images.transpose(1, 2, 0)})
     savemat(tmp_path / "y.mat", {"u": np.arange(20) % 2, "v": np.arange(20) % 4})
@@ -136,9 +136,9 @@ def test_variables_second_files_and_image_options(user, tmp_path):
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="It needs a file that never ends.")
 def test_cancel_keeps_what_was_open(user, tmp_path):
-    panel, study = user.window.load_data, user.study
+    panel, controller = user.window.load_data, user.controller
     os.mkfifo(tmp_path / "slow.csv")
-    reader = psutil.Process(study.assistant.worker.process.pid)
+    reader = psutil.Process(controller.assistant.worker.process.pid)
     user.window.files.open(str(tmp_path / "slow.csv"))
     user.qtbot.wait(200)
     assert panel.bar.isVisible() and not user.window.training.start.isEnabled()

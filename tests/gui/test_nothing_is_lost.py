@@ -37,7 +37,7 @@ def save(user, path=None):
     user.command("save_as" if path else "save")
     if path:
         user.answer_dialog(path)
-    user.until(lambda: not user.study.document.saving)
+    user.until(lambda: not user.controller.document.saving)
 
 
 def reopen(user, path):
@@ -56,7 +56,7 @@ def try_on(user, path):
 
 
 def sealed_ids(user):
-    data = user.study.data
+    data = user.controller.data
     return set(data.dataset.ids[data.split.unsealed(data.dataset).test])
 
 
@@ -100,7 +100,7 @@ def test_a_typed_threshold_belongs_to_the_run(user, new_user, table, tmp_path):
 
 def test_with_folds_the_model_that_is_tried_is_saved(user, tmp_path):
     user.pick_model("elm")
-    user.study.type_parameter("random_state", "none")  # So that no second fit could match.
+    user.study.settings.type_parameter("random_state", "none")  # So that no second fit could match.
     user.choose(user.window.load_data.kind, "Cross-validation")
     user.settle()
     user.train()
@@ -110,7 +110,7 @@ def test_with_folds_the_model_that_is_tried_is_saved(user, tmp_path):
     model = c.load_model(user.export("save_model", tmp_path / "m.reml"))
     saved = model.apply(model.read(tmp_path / "d.csv"))
     np.testing.assert_array_equal(saved.probabilities, tried.probabilities)
-    assert model.pipeline.encoder.medians_[0] == np.median(user.study.data.dataset.X[:, 0])
+    assert model.pipeline.encoder.medians_[0] == np.median(user.controller.data.dataset.X[:, 0])
 
 
 def test_changed_data_is_announced_and_reloading_keeps_the_sealed_samples(
@@ -140,7 +140,7 @@ def test_changed_data_is_announced_and_reloading_keeps_the_sealed_samples(
     user.click(panel.seal, QPoint(8, 8))
     user.open(tmp_path / "d.csv")
     assert sealed_ids(user) == sealed & left
-    user.until(lambda: not user.study.assistant.waiting_for("ledger"))
+    user.until(lambda: not user.controller.assistant.waiting_for("ledger"))
     save(user, tmp_path / "s.remlstudy")
 
     table[::-1].to_csv(tmp_path / "d.csv", index=False)  # While the study is closed.
@@ -158,7 +158,7 @@ def test_each_choice_against_a_leak_is_undone_in_one_step(new_user, table, tmp_p
     pd.concat([frame, frame[-1:].assign(clock=37.5)]).to_csv(tmp_path / "d.csv", index=False)
     user = new_user()
     user.open(tmp_path / "d.csv")
-    panel, data = user.window.load_data, user.study.data
+    panel, data = user.window.load_data, user.controller.data
     assert data.dataset.columns == ("mass", "age") and "--" not in panel.notices.text()
     assert panel.fields["groups"].currentText() == "automatic: subject"
     for entry in ("Do not group", "Split copies", "Learn from 'clock'", "Learn from 'ill'"):
@@ -210,7 +210,7 @@ def test_no_export_replaces_an_input(user, table, tmp_path):
         ("save_model", "s.remlstudy"),
         ("save_as", "d.csv"),
     ):
-        user.study.problems.clear("results", "study")
+        user.controller.problems.clear("results", "study")
         user.command(command)
         user.answer_dialog(tmp_path / name, replacing=True)
         problems = user.window.results.problem.text() + user.window.load_data.problem.text()
@@ -225,7 +225,7 @@ def test_saving_never_drops_another_windows_runs(user, new_user, tmp_path):
     save(user, path)
     other = new_user()
     reopen(other, path)
-    other.study.history.delete(other.study.history.runs[0])
+    other.controller.study.history.delete(other.controller.study.history.runs[0])
     theirs = other.train()
     save(other)
     user.window.activateWindow()
@@ -258,12 +258,13 @@ def test_save_as_works_after_the_studys_file_is_gone(user, new_user, tmp_path):
 
 
 def test_closing_during_training_asks(user):
-    process = psutil.Process(user.study.trainer.worker.process.pid)
+    process = psutil.Process(user.controller.trainer.worker.process.pid)
     process.suspend()
     user.click(user.window.training.start)
     user.window.close()
-    user.answer("Cancel")
-    assert user.window.isVisible() and user.study.work.training
+    user.until(user.question)
+    QTest.keyClick(user.question(), Qt.Key.Key_Return)  # Enter chooses the safe answer.
+    assert not user.question() and user.window.isVisible() and user.controller.work.training
     user.window.close()
     user.answer("Stop training")
     user.until(user.window.isHidden)

@@ -58,7 +58,7 @@ def test_exploring_images(user, tmp_path):
     assert column(page.table, 0) == ["1"] and page.report.probabilities.shape == (1, 10)
 
     user.click(page.erase)
-    first = user.study.data.dataset.X[result.scores.rows[0]]
+    first = user.controller.data.dataset.X[result.scores.rows[0]]
     Image.fromarray(first.reshape(24, 24)).save(tmp_path / "a.png")
     user.through_dialog(page.file, tmp_path / "a.png")
     user.until(lambda: page.report)
@@ -109,7 +109,7 @@ def test_exploring_and_publishing_a_table(new_user, tmp_path):
     assert QGuiApplication.clipboard().text().startswith("reml train")
     QGuiApplication.clipboard().clear()
 
-    data = user.study.data.dataset
+    data = user.controller.data.dataset
     model = c.load_model(user.export("save_model", tmp_path / "m.reml"))
     np.testing.assert_allclose(
         model.predict_proba(data.X[result.scores.rows]), result.probabilities
@@ -135,11 +135,11 @@ def test_compare_all_and_the_history(new_user):
     user.type(window.parameters.forms[0].fields["C"], "7")
     user.click(window.load_data.seal, QPoint(8, 8))
     user.settle()
-    assert user.study.data.training.rows.size == 99
+    assert user.controller.data.training.rows.size == 99
 
     user.click(window.compare)
     user.finish()
-    names = [name for name in suitable(user.study.data.dataset) if name != "elm"]
+    names = [name for name in suitable(user.controller.data.dataset) if name != "elm"]
     assert sorted(run.job.model for run in history.runs) == sorted(names)
     assert list(history.failures) == ["ELM"]
     page = window.results.reports["Compare"]

@@ -20,7 +20,7 @@ from classifiers.regions.spec import Box
 
 def save(user, path):
     user.export("save_as", path)
-    user.until(lambda: not user.study.document.saving)
+    user.until(lambda: not user.controller.document.saving)
 
 
 def reopen(user, path):
@@ -56,11 +56,13 @@ def test_a_study_comes_back_whole(new_user, mouse_drag, tmp_path, reml):
 
     (tmp_path / "one").rename(tmp_path / "two")  # Together, so the relative path holds.
     user, path = new_user(), tmp_path / "two/s.remlstudy"
-    window, study = user.window, user.study
+    window, controller = user.window, user.controller
     reopen(user, path)
     assert window.windowTitle().startswith("s[*]") and not window.isWindowModified()
     assert (
-        study.data.dataset and study.model == "fisher" and study.regions.boxes == (Box(1, 2, 4, 5),)
+        controller.data.dataset
+        and controller.study.settings.model == "fisher"
+        and controller.regions.boxes == (Box(1, 2, 4, 5),)
     )
     user.pick_model("re-ml-elm")
     assert window.parameters.forms[0].fields["hidden"].text() == "40, 200"
@@ -93,16 +95,20 @@ def test_a_study_comes_back_whole(new_user, mouse_drag, tmp_path, reml):
 
     write_digits(tmp_path / "moved.npz", 200)
     reopen(user, path)
-    assert "has changed" in window.load_data.problem.text() and len(study.history.runs) == 3
+    assert (
+        "has changed" in window.load_data.problem.text() and len(controller.study.history.runs) == 3
+    )
     user.click(window.load_data.lost[1])
     user.settle()
-    assert len(study.data.dataset.y) == 200 and window.training.start.isEnabled()
+    assert len(controller.data.dataset.y) == 200 and window.training.start.isEnabled()
 
     (tmp_path / "cut.remlstudy").write_bytes(path.read_bytes()[:-200])
     user.command("open_study")
     user.answer_dialog(tmp_path / "cut.remlstudy")
     user.answer("Discard")
-    assert "is damaged" in window.load_data.problem.text() and len(study.history.runs) == 3
+    assert (
+        "is damaged" in window.load_data.problem.text() and len(controller.study.history.runs) == 3
+    )
 
 
 def test_a_save_that_fails_keeps_the_window_open(user, tmp_path):
@@ -128,21 +134,22 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from classifiers import DataSource
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 from reml_gui.app.window import MainWindow
 
-app, study = QApplication([]), Study()
-window = MainWindow(study)
-study.open(DataSource("example:" + sys.argv[1]))
+app, controller = QApplication([]), StudyController()
+window = MainWindow(controller)
+controller.open(DataSource("example:" + sys.argv[1]))
+study, work = controller.study, controller.work
 
 def go_on():
-    if study.forms and not study.work.obstacle():
+    if study.settings.form and not work.obstacle():
         if len(study.history.runs) == int(sys.argv[2]):
-            study.choose_model("mlp")
-            study.type_parameter("epochs", "9000")
-            study.type_parameter("patience", "none")
-        study.work.train()
-    elif study.work.training and study.work.training.history:
+            controller.choose_model("mlp")
+            study.settings.type_parameter("epochs", "9000")
+            study.settings.type_parameter("patience", "none")
+        work.train()
+    elif work.training and work.training.history:
         timer.stop()
         print("training", flush=True)
 
@@ -185,7 +192,7 @@ def test_killed_windows_leave_only_their_studies(new_user, tmp_path):
         own.answer("Restore")
         own.settle()
         assert own.window.isWindowModified() and all(r.accuracy > 0.9 for r in own.results())
-        found[own.study.data.source.path] = len(own.results())
+        found[own.controller.data.source.path] = len(own.results())
         save(own, tmp_path / f"{len(found)}.remlstudy")
         own.window.close()
     assert found == {"example:wine": 2, "example:digits": 1}
@@ -195,12 +202,12 @@ def test_killed_windows_leave_only_their_studies(new_user, tmp_path):
 def test_a_result_is_filed_under_what_it_was_trained_with(user):
     window, hidden = user.window, user.window.parameters.forms[0].fields["hidden"]
     user.type(hidden, "50, 300")
-    process = psutil.Process(user.study.trainer.worker.process.pid)
+    process = psutil.Process(user.controller.trainer.worker.process.pid)
     process.suspend()
     user.click(window.training.start)
     user.type(hidden, "60, 400")
-    user.study.open(c.DataSource("example:iris"))
-    user.until(lambda: user.study.data.source.path == "example:iris")
+    user.controller.open(c.DataSource("example:iris"))
+    user.until(lambda: user.controller.data.source.path == "example:iris")
     process.resume()
     user.finish()
     (result,) = user.results()
@@ -212,7 +219,7 @@ def test_a_result_is_filed_under_what_it_was_trained_with(user):
 def test_a_worker_without_memory(user):
     if not hasattr(psutil, "RLIMIT_AS"):
         pytest.skip("This system has no cap on a process's memory.")
-    earlier, process = user.train(), psutil.Process(user.study.trainer.worker.process.pid)
+    earlier, process = user.train(), psutil.Process(user.controller.trainer.worker.process.pid)
     user.type(user.window.parameters.forms[0].fields["hidden"], "3000, 9000")
     user.settle()
     user.click(user.window.training.start)

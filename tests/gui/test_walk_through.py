@@ -24,7 +24,7 @@ def has_red(gallery, number):
 
 
 def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
-    window, regions = user.window, user.study.regions
+    window, regions = user.window, user.controller.regions
     samples, results = window.samples, window.results
     assert window.size().toTuple() == (1280, 720)
 
@@ -53,7 +53,7 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
 
     # The window's numbers are Python's.
     stages = set()
-    user.study.work.changed.connect(lambda: stages.add(window.training.stage.text()))
+    user.controller.work.changed.connect(lambda: stages.add(window.training.stage.text()))
     second = user.train()
     assert {"Learning layer 1 of 2…", "Summing the Gram matrix…"} <= stages
     assert np.array_equal(second.probabilities, clutter_result.probabilities)
@@ -106,7 +106,7 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
         Image.fromarray(image).save(tmp_path / "faces" / f"s{label}" / f"{number}.png")
     user.open(tmp_path / "faces")
     assert panel.description.text() == "60 images of 8×8, 10 classes"
-    assert user.study.regions.boxes == (Box(2, 2, 4, 4),)  # Not those drawn for other data.
+    assert user.controller.regions.boxes == (Box(2, 2, 4, 4),)  # Not those drawn for other data.
     user.choose(panel.kind, "Cross-validation")
     user.type(panel.folds, "50")
     user.settle()
@@ -120,7 +120,7 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
     assert "which variable holds the inputs" in panel.problem.text()
     user.choose(panel.fields["inputs"], "a")
     user.settle()
-    assert window.samples.table.isVisible() and user.study.model == "ml-elm"
+    assert window.samples.table.isVisible() and user.study.settings.model == "ml-elm"
     user.type(panel.fields["image_shape"], "8x8")
     user.settle()
     assert panel.description.text() == "1,797 images of 8×8, 10 classes"
@@ -132,7 +132,7 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
     assert user.train().accuracy == 1
 
     user.pick_menu(panel.examples.menu(), "Digits in clutter")
-    assert user.study.regions.boxes == (Box(1, 2, 4, 7),)
+    assert user.controller.regions.boxes == (Box(1, 2, 4, 7),)
     user.choose(window.results.runs, window.results.runs.itemText(0))
     assert "other data or another split" in window.results.stale.text()
 
@@ -149,9 +149,9 @@ def test_mnist_and_orl_open(user, real_data):
 
 def test_every_classifier_trains_and_shows_what_it_learned(user):
     window, live = user.window, set()
-    user.study.open(DataSource("example:digits"))
+    user.controller.open(DataSource("example:digits"))
     user.settle()
-    user.study.work.changed.connect(lambda: live.add(len(window.training.curves.history)))
+    user.controller.work.changed.connect(lambda: live.add(len(window.training.curves.history)))
     seen = set()
     pca = window.parameters.steps["pca"]
     for name in MODELS:
@@ -176,7 +176,7 @@ def test_every_classifier_trains_and_shows_what_it_learned(user):
     user.qtbot.wait(100)
     assert window.training.stop.mapTo(window, QPoint()) == place
 
-    user.study.open(DataSource("example:iris"))
+    user.controller.open(DataSource("example:iris"))
     user.settle()
     user.pick_model("cnn")
     user.settle()

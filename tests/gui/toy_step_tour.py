@@ -39,15 +39,15 @@ def test_it_gets_an_option_and_is_saved(reml):
 
 
 def test_it_gets_a_form(user):
-    study = user.study
-    study.open(c.DataSource("example:wine"))
+    controller = user.controller
+    controller.open(c.DataSource("example:wine"))
     user.settle()
     # The worker that sends the declarations has not imported the toy, as it would a real step.
-    study.step_parameters["clip"] = STEPS["clip"].parameters()
+    controller.study.settings.forms.steps["clip"] = STEPS["clip"].parameters()
     user.pick_model("fisher")
     fields = user.window.parameters.steps["clip"]
     assert fields.form.isHidden()
     user.click(fields.switch)
     user.type(fields.form.fields["tail"], "0.25")
     user.choose(fields.form.fields["ends"], "upper")
-    assert study.job().steps == {"clip": JOB.steps["clip"]}
+    assert controller.study.job().steps == {"clip": JOB.steps["clip"]}

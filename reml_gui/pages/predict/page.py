@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
@@ -10,16 +9,17 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QVBoxLayout, QWidget
 
 from classifiers.core.predictions import Predictions
 from classifiers.evaluation.threshold import checked_threshold
-from classifiers.storage.study import Run
-from classifiers.utils.errors import Message
+from classifiers.storage.study_state import Run
+from classifiers.utils.errors import InputError, Message
 from reml_gui.pages.predict.sketch_pad import SketchPad
-from reml_gui.state.problems import for_window
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
+from reml_gui.state.problems import error_text, for_window
 from reml_gui.widgets import dialogs
 from reml_gui.widgets.controls import Button, label, row, scrolling
 from reml_gui.widgets.probabilities import Probabilities
 from reml_gui.widgets.table import Table
-from reml_gui.workers import tasks
+from reml_gui.workers import model_tasks
+from reml_gui.workers.tasks import Task
 
 _HINT = "Open new samples to classify them. The run's own are under Samples."
 
@@ -27,9 +27,9 @@ _HINT = "Open new samples to classify them. The run's own are under Samples."
 class PredictPage(QWidget):
     chosen = Signal()
 
-    def __init__(self, study: Study, export: QAction) -> None:
+    def __init__(self, controller: StudyController, export: QAction) -> None:
         super().__init__()
-        self._study = study
+        self._controller = controller
         self.model: Run | str | None = None  # A run, or a saved model's path.
         self.report: Predictions | None = None
         self.file, self.folder, self.erase = map(QPushButton, ("File…", "Folder…", "Clear"))
@@ -85,39 +85,46 @@ class PredictPage(QWidget):
         def say(text: str) -> None:
             self._show(f"{Path(str(self.model)).name}: {text}")
 
-        self._study.work.questions.submit(
-            "try", tasks.describe_model, self.model, done=say, failed=self._show
-        )
+        task = Task(model_tasks.describe_model, str(self.model))
+        self._controller.questions.submit("try", task, done=say, failed=self._show)
 
     def _classify(self, path: str, transpose: bool = False) -> None:
         self._path = path
         self.transpose.setChecked(transpose)
-        study, model = self._study, self.model
-        work: tuple[Any, ...] = (tasks.classify_by_file, model, path, transpose)
         message = "Classifying…"
-        if isinstance(model, Run):
-            lacking = study.history.store.lacks_final_model(model)
-            shared = study.data_of(model, self._show) if lacking else None
-            if lacking and shared is None:
+        if isinstance(self.model, Run):
+            must_refit = self._controller.study.must_refit(self.model)
+            stored = self._stored(self.model, with_data=must_refit)
+            if stored is None:
                 return
-            work = (tasks.classify_by_run, model, study.history.store, shared, path, transpose)
-            message = "Training once more, on all the folds…" if lacking else message
+            task = Task(model_tasks.classify_by_run, stored, path, transpose)
+            if must_refit:
+                message = "Training once more, on all the folds…"
+        else:
+            task = Task(model_tasks.classify_by_file, str(self.model), path, transpose)
         self._show(message)
-        study.work.questions.submit("try", *work, done=self._show, failed=self._show)
+        self._submit(task)
 
     def _classify_sketch(self) -> None:
-        if isinstance(self.model, Run) and (strokes := self.pad.strokes()):
-            self._study.work.questions.ask(
-                "try",
-                self.model,
-                "classify_sketch",
-                {"strokes": strokes},
-                done=self._show,
-                failed=self._show,
-            )
+        strokes = self.pad.strokes()
+        if not strokes or not isinstance(self.model, Run):
+            return
+        if stored := self._stored(self.model, with_data=True):
+            self._submit(Task(model_tasks.classify_sketch, stored, strokes))
+
+    def _stored(self, run: Run, with_data: bool) -> model_tasks.StoredRun | None:
+        """Return the run as a worker takes it, or else show that its data is not open."""
+        try:
+            return self._controller.questions.stored(run, with_data=with_data)
+        except InputError as error:
+            self._show(error)
+            return None
+
+    def _submit(self, task: Task[Predictions]) -> None:
+        self._controller.questions.submit("try", task, done=self._show, failed=self._show)
 
     def _erase(self) -> None:
-        self._study.work.questions.forget("try")
+        self._controller.questions.forget("try")
         self.pad.clear()
         self.transpose.setChecked(False)
         self._show(_HINT)
@@ -131,11 +138,12 @@ class PredictPage(QWidget):
         )
         self.transpose.setVisible(on_their_side or self.transpose.isChecked())
         if found is None:
-            failed = isinstance(answer, Exception)
-            self.message.setText(f"Nothing was classified. {answer}" if failed else str(answer))
+            if isinstance(answer, Exception):
+                answer = f"Nothing was classified. {error_text(answer)}"
+            self.message.setText(str(answer))
             self.table.show_rows((), [])
         else:
-            self._study.data.files_read.update(found.files)
+            self._controller.study.data.files_read.update(found.files)
             name = f"{Path(self.model).name}: " if isinstance(self.model, str) else ""
             text = "\n".join([name + found.headline(), *map(for_window, found.notices)])
             self.message.setText(text)

@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton, QVBoxLayout, QWidget
 
 from classifiers.core.result import Result
 from classifiers.data.dataset import Dataset
-from classifiers.storage.study import Run
-from reml_gui.state.study import Study
+from classifiers.storage.study_state import Run
+from reml_gui.state.controller import StudyController
+from reml_gui.state.problems import error_text
 from reml_gui.widgets.controls import row, scrolling
 from reml_gui.widgets.figure_view import FigureView
+from reml_gui.workers.tasks import Question
 
 
 class Controls(QWidget):
@@ -30,29 +32,34 @@ class Controls(QWidget):
     def offer(self, result: Result, data: Dataset | None) -> None:
         pass
 
-    def values(self) -> dict[str, Any]:
-        return {}
+    def question(self) -> Question[Any] | None:
+        """Return the question that the controls' values make, if they make one."""
+        return None
 
 
 @dataclass(frozen=True)
 class FigureChoice:
-    """With `applies`, it shows an answer: the run's model is asked the question of its name."""
+    """With `applies`, it shows the answer to its controls' question, or else to `question`."""
 
     title: str
     applies: Callable[[Result], bool] | None = None
     controls: type[Controls] = Controls
+    question: Question[Any] | None = None
 
 
 class FigurePage(QWidget):
     chosen = Signal()
 
-    def __init__(self, study: Study, lenses: dict[str, FigureChoice]) -> None:
+    def __init__(self, controller: StudyController, lenses: dict[str, FigureChoice]) -> None:
         super().__init__()
-        self._study, self._lenses, self._key = study, lenses, f"ask {next(iter(lenses))}"
+        self._controller, self._lenses, self._key = controller, lenses, f"ask {next(iter(lenses))}"
         self._result: Result | None = None
         self._run: Run | None = None
         self._asked: tuple[object, ...] = ()
-        self.view, self._group = FigureView(study.assistant, next(iter(lenses))), QButtonGroup(self)
+        self.view, self._group = (
+            FigureView(controller.assistant, next(iter(lenses))),
+            QButtonGroup(self),
+        )
         self.buttons = {name: QRadioButton(lens.title) for name, lens in lenses.items()}
         self.controls = {name: lens.controls() for name, lens in lenses.items()}
         side = QWidget()
@@ -86,7 +93,7 @@ class FigurePage(QWidget):
         for name, button in self.buttons.items():
             button.setVisible(name in present)
             if name in present:
-                self.controls[name].offer(result, self._study.data.dataset)
+                self.controls[name].offer(result, self._controller.data.dataset)
         if present and self.name not in present:
             self.buttons[present[0]].setChecked(True)
         self._result = result if present else None
@@ -106,24 +113,28 @@ class FigurePage(QWidget):
         elif self._lenses[name].applies is None:
             self._asked = ()
             self.view.show_figure(result, name)
-        elif (wanted := self._question(result, name)) != self._asked:
+        elif (wanted := self._wanted(result, name)) != self._asked:
             self._asked = wanted if self.isVisible() else ()  # Only for what is in sight.
             self.view.show_message("Working it out…")
             if self._asked and self._run:
-                self._study.work.questions.ask(
+                self._controller.questions.ask(
                     self._key,
                     self._run,
-                    name.replace("-", "_"),
-                    wanted[2],
+                    self._question(name),
                     done=lambda answer: self._take(wanted, answer),
                     failed=lambda error: self._take(wanted, error),
                     progress=lambda stage, done: self._advance(wanted, stage),
                 )
         self.chosen.emit()
 
-    def _question(self, result: Result, name: str) -> tuple[Any, ...]:
+    def _question(self, name: str) -> Question[Any]:
+        question = self.controls[name].question() or self._lenses[name].question
+        assert question
+        return question
+
+    def _wanted(self, result: Result, name: str) -> tuple[Any, ...]:
         """Return all that a figure which is worked out on demand depends on."""
-        return result.identity, name, self.controls[name].values(), result.scores.threshold
+        return result.identity, name, self._question(name), result.scores.threshold
 
     def _advance(self, wanted: tuple[object, ...], stage: str) -> None:
         if wanted == self._asked:
@@ -133,7 +144,7 @@ class FigurePage(QWidget):
         if wanted == self._asked:
             if isinstance(answer, Exception):
                 self._asked = ()
-                self.view.show_message(str(answer))
+                self.view.show_message(error_text(answer))
             else:
                 self.view.show_figure(answer, self.name)
             self.chosen.emit()

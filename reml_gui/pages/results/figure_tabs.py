@@ -1,11 +1,14 @@
 """The figures of each tab of Results, and their controls."""
 
-from typing import Any
-
 from classifiers.core.result import Result
 from classifiers.data.dataset import Dataset
+from classifiers.inspection.decision_regions import DecisionRegions, decision_regions
+from classifiers.inspection.importance import importance
+from classifiers.inspection.occlusion import Occlusion, occlusion
+from classifiers.model_selection.learning_curve import learning_curve
 from reml_gui.pages.results.figure_page import Controls, FigureChoice
 from reml_gui.widgets.controls import Choice, Number
+from reml_gui.workers.tasks import Question
 
 _EACH, _ONE = "First ten classes", "One test sample"
 
@@ -29,10 +32,12 @@ class OcclusionControls(Controls):
         self.sample.setMaximum(int((result.scores.folds == 0).sum()))
         self._show_sample()
 
-    def values(self) -> dict[str, Any]:
+    def question(self) -> Question[Occlusion]:
+        if self.subject.currentIndex() == 0:
+            return Question(occlusion)
         if self.subject.currentIndex() == 1:
-            return {"sample": self.sample.value() - 1}
-        return {"classes": [self.subject.currentData()] if self.subject.currentIndex() else []}
+            return Question(occlusion, sample=self.sample.value() - 1)
+        return Question(occlusion, classes=[self.subject.currentData()])
 
     def _show_sample(self) -> None:
         self.sample.setVisible(self.subject.currentIndex() == 1)
@@ -52,8 +57,8 @@ class ColumnControls(Controls):
         for part, usual in zip((self.across, self.up), [*names, "", ""], strict=False):
             part.offer(names, part.currentText() if part.currentText() in names else usual)
 
-    def values(self) -> dict[str, Any]:
-        return {"columns": [self.across.currentText(), self.up.currentText()]}
+    def question(self) -> Question[DecisionRegions]:
+        return Question(decision_regions, [self.across.currentText(), self.up.currentText()])
 
 
 def _is_table(result: Result) -> bool:
@@ -80,7 +85,9 @@ PAGES = {
         "roc": FigureChoice("ROC"),
         "precision-recall": FigureChoice("Precision-recall"),
         "calibration": FigureChoice("Calibration"),
-        "learning-curve": FigureChoice("Learning curve", lambda result: True),
+        "learning-curve": FigureChoice(
+            "Learning curve", lambda result: True, question=Question(learning_curve)
+        ),
         "training": FigureChoice("Training"),
     },
     "Inside": {
@@ -92,7 +99,7 @@ PAGES = {
         "occlusion": FigureChoice(
             "Where it looks", lambda r: r.image_shape is not None, OcclusionControls
         ),
-        "importance": FigureChoice("Importance", _is_table),
+        "importance": FigureChoice("Importance", _is_table, question=Question(importance)),
         "decision-regions": FigureChoice("Decision regions", _is_table, ColumnControls),
     },
 }

@@ -9,7 +9,7 @@ from classifiers.data.dataset import Dataset
 from classifiers.utils.errors import counted
 from classifiers.utils.formatting import percent
 from reml_gui.pages.samples.gallery import Gallery
-from reml_gui.state.data import Data
+from reml_gui.state.data import DataController
 from reml_gui.widgets.controls import Choice, label, row
 from reml_gui.widgets.painting import as_image
 from reml_gui.widgets.probabilities import Probabilities
@@ -19,7 +19,7 @@ _MISTAKES, _ALL = "Surest mistakes first", "All samples"
 
 
 class MistakesPage(QWidget):
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: DataController) -> None:
         super().__init__()
         self._data, self.places = data, np.arange(0)
         self._result: Result | None = None

@@ -5,9 +5,11 @@ from PySide6.QtWidgets import QWidget
 
 from classifiers.core.result import Result
 from classifiers.evaluation.threshold import DEFAULT_THRESHOLD
-from classifiers.storage.study import Run
-from reml_gui.state.study import Study
+from classifiers.model_selection.cross_validation import cross_validated
+from classifiers.storage.study_state import Run
+from reml_gui.state.controller import StudyController
 from reml_gui.widgets.controls import Choice, Probability, Slider, label, row, tip
+from reml_gui.workers.tasks import Question
 
 _CROSS = "Cross-validated"
 _THRESHOLD_HELP = (
@@ -21,9 +23,9 @@ class ScoreControls(QWidget):
 
     changed = Signal()
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, controller: StudyController) -> None:
         super().__init__()
-        self._study = study
+        self._controller = controller
         self._run: Run | None = None
         self._crossed: Result | None = None
         self.part, self.positive = Choice("Samples scored", 9), Choice("Positive class")
@@ -56,7 +58,7 @@ class ScoreControls(QWidget):
     def of(self, run: Run, result: Result) -> Result:
         """Return the run as it is to be shown."""
         if self._run is None or run.identity != self._run.identity:
-            self._study.work.questions.forget("cross")
+            self._controller.questions.forget("cross")
             self._crossed, held_out = None, result.scores.part.capitalize()
             self.part.offer(list(dict.fromkeys([held_out, "Training", _CROSS])), held_out)
         self._run = run
@@ -64,9 +66,9 @@ class ScoreControls(QWidget):
             result = result.on_training_part()
         elif self.part.currentIndex() > 0 and self._crossed:
             result = self._crossed
-        if len(result.classes) != 2:
+        if result.positive_class is None:
             return result
-        positive = run.job.positive or result.classes[1]
+        positive = run.job.positive or result.classes[result.positive_class]
         threshold = DEFAULT_THRESHOLD if run.job.threshold is None else run.job.threshold
         self.positive.offer(list(result.classes), positive)
         with QSignalBlocker(self.slider), QSignalBlocker(self.value):
@@ -78,13 +80,18 @@ class ScoreControls(QWidget):
     def _set_threshold(self) -> None:
         if self._run is not None:
             positive, threshold = self.positive.currentText(), self.value.value()
-            self._study.history.set_threshold(self._run, positive, threshold)
+            self._controller.study.history.set_threshold(self._run, positive, threshold)
 
     def _choose_part(self) -> None:
         if self._run and self.part.currentIndex() > 1 and self._crossed is None:
             self.part.setCurrentIndex(0)  # Until the answer is there.
-            self._study.work.questions.ask(
-                "cross", self._run, "cross_validated", {}, done=self._take, failed=self._fail
+            self._controller.questions.ask(
+                "cross",
+                self._run,
+                Question(cross_validated),
+                done=self._take,
+                failed=self._fail,
+                use_cluster=True,
             )
         self.changed.emit()
 
@@ -94,4 +101,4 @@ class ScoreControls(QWidget):
         self.changed.emit()
 
     def _fail(self, error: Exception) -> None:
-        self._study.problems.report("results", error)
+        self._controller.problems.report("results", error)

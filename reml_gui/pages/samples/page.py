@@ -13,7 +13,7 @@ from reml_gui.pages.samples.gallery import Gallery
 from reml_gui.pages.samples.region_controls import RegionControls
 from reml_gui.pages.samples.region_editor import RegionEditor
 from reml_gui.pages.samples.scatter import Scatter
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 from reml_gui.widgets.controls import Button, Card, label, problem_label, row, show_text, tip
 from reml_gui.widgets.painting import as_image, heat_image
 from reml_gui.widgets.table import Table
@@ -22,9 +22,9 @@ from reml_gui.widgets.table import Table
 class Samples(Card):
     editor: RegionEditor
 
-    def __init__(self, study: Study, actions: Actions) -> None:
+    def __init__(self, controller: StudyController, actions: Actions) -> None:
         super().__init__("Samples and region", None, "regions.md")
-        self._study, self._rows = study, np.arange(0)
+        self._controller, self._rows = controller, np.arange(0)
         self._heat: np.ndarray | None = None
         self.hint = label(look="muted", wrap=True)
         self.notes = label(look="muted", wrap=True)
@@ -46,13 +46,13 @@ class Samples(Card):
                 Button(actions["enlarge_samples"], "Enlarge"),
             )
         )
-        self.editor, self.gallery = RegionEditor(study.regions), Gallery(study.regions)
+        self.editor, self.gallery = RegionEditor(controller.regions), Gallery(controller.regions)
         self.table = Table("Training samples", 130, stretch_names=False)
-        self.classes, self.scatter = ClassBalance(), Scatter(study.data, study.assistant)
+        self.classes, self.scatter = ClassBalance(), Scatter(controller.data, controller.assistant)
         self.empty = label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.controls = RegionControls(study.regions, actions)
-        self.problem = problem_label(study.problems, "region")
+        self.controls = RegionControls(controller.regions, actions)
+        self.problem = problem_label(controller.problems, "region")
         middle = row()
         views: tuple[QWidget, ...] = (
             self.editor,
@@ -69,12 +69,12 @@ class Samples(Card):
         self.body.addWidget(self.notes)
         self.body.addWidget(self.problem)
 
-        study.data.changed.connect(self._show_data)
-        study.regions.changed.connect(self._show_hint)
-        study.settings_changed.connect(self._show_hint)
+        controller.data.changed.connect(self._show_data)
+        controller.regions.changed.connect(self._show_hint)
+        controller.settings_changed.connect(self._show_hint)
         self.classes.selectionModel().selectionChanged.connect(self._show_samples)
         self.gallery.picked.connect(self._pick)
-        study.finding.advanced.connect(self._show_hint)
+        controller.finding.advanced.connect(self._show_hint)
         self.heat.toggled.connect(self._show_image)
         self.missed.toggled.connect(self._show_samples)
         self.plot.toggled.connect(self._choose_view)
@@ -82,9 +82,9 @@ class Samples(Card):
         self._show_data()
 
     def _choose_view(self) -> None:
-        data, plotted = self._study.data, self.plot.isChecked()
+        data, plotted = self._controller.data, self.plot.isChecked()
         images = bool(data.dataset and data.dataset.image_shape)
-        refused = bool(self._study.problems["split"])
+        refused = bool(self._controller.problems["split"])
         shown = data.loaded is not None and not refused
         for widget in (self.editor, self.gallery, self.controls, self.mean):
             widget.setVisible(shown and images and not plotted)
@@ -103,11 +103,11 @@ class Samples(Card):
 
     def _show_data(self) -> None:
         self._choose_view()
-        if loaded := self._study.data.loaded:
+        if loaded := self._controller.data.loaded:
             self.classes.show_counts(loaded.class_counts)
 
     def _show_samples(self) -> None:
-        data, training = self._study.data, self._study.data.training
+        data, training = self._controller.data, self._controller.data.training
         if data.dataset is None or data.loaded is None:
             return
         dataset, shades, wanted = (
@@ -120,7 +120,7 @@ class Samples(Card):
             rows = rows[training.classes == wanted - 1]
         elif training is not None and dataset.image_shape:
             rows = rows[training.mixed]
-        regions = self._study.regions
+        regions = self._controller.regions
         if self.missed.isChecked() and regions.found:
             rows = rows[np.isin(rows, regions.found.missed_rows(regions.annotations))]
         self._rows = rows
@@ -149,7 +149,7 @@ class Samples(Card):
         self._show_image()
 
     def _show_image(self) -> None:
-        training, regions, sample = self._study.data.training, self._study.regions, None
+        training, regions, sample = self._controller.data.training, self._controller.regions, None
         self._heat = self._heat_map()
         if training is None or training.mean is None:
             image = QImage()
@@ -165,14 +165,14 @@ class Samples(Card):
 
     def _heat_map(self) -> np.ndarray | None:
         """It stays while the rectangles that it gave are edited."""
-        regions = self._study.regions
+        regions = self._controller.regions
         proposed = regions.drawing and (
             regions.drawing.proposed_on or "auto" in regions.drawing.finders
         )
         return regions.found.heat if proposed and regions.found else None
 
     def _show_found(self) -> None:
-        regions, shown = self._study.regions, not self.editor.isHidden()
+        regions, shown = self._controller.regions, not self.editor.isHidden()
         found = regions.found if regions.crops and shown else None
         show_text(self.notes, " ".join(found.notes(regions.annotations)) if found else "")
         self.heat.setVisible(shown and self._heat_map() is not None)
@@ -183,16 +183,17 @@ class Samples(Card):
             self._show_image()
 
     def _show_hint(self) -> None:
-        study, regions = self._study, self._study.regions
+        controller, regions = self._controller, self._controller.regions
         self._show_found()
-        if study.data.training is None or self.plot.isChecked():
+        if controller.data.training is None or self.plot.isChecked():
             text = ""
         elif regions.shape is None:
             text = "The training set."
-        elif study.finding.stage:
-            text = f"{study.finding.stage}…"
-        elif not study.settings.use_regions:
-            text = f"{MODELS[study.model].title} uses regions only if you tick Use regions."
+        elif controller.finding.stage:
+            text = f"{controller.finding.stage}…"
+        elif not controller.study.settings.chosen.use_regions:
+            title = MODELS[controller.study.settings.model].title
+            text = f"{title} uses regions only if you tick Use regions."
         elif regions.is_default:
             text = "Drag to replace the dashed default."
         elif crop := regions.current_crop:

@@ -6,10 +6,11 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from classifiers.reporting.figures.colours import COLOURS
-from reml_gui.state.data import Data
+from reml_gui.state.data import DataController
 from reml_gui.widgets.controls import Choice, label, row
-from reml_gui.workers import tasks
+from reml_gui.workers import data_tasks
 from reml_gui.workers.client import Client
+from reml_gui.workers.tasks import Task
 
 _COMPONENTS = ["Principal component 1", "Principal component 2"]
 _MOST_OFFERED = 2000
@@ -63,7 +64,7 @@ class Plot(QWidget):
 
 
 class Scatter(QWidget):
-    def __init__(self, data: Data, client: Client) -> None:
+    def __init__(self, data: DataController, client: Client) -> None:
         super().__init__()
         self._data, self._client = data, client
         self.across, self.up, self.plot = Choice("Across"), Choice("Up"), Plot()
@@ -88,7 +89,7 @@ class Scatter(QWidget):
             return
         axes = [choice.currentIndex() - len(_COMPONENTS) for choice in (self.across, self.up)]
         self._client.submit(
-            "scatter", tasks.scatter, loaded.shared, training.rows, axes, done=self._take
+            "scatter", Task(data_tasks.scatter, loaded.shared, training.rows, axes), done=self._take
         )
 
     def _follow_data(self) -> None:

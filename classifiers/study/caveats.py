@@ -1,0 +1,78 @@
+"""Why a job's score may be too good, as only the study's past can tell.
+
+A caveat becomes part of the job, so that it stays with the run in its result, scripts and job file.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from classifiers.core.job import Job
+from classifiers.storage.study_state import Drawing, Run
+
+LEAKING_REGION = (
+    "These rectangles were edited from ones proposed on samples that this split tests, which "
+    "flatters the score. Delete them, and have them found anew without editing."
+)
+TUNED_ELSEWHERE = (
+    "These settings were tuned on samples that this split tests, which flatters the score. For a "
+    "fair one, choose the preset again and press Tune."
+)
+SEALED_SET_REUSED = (
+    "The sealed set has been used {n_uses} times now. Only one score on it is fair: the best of "
+    "several flatters itself."
+)
+SEALED_SET_UNCOUNTED = (
+    "A score on the sealed set is fair only the first time. To have its uses counted, give every "
+    "command the same --keep-split FILE."
+)
+
+
+def with_region_caveat(job: Job, drawing: Drawing | None) -> Job:
+    """Return the job, with a caveat if its regions were proposed from labels that it tests."""
+    if not job.regions or drawing is None or drawing.proposed_on is None:
+        return job
+    # Regions are proposed on the first fold's training set, which the other folds test.
+    leaks = drawing.proposed_on != job.split or bool(job.split.folds)
+    return _with_caveat(job, LEAKING_REGION) if leaks else job
+
+
+def with_tuning_record(job: Job, runs: Sequence[Run]) -> Job:
+    """Return the job, marked as tuned if its settings are what a search among the runs found.
+
+    If that search saw samples that this job tests, the job gets a caveat instead.
+    """
+    tuned = _last_tuned_alike(job, runs)
+    if tuned is None:
+        return job
+    same_samples = tuned.split == job.split and tuned.data.digest == job.data.digest
+    if same_samples and tuned.tuned:  # A search of folds has no `tuned`, but settings by fold.
+        return replace(job, tuned=tuned.tuned, tuning_trials=tuned.tuning_trials)
+    return _with_caveat(job, TUNED_ELSEWHERE)
+
+
+def with_sealed_set_caveat(job: Job, n_uses: int, *, all_counted: bool) -> Job:
+    """Return a job that tests the sealed set, with a caveat unless this is surely its first use.
+
+    `n_uses` includes this one.
+    """
+    if n_uses > 1:
+        return _with_caveat(job, SEALED_SET_REUSED.format(n_uses=n_uses))
+    return job if all_counted else _with_caveat(job, SEALED_SET_UNCOUNTED)
+
+
+def _last_tuned_alike(job: Job, runs: Sequence[Run]) -> Job | None:
+    """Return the job of the last tuned run on this file whose findings are this job's settings."""
+    for run in reversed(runs):
+        other = run.job
+        if other.model != job.model or other.data.path != job.data.path:
+            continue
+        findings = {name: other.parameters[name] for name in other.tuned}
+        if other.by_fold:
+            findings |= other.by_fold[0]
+        if findings and all(job.parameters.get(name) == findings[name] for name in findings):
+            return other
+    return None
+
+
+def _with_caveat(job: Job, caveat: str) -> Job:
+    return job if caveat in job.caveats else replace(job, caveats=(*job.caveats, caveat))
