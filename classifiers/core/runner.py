@@ -90,7 +90,7 @@ class _FoldResult:
 
 
 def loaded(job: Job, data: Dataset | None) -> tuple[Job, Dataset]:
-    """The job with its data's hash, and that data. Without `data`, the job's own is read."""
+    """Return the job with its data's hash, and that data. Without `data`, read the job's."""
     if data is None:
         with progress.stage("Reading the data", 0.0):
             data = job.data.load()

@@ -99,7 +99,7 @@ class History:
         self._results.pop(run.identity, None)
         self.on_change()
 
-    def merge(self, theirs: StudyState, last_saved: StudyState | None) -> list[Run]:
+    def merge(self, on_disk: StudyState, last_saved: StudyState | None) -> list[Run]:
         """Add the runs and reports that another window has saved, and return those runs.
 
         A run that was `last_saved` from here, and is gone now, was deleted on purpose.
@@ -107,13 +107,13 @@ class History:
         known = {run.identity for run in self.runs}
         if last_saved is not None:
             known |= {run.identity for run in last_saved.runs}
-        added = [run for run in theirs.runs if run.identity not in known]
+        added = [run for run in on_disk.runs if run.identity not in known]
         for run in added:
             name = _NUMBER.sub(f"{self._next_number()}. ", run.name)
             while any(other.name == name for other in self.runs):
                 name += " (other window)"
             self.runs.append(replace(run, name=name))
-        self.reports = theirs.reports | self.reports
+        self.reports = on_disk.reports | self.reports
         self.on_change()
         return added
 

@@ -26,6 +26,7 @@ def with_data_at(state: StudyState, new_path: str) -> StudyState:
     old_path = state.source.path
 
     def moved_file(name: str) -> str:
+        """Return where a file is now. One that is not beside the new path keeps its old one."""
         if name == old_path:
             return new_path
         beside = Path(new_path).parent / os.path.relpath(name, Path(old_path).parent)

@@ -51,7 +51,7 @@ class Study:
         self.suit_model_to_data()
 
     def suit_model_to_data(self) -> None:
-        """For a table, choose ML-ELM in place of RE-ML-ELM: the same network, less the regions."""
+        """Choose ML-ELM in place of RE-ML-ELM for a table. It is the same, less the regions."""
         is_table = self.data.dataset is not None and self.data.image_shape is None
         if is_table and self.settings.model == "re-ml-elm":
             self.settings.model = "ml-elm"

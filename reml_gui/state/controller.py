@@ -96,6 +96,7 @@ class StudyController(QObject):
         require_not_an_input(path, chain(study_file, self.study.input_files()))
 
     def _connect(self) -> None:
+        """Have each part follow the changes of the others."""
         self.study.settings.on_change = self._follow_settings
         self.study.history.on_change = self.history_changed.emit
         self.history_changed.connect(self.runs_changed)
@@ -143,6 +144,7 @@ class StudyController(QObject):
             self.document.sweep()
 
     def _ask_for_forms(self) -> None:
+        """Have the training process read the forms, which means importing every classifier."""
         self.trainer.submit(
             "forms",
             Task(read_forms),
@@ -168,6 +170,7 @@ class StudyController(QObject):
         self.trainer.submit("plan", task, done=self._take_plan, failed=self._take_plan)
 
     def _take_plan(self, answer: Estimate | Exception | None) -> None:
+        """Show the estimate, or else what is wrong with the job. With None, neither is known."""
         self.estimate = answer if isinstance(answer, Estimate) else None
         if isinstance(answer, InputError):
             self.problems.report("parameters", answer)

@@ -202,6 +202,7 @@ class DataController(QObject):
         self._data.dataset = None
 
     def _take(self, request: ReadRequest, loaded: data_tasks.Loaded) -> None:
+        """Hand what the worker has read to the study, whose new split then calls `on_split`."""
         remember(request.source)
         self.offers = self._offers_of_open_data = self._offers_so_far
         self.loaded = loaded

@@ -106,11 +106,11 @@ class Document(QObject):
         """Take in the runs that another window has added to this study's file, and then save."""
         assert self.path
         try:
-            theirs, _ = open_study(self.path)
+            on_disk, _ = open_study(self.path)
         except InputError as error:
             self._problems.report("study", error)
             return
-        added = self._study.history.merge(theirs, self._saved)
+        added = self._study.history.merge(on_disk, self._saved)
         self._copy_runs(self.path, added)
         self.save(self.path, then)
 

@@ -51,6 +51,7 @@ class Finding(QObject):
         self._client.submit("boxes", task, done=take, failed=self._fail)
 
     def _follow(self) -> None:
+        """Start a new search if the last was on other samples, or for other regions."""
         data = self._data
         regions = self._regions
         # A correction is shown at once, and needs no new search.
