@@ -55,7 +55,7 @@ def through_window(path: str, model: str) -> tuple[float, ...]:
 
     from reml_gui.app import theme
     from reml_gui.app.window import MainWindow
-    from reml_gui.state.study import Study
+    from reml_gui.state.controller import StudyController
 
     ticks: list[float] = []
 
@@ -71,22 +71,22 @@ def through_window(path: str, model: str) -> tuple[float, ...]:
 
     app = QApplication([])
     theme.apply("light")
-    window = MainWindow(study := Study())
+    window = MainWindow(controller := StudyController())
     window.show()
-    study.choose_model(model)
-    study.open(classifiers.DataSource(path))
-    wait(lambda: study.estimate and not study.assistant.waiting_for("warm"))
-    training = wait(lambda: study.history.runs, study.work.train)
+    controller.choose_model(model)
+    controller.open(classifiers.DataSource(path))
+    wait(lambda: controller.estimate and not controller.assistant.waiting_for("warm"))
+    training = wait(lambda: controller.study.history.runs, controller.work.train)
     view, tabs = window.results.pages["Confusion"].view, window.results.tabs
     figure = wait(lambda: not view.image.isNull(), lambda: tabs.setCurrentIndex(1))
     with tempfile.TemporaryDirectory() as folder:
-        target, document = Path(folder) / "a.remlstudy", study.document
+        target, document = Path(folder) / "a.remlstudy", controller.document
         wait(lambda: target.exists() and not document.saving, lambda: document.save(target))
-        fit = study.history.result(study.history.runs[0]).fit_seconds
-        study.choose_model("dbn")  # Slow enough to be stopped on any data.
-        wait(lambda: study.work.training.done > 0, study.work.train)
-        process = psutil.Process(study.trainer.worker.process.pid)
-        stopping = wait(lambda: not process.is_running(), study.work.stop)
+        fit = controller.study.history.result(controller.study.history.runs[0]).fit_seconds
+        controller.choose_model("dbn")  # Slow enough to be stopped on any data.
+        wait(lambda: controller.work.training.done > 0, controller.work.train)
+        process = psutil.Process(controller.trainer.worker.process.pid)
+        stopping = wait(lambda: not process.is_running(), controller.work.stop)
         window.leave()
     app.quit()
     return fit, training, figure, max(b - a for a, b in pairwise(ticks)), stopping

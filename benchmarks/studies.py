@@ -10,35 +10,35 @@ from PySide6.QtWidgets import QApplication
 
 from classifiers import DataSource
 from reml_gui.app.window import MainWindow
-from reml_gui.state.study import Study
+from reml_gui.state.controller import StudyController
 
 
 def main() -> None:
-    app, study = QApplication([]), Study()
-    window = MainWindow(study)
+    app, controller = QApplication([]), StudyController()
+    window = MainWindow(controller)
     window.show()
 
     def settle() -> None:
-        while study.work.obstacle() or study.document.saving or not study.estimate:
+        while controller.work.obstacle() or controller.document.saving or not controller.estimate:
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
-    study.open(DataSource("example:digits"))
+    controller.open(DataSource("example:digits"))
     settle()
     print("| Runs | File | Save | Of which the window waits | Open, to the last run's summary |")
     print("|---" * 5 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for count in (1, 50):
-            while len(study.history.runs) < count:
-                study.work.train()
+            while len(controller.study.history.runs) < count:
+                controller.work.train()
                 settle()
             path, start = Path(folder, f"{count}.remlstudy"), perf_counter()
-            study.document.save(path)
+            controller.document.save(path)
             waited = perf_counter() - start
             settle()
             saved, opened = perf_counter() - start, []
             for _ in range(5):
                 start = perf_counter()
-                study.document.open(str(path))
+                controller.document.open(str(path))
                 window.repaint()
                 opened.append(perf_counter() - start)
                 settle()

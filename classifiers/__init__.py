@@ -6,6 +6,8 @@ Names resolve on first use, so that importing the package loads neither scikit-l
 from importlib import import_module
 from typing import Any
 
+from classifiers.models.registry import MODELS
+
 _HOMES = {
     "DataSource": "io.source",
     "Dataset": "data.dataset",
@@ -50,7 +52,6 @@ _HOMES = {
 
 
 def _homes() -> dict[str, str]:
-    from classifiers.models.registry import MODELS
 
     registered = (entry.home.split(":") for entry in MODELS.values())
     own = {name: f"{__name__}.{module}" for name, module in _HOMES.items()}

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from classifiers.execution.context import using
 from classifiers.io.options import OPTIONS, Option
 from classifiers.models.registry import MODELS
 from classifiers.preprocessing.registry import STEPS
@@ -172,7 +173,6 @@ def execution_options(
     scheduler: Annotated[str | None, option("Spread the work over Dask.", "ADDRESS")] = None,
 ) -> ExecutionContext:
     """Return the context inside which work runs on that device and cluster."""
-    from classifiers.execution.context import using
 
     return using(device, scheduler)
 

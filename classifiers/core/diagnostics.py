@@ -8,7 +8,7 @@ import numpy as np
 from classifiers.core.pipeline import Pipeline
 from classifiers.core.result import Reconstruction
 from classifiers.data.dataset import Dataset
-from classifiers.data.display import in_turns
+from classifiers.data.display import interleaved_by_class
 from classifiers.data.rows import BLOCK_VALUES, Rows
 from classifiers.evaluation.splits import Fold
 from classifiers.models.learned import Learned
@@ -23,8 +23,8 @@ def what_was_learned(
     pipeline: Pipeline, fold: Fold, data: Dataset, classes: list[str]
 ) -> tuple[Learned, np.ndarray]:
     """Return what the classifier can show, and the class numbers of the samples in it."""
-    _, (test, y_true) = fold.parts(data, classes)
-    index = in_turns(y_true)[:_MOST_POINTS_PROJECTED]
+    _, (test, y_true) = fold.train_and_test(data, classes)
+    index = interleaved_by_class(y_true)[:_MOST_POINTS_PROJECTED]
     learned = pipeline.classifier.learned(pipeline.transform(test.subset(index)))
     if learned.weights and learned.weights.by_class:
         names = tuple(classes[number] for number in pipeline.classifier.classes_)
@@ -39,9 +39,9 @@ def reconstruct(
     shape = data.image_shape
     if shape is None or not _can_reconstruct(pipeline):
         return None
-    (train, _), (test, y_true) = fold.parts(data, classes)
+    (train, _), (test, y_true) = fold.train_and_test(data, classes)
     n_measured = int(np.clip(BLOCK_VALUES // test.width, _IMAGES_SHOWN, _MOST_IMAGES_MEASURED))
-    index = in_turns(y_true)[:n_measured]
+    index = interleaved_by_class(y_true)[:n_measured]
     sources = test.subset(index)
 
     def as_images(rows: np.ndarray) -> np.ndarray:

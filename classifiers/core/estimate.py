@@ -71,6 +71,6 @@ def estimate(job: "Job", data: "Dataset | None" = None) -> Estimate:
     data = job.data.load() if data is None else data
     classes = data.all_classes()
     folds = job.split.apply(data)
-    (rows, _), _ = folds[0].parts(data, classes)
+    (rows, _), _ = folds[0].train_and_test(data, classes)
     seconds, memory, gpu = Pipeline.build(job, data).plan(rows, len(classes))
     return Estimate(len(folds) * seconds * slowness(), memory, gpu)

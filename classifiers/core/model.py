@@ -11,14 +11,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from classifiers.core.job import Job
 from classifiers.core.pipeline import Pipeline
 from classifiers.core.predictions import Predictions
-from classifiers.core.runner import Fitted, fit_pipeline, loaded
+from classifiers.core.runner import Fitted, fit_pipeline, with_loaded_data
 from classifiers.core.unfamiliar import Bounds, Unfamiliar, find_unfamiliar
-from classifiers.data.dataset import Dataset, shape_text
+from classifiers.data.dataset import Dataset
 from classifiers.data.pixels import looks_transposed, on_training_scale
 from classifiers.data.rows import Rows
 from classifiers.data.schema import Column, ImageFormat, Schema
+from classifiers.data.shapes import shape_text
 from classifiers.data.validation import as_rows
-from classifiers.evaluation.threshold import Threshold, checked_threshold, decided
+from classifiers.evaluation.threshold import Threshold, checked_threshold, predicted_classes
 from classifiers.io.options import ReadOptions
 from classifiers.io.reading import read_frame, read_new
 from classifiers.io.source import DataSource
@@ -127,7 +128,7 @@ class Model(ClassifierMixin, BaseEstimator):
         return self.pipeline.classifier.predict_proba(self._inputs(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.labels[decided(self.predict_proba(X), self.decision_rule())]
+        return self.labels[predicted_classes(self.predict_proba(X), self.decision_rule())]
 
     def unfamiliar(self, X: Any) -> np.ndarray:
         """Return whether each sample has an unknown level, or is far outside the training range."""
@@ -159,12 +160,12 @@ class Model(ClassifierMixin, BaseEstimator):
         probabilities = pipeline.classifier.predict_proba(pipeline.transform(rows))
         if len(lost := np.flatnonzero(np.isnan(probabilities[:, 0]))):
             raise InputError(
-                f"This model cannot fill the gaps in {data.places(lost)}. Fill them in."
+                f"This model cannot fill the gaps in {data.describe_locations(lost)}. Fill them in."
             )
         unfamiliar = self._unfamiliar(rows)
         notices = (*unfamiliar.notices(), *data.notices)
         if any(crop.moves for crop in enhancer.crops_):
-            notices += tuple(placement_notes(enhancer.crops_, enhancer.locate(rows).how, "new"))
+            notices += tuple(placement_notes(enhancer.crops_, enhancer.locate(rows).sources, "new"))
         images = None
         if shape := self.schema.image_shape:
             images = data.X[: _MOST_PIXELS_SHOWN // data.X.shape[1] + 1].reshape(-1, *shape)
@@ -231,7 +232,7 @@ def refit(job: Job, data: Dataset | None = None, everything: bool = True) -> Mod
 
     Without `everything`, the data's own test set and a sealed set stay out.
     """
-    job, data = loaded(job, data)
+    job, data = with_loaded_data(job, data)
     whole = data.joined() if everything else data
     rows = np.arange(len(whole.y)) if everything else job.split.unsealed(data).train
     return _model(fit_pipeline(job, whole, rows), Bounds.fit(whole.rows().subset(rows)), job, whole)

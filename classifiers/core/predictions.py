@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.evaluation.threshold import Threshold, decided
+from classifiers.evaluation.threshold import Threshold, predicted_classes
 from classifiers.utils.errors import counted
 from classifiers.utils.formatting import TextTable, percent
 
@@ -45,7 +45,7 @@ class Predictions:
 
     @cached_property
     def _class_numbers(self) -> np.ndarray:
-        return decided(self.probabilities, self.threshold)
+        return predicted_classes(self.probabilities, self.threshold)
 
     @cached_property
     def predicted(self) -> np.ndarray:

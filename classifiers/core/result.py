@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from classifiers.core.job import Job
-from classifiers.evaluation.metrics import Metrics, macro_average, measure
+from classifiers.evaluation.metrics import Metrics, macro_average
 from classifiers.evaluation.threshold import (
     DEFAULT_THRESHOLD,
     Threshold,
     checked_threshold,
-    decided,
+    predicted_classes,
 )
 from classifiers.models.learned import Learned
 from classifiers.regions.spec import Box
@@ -56,8 +56,8 @@ class Scores:
         """Return the scores of the classes that the probabilities give under this rule."""
         if threshold == self.threshold:
             return self
-        predicted = decided(self.probabilities, threshold)
-        metrics = measure(self.y_true, self.probabilities, predicted, self.groups)
+        predicted = predicted_classes(self.probabilities, threshold)
+        metrics = self.metrics.with_predictions(self.y_true, predicted, self.groups)
         return replace(self, predicted=predicted, metrics=metrics, threshold=threshold)
 
     @property
@@ -190,7 +190,7 @@ class Result:
             "accuracy": self.accuracy,
             "accuracy_interval": metrics.interval,
             "balanced_accuracy": metrics.balanced_accuracy,
-            "largest_class_accuracy": metrics.of_guessing(self.majority_class).accuracy,
+            "largest_class_accuracy": metrics.of_always_predicting(self.majority_class).accuracy,
             "train_accuracy": _defined(self.train_accuracy),
             "classes": list(self.classes),
             "confusion": self.confusion.tolist(),

@@ -20,7 +20,7 @@ from classifiers.data.dataset import Dataset
 from classifiers.data.rows import Rows, sample_index
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold
-from classifiers.evaluation.threshold import DEFAULT_THRESHOLD, checked_threshold, decided
+from classifiers.evaluation.threshold import DEFAULT_THRESHOLD, checked_threshold, predicted_classes
 from classifiers.models.learned import Learned
 from classifiers.regions.notices import for_new_images, placement_notes
 from classifiers.regions.placement import Crop
@@ -55,17 +55,17 @@ class Fitted:
         return self.result.job.split.apply(self.data)[0]
 
     def training_set(self) -> tuple[Rows, np.ndarray]:
-        return self.fold.parts(self.data, list(self.result.classes))[0]
+        return self.fold.train_and_test(self.data, list(self.result.classes))[0]
 
     def test_set(self) -> tuple[Rows, np.ndarray]:
-        return self.fold.parts(self.data, list(self.result.classes))[1]
+        return self.fold.train_and_test(self.data, list(self.result.classes))[1]
 
     def predict(self, rows: Rows) -> np.ndarray:
         """Return the class numbers that the run's model and threshold give for raw rows."""
         with progress.listen(None):
             inputs = self.pipeline.transform(rows)
             probabilities = self.pipeline.probabilities(inputs, len(self.result.classes))
-        return decided(probabilities, self.result.scores.threshold)
+        return predicted_classes(probabilities, self.result.scores.threshold)
 
     def accuracy_on(self, rows: Rows, y_true: np.ndarray) -> float:
         """Return the share of raw rows that the run's model classifies rightly."""
@@ -89,7 +89,7 @@ class _FoldResult:
     learned: tuple[Learned, np.ndarray] = field(default_factory=lambda: (Learned(), np.arange(0)))
 
 
-def loaded(job: Job, data: Dataset | None) -> tuple[Job, Dataset]:
+def with_loaded_data(job: Job, data: Dataset | None) -> tuple[Job, Dataset]:
     """Return the job with its data's hash, and that data. Without `data`, read the job's."""
     if data is None:
         with progress.stage("Reading the data", 0.0):
@@ -100,7 +100,7 @@ def loaded(job: Job, data: Dataset | None) -> tuple[Job, Dataset]:
 def fit_pipeline(job: Job, data: Dataset, rows: np.ndarray) -> Pipeline:
     """Return the job's pipeline, trained on these rows and tested on none."""
     pipeline = Pipeline.build(job, data)
-    pipeline.fit(*Fold(rows, rows[:0]).parts(data, data.all_classes())[0])
+    pipeline.fit(*Fold(rows, rows[:0]).train_and_test(data, data.all_classes())[0])
     return pipeline
 
 
@@ -155,7 +155,7 @@ def fit(
     >>> fit(Job("example:iris", "fisher")).result.classes
     ('setosa', 'versicolor', 'virginica')
     """
-    job, data = loaded(job, data)
+    job, data = with_loaded_data(job, data)
     folds = folds or job.split.apply(data)
     # Whatever is wrong with the job is refused before any training.
     checked_threshold(data.all_classes(), job.positive, job.threshold)
@@ -181,7 +181,7 @@ def _fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> 
     """Train a new pipeline on one fold's training set, and score its test set."""
     classes = data.all_classes()
     pipeline = Pipeline.build(job, data, number)
-    (training_rows, y_train), (test_rows, _) = fold.parts(data, classes)
+    (training_rows, y_train), (test_rows, _) = fold.train_and_test(data, classes)
     is_first = number == 0
 
     started = perf_counter()
@@ -194,7 +194,7 @@ def _fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> 
     moves = [crop.moves for crop in pipeline.enhancer.crops_]
     fold_result = _FoldResult(
         probabilities=probabilities,
-        placed=pipeline.enhancer.locate(test_rows).how[:, moves] if any(moves) else None,
+        placed=pipeline.enhancer.locate(test_rows).sources[:, moves] if any(moves) else None,
         warnings=warning_texts,
         fit_seconds=trained - started,
         predict_seconds=tested - trained,
@@ -342,7 +342,7 @@ def _scores(
 ) -> Scores:
     """Return the scores of these samples. Indices of None stand for the data's own test set."""
     samples = data
-    sample_groups = data.together
+    sample_groups = data.split_groups
     if indices_by_fold[0] is None and data.test:
         samples = data.test
         sample_groups = data.test.groups

@@ -13,7 +13,7 @@ import numpy as np
 from classifiers.data.duplicates import (
     copied_images,
     copied_rows,
-    first_copies,
+    first_equal_rows,
     first_with_same,
     merged_groups,
 )
@@ -45,7 +45,7 @@ class Unedited:
     """
 
     y: np.ndarray
-    together: np.ndarray | None  # As in `Dataset`.
+    split_groups: np.ndarray | None  # As in `Dataset`.
     kept: np.ndarray  # The indices of the samples that remain.
 
 
@@ -182,7 +182,7 @@ class Dataset:
         return digest.hexdigest()
 
     @cached_property
-    def together(self) -> np.ndarray | None:
+    def split_groups(self) -> np.ndarray | None:
         """Each sample's group number for splitting, or None if every sample stands alone.
 
         Samples share a number if they are in one of the user's `groups`, or are copies.
@@ -197,7 +197,7 @@ class Dataset:
         if self.copy_of is not None and len(self.copy_of) == n_samples:
             has_no_copies = (self.copy_of == np.arange(n_samples)).all()
             return self.copy_of if has_no_copies else first_with_same(self.copy_of)
-        first_equal = first_copies(self.X)
+        first_equal = first_equal_rows(self.X)
         if self.image_shape is None:
             return copied_rows(self.X, first_equal)
         return copied_images([self.X], self.image_shape, self.y, first_equal)
@@ -292,11 +292,11 @@ class Dataset:
         }
         return replace(self, **selected)
 
-    def noting(self, *notices: str) -> "Dataset":
+    def with_notices(self, *notices: str) -> "Dataset":
         """Return the same data with these notices added."""
         return replace(self, notices=self.notices + notices)
 
-    def places(self, indices: np.ndarray) -> str:
+    def describe_locations(self, indices: np.ndarray) -> str:
         """Return where some samples are in the user's data, such as 'line 3, 17', for a message."""
         origins = indices + 1 if self.origins is None else self.origins[indices]
         quoted = listing(origins.tolist(), 5)

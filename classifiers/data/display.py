@@ -22,7 +22,7 @@ def displayable(image: np.ndarray, low: float, high: float) -> np.ndarray:
     return np.ascontiguousarray(shades.round().clip(0, 255), np.uint8)
 
 
-def in_turns(classes: np.ndarray) -> np.ndarray:
+def interleaved_by_class(classes: np.ndarray) -> np.ndarray:
     """Return an order of the samples: the first of each class, then the second, and so on."""
     by_class = classes.argsort(kind="stable")
     class_counts = np.bincount(classes)

@@ -14,7 +14,7 @@ from classifiers.data import near_duplicates
 from classifiers.data.rows import BLOCK_VALUES, slices
 
 # In larger arrays, a search for re-saved images would take longer than many a fit.
-MOST_SEARCHED = 10_000
+MAX_SEARCHED_IMAGES = 10_000
 _CHANCE = 0.01  # Equal rows are no coincidence if fewer such pairs than this are to be expected.
 # The frequencies of values are estimated from at most this many rows and columns.
 _MAX_SAMPLED_ROWS = 5000
@@ -30,7 +30,7 @@ def first_with_same(values: np.ndarray) -> np.ndarray:
     return firsts[inverse]
 
 
-def first_copies(*matrices: np.ndarray) -> np.ndarray:
+def first_equal_rows(*matrices: np.ndarray) -> np.ndarray:
     """Return, for each row of the stacked matrices, the index of the first row equal to it.
 
     Two cheap tests rule out most rows, and only the remaining suspects are compared in full.
@@ -150,7 +150,7 @@ def copied_images(
     """
     n_samples = len(first_equal)
     searched = np.flatnonzero(first_equal == np.arange(n_samples))
-    if thumbnails is None and len(searched) > MOST_SEARCHED:
+    if thumbnails is None and len(searched) > MAX_SEARCHED_IMAGES:
         # Among so many, look only for copies that were mirrored or turned and are otherwise exact.
         checksums = [near_duplicates.symmetric_checksums(X, image_shape) for X in matrices]
         searched = searched[_indices_of_repeated(np.concatenate(checksums)[searched])]
@@ -230,7 +230,7 @@ def _connected_components(n_nodes: int, starts: np.ndarray, ends: np.ndarray) ->
     return components.astype(np.int64)
 
 
-def strata(y_true: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def group_strata(y_true: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Return each group's class number. All groups of several classes share one further number."""
     group_classes = np.zeros(groups.max() + 1, int)
     group_classes[groups] = y_true

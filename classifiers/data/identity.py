@@ -48,7 +48,9 @@ def has_true_ids(data: Dataset) -> bool:
     return not are_row_numbers and len(np.unique(data.ids)) == len(data.ids)
 
 
-def matched(new: Identities, old: Identities, true_ids: bool) -> tuple[np.ndarray, np.ndarray]:
+def match_samples(
+    new: Identities, old: Identities, true_ids: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """Return each new sample's index among the old, or −1, and whether its features are the same.
 
     Samples are paired in rounds, from the surest evidence to the weakest. A name alone is not

@@ -15,12 +15,16 @@ from classifiers.utils.cache import cache_folder
 from classifiers.utils.errors import InputError
 from classifiers.utils.memory import readable_size
 
-LARGE = 2**28  # Bytes. Smaller arrays are read whole, and then do not depend on their file.
+MIN_MAPPED_BYTES = (
+    2**28
+)  # Bytes. Smaller arrays are read whole, and then do not depend on their file.
 
 
 def worth_mapping(shape: tuple[int, ...], dtype: np.dtype) -> bool:
     """Return whether such an array holds numeric samples, and is large enough to leave on disk."""
-    return dtype.kind in "biuf" and len(shape) > 1 and prod(shape) * dtype.itemsize >= LARGE
+    return (
+        dtype.kind in "biuf" and len(shape) > 1 and prod(shape) * dtype.itemsize >= MIN_MAPPED_BYTES
+    )
 
 
 def is_mapped(array: Any) -> bool:

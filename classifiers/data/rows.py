@@ -113,7 +113,7 @@ class Rows:
             self, layout=layout or self.layout, take=lambda index: step(self.take(index))
         )
 
-    def kept(self) -> "Rows":
+    def cached(self) -> "Rows":
         """Return the same rows, computed now and held in memory.
 
         That pays for rows that are narrow and are read many times.

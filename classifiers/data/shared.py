@@ -25,8 +25,8 @@ class SharedDataset:
         """Write the dataset's arrays into a new folder, and return what stands for it."""
         try:
             folder.mkdir()
-            if data.together is not None:
-                np.save(folder / _GROUPS_FILE, data.together)
+            if data.split_groups is not None:
+                np.save(folder / _GROUPS_FILE, data.split_groups)
             return cls(folder, _write_arrays(data, folder, "train"), data.digest)
         except OSError as error:
             raise InputError(
@@ -38,7 +38,7 @@ class SharedDataset:
         """Return the dataset, with its arrays mapped read-only into memory."""
         data = _with_arrays(self.rest, self.folder, "train")
         # Filling in these cached properties spares going through all the samples again.
-        vars(data).update(digest=self.digest, together=_mapped(self.folder / _GROUPS_FILE))
+        vars(data).update(digest=self.digest, split_groups=_mapped(self.folder / _GROUPS_FILE))
         return data
 
 

@@ -17,8 +17,8 @@ def classes_and_groups(
     class_names = list(data.class_counts)
     present, y = np.unique(data.class_numbers(class_names)[rows], return_inverse=True)
     groups = None
-    if data.together is not None:
-        _, groups = np.unique(data.together[rows], return_inverse=True)
+    if data.split_groups is not None:
+        _, groups = np.unique(data.split_groups[rows], return_inverse=True)
     return np.array(class_names)[present], y, groups
 
 
@@ -63,6 +63,6 @@ def _unit_name(data: Dataset) -> str:
     """Return the word for what a split of this data moves as a whole."""
     if data.groups is not None:
         return "group"
-    if data.together is not None:
+    if data.split_groups is not None:
         return "different image" if data.image_shape else "different row"
     return "sample"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from classifiers.data.dataset import Dataset
-from classifiers.data.identity import Identities, has_true_ids, identities, matched
+from classifiers.data.identity import Identities, has_true_ids, identities, match_samples
 from classifiers.evaluation.sides import UNKNOWN, pack_sides
 from classifiers.evaluation.splits import Split
 from classifiers.io.options import ReadOptions
@@ -55,7 +55,9 @@ class Ledger:
         sealed, sides = split.assigned_sides(data)
         sealed_under = _sealing_settings(split, options)
         if earlier is not None:
-            positions, has_same_inputs = matched(samples, earlier.identities, has_true_ids(data))
+            positions, has_same_inputs = match_samples(
+                samples, earlier.identities, has_true_ids(data)
+            )
             former_sealed, former_sides = earlier.valid_sides(split, options)
             if (sealed == UNKNOWN).all():
                 # Nothing is sealed now, but sealing again must seal the same samples.
@@ -104,7 +106,7 @@ class Ledger:
 
         If the split's settings alone put them there anyway, the result lists no sides.
         """
-        positions, _ = matched(identities(data), self.identities, has_true_ids(data))
+        positions, _ = match_samples(identities(data), self.identities, has_true_ids(data))
         sealed, sides = self.valid_sides(split, options)
         plain = split.unpinned()
         pinned = replace(

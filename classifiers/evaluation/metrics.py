@@ -6,7 +6,7 @@ import numpy as np
 
 # The false positive rates at which the mean ROC curve is kept. They lie densest near 0, where
 # good curves differ.
-FALSE_RATES = np.r_[0, np.geomspace(1e-4, 0.1, 60), np.linspace(0.1, 1, 46)[1:]]
+FALSE_POSITIVE_RATES = np.r_[0, np.geomspace(1e-4, 0.1, 60), np.linspace(0.1, 1, 46)[1:]]
 _ROUNDING = 1e-12  # Two rates that are closer than this count as equal.
 _Z = 1.959964  # The normal distribution has 95 % within so many standard deviations.
 
@@ -74,12 +74,12 @@ class Metrics:
         """Each class's F1 score: the harmonic mean of its precision and recall."""
         return self._true_positives_over((self.support + self.confusion.sum(axis=0)) / 2)
 
-    def of_guessing(self, guess: int) -> "Metrics":
+    def of_always_predicting(self, guess: int) -> "Metrics":
         """Return the metrics of always predicting one class, as the majority baseline does."""
         confusion = np.zeros_like(self.confusion)
         confusion[:, guess] = self.support
         auc = np.where(np.isnan(self.auc), np.nan, 0.5)
-        return Metrics(confusion, auc, mean_roc=FALSE_RATES)
+        return Metrics(confusion, auc, mean_roc=FALSE_POSITIVE_RATES)
 
     def with_predictions(
         self, y_true: np.ndarray, y_pred: np.ndarray, groups: np.ndarray | None = None
@@ -148,10 +148,10 @@ def _auc_and_mean_roc(
                 labels, scores, pos_label=True, sample_weight=weights, drop_intermediate=False
             )
             auc[class_number] = metrics.auc(fpr, tpr)
-        last_point_within_rate = fpr.searchsorted(FALSE_RATES + _ROUNDING) - 1
+        last_point_within_rate = fpr.searchsorted(FALSE_POSITIVE_RATES + _ROUNDING) - 1
         curves.append(tpr[last_point_within_rate])
     if not curves:
-        return auc, np.full(len(FALSE_RATES), np.nan)
+        return auc, np.full(len(FALSE_POSITIVE_RATES), np.nan)
     if n_classes == 2:
         return auc, curves[1]
     return auc, np.mean(curves, axis=0)

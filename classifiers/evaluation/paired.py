@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-LEVEL = 0.05  # The significance level.
+SIGNIFICANCE_LEVEL = 0.05  # The significance level.
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def paired_difference(
         source.value**2 / source.degrees_of_freedom for source in sources
     )
     standard_error = variance**0.5
-    margin = float(stats.t.ppf(1 - LEVEL / 2, degrees_of_freedom)) * standard_error
+    margin = float(stats.t.ppf(1 - SIGNIFICANCE_LEVEL / 2, degrees_of_freedom)) * standard_error
     p_value = 2 * float(stats.t.sf(abs(mean) / standard_error, degrees_of_freedom))
     return Difference(mean, max(mean - margin, -1), min(mean + margin, 1), p_value)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from classifiers.data.dataset import Dataset
-from classifiers.data.duplicates import strata
+from classifiers.data.duplicates import group_strata
 from classifiers.data.rows import Rows
 from classifiers.evaluation.class_sizes import (
     class_sizes,
@@ -34,7 +34,7 @@ class Fold:
     train: np.ndarray
     test: np.ndarray | None  # None for the data's own test set.
 
-    def parts(self, data: Dataset, classes: list[str]) -> list[tuple[Rows, np.ndarray]]:
+    def train_and_test(self, data: Dataset, classes: list[str]) -> list[tuple[Rows, np.ndarray]]:
         """Return `[(X_train, y_train), (X_test, y_test)]`, with each y as indices into `classes`.
 
         The rows carry their groups, so that a classifier's inner splits keep those together too.
@@ -42,7 +42,7 @@ class Fold:
         X = data.rows()
         y = data.class_numbers(classes)
         if _groups_matter(data):
-            X = replace(X, groups=data.together)
+            X = replace(X, groups=data.split_groups)
         if len(self.train) == len(X):
             training_set = X, y
         else:
@@ -57,9 +57,9 @@ class Fold:
 
 def _groups_matter(data: Dataset) -> bool:
     """Return whether the data has groups, or more than a few copies of samples."""
-    if data.together is None:
+    if data.split_groups is None:
         return False
-    has_many_copies = data.together.max() < (1 - _FEW_COPIES) * len(data.together)
+    has_many_copies = data.split_groups.max() < (1 - _FEW_COPIES) * len(data.split_groups)
     return data.groups is not None or bool(has_many_copies)
 
 
@@ -250,7 +250,7 @@ class Split:
             return _all_unknown(data)
         rows = np.arange(len(unedited.y))
         no_features = np.empty((len(rows), 0))  # A split looks only at labels and groups.
-        original = Dataset(no_features, unedited.y, groups=unedited.together, copy_of=rows)
+        original = Dataset(no_features, unedited.y, groups=unedited.split_groups, copy_of=rows)
         if self.sealed is not None and data.test is None:
             sealed = self._sealing_split()._sides_where_possible(original, rows)
             if of_sealing:
@@ -283,7 +283,7 @@ class Split:
 
         if groups is None:
             groups = np.arange(len(rows))  # Each sample is a group of one.
-        group_classes = strata(y, groups)
+        group_classes = group_strata(y, groups)
         share = self.holdout or DEFAULT_HOLDOUT
         if is_any_known:
             group_sides = _sides_of_groups(known, groups)

@@ -31,7 +31,7 @@ def checked_threshold(
     return list(classes).index(positive), float(threshold)
 
 
-def decided(probabilities: np.ndarray, threshold: Threshold | None) -> np.ndarray:
+def predicted_classes(probabilities: np.ndarray, threshold: Threshold | None) -> np.ndarray:
     """Return the number of the class that each row of probabilities predicts."""
     if threshold is None:
         return probabilities.argmax(axis=1)

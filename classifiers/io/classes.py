@@ -77,7 +77,7 @@ def settle_classes(data: Dataset, request: Request) -> Dataset:
     if data.test is not None and test is not None:
         notices += _unlabelled_notices(data.test, test.has_class(names), prefix="Test set: ")
     relabelled_test = None if test is None else test.relabelled(names)
-    return replace(train.relabelled(names), test=relabelled_test).noting(*notices)
+    return replace(train.relabelled(names), test=relabelled_test).with_notices(*notices)
 
 
 def _class_names(
@@ -120,7 +120,7 @@ def _unlabelled_notices(data: Dataset, is_labelled: np.ndarray, prefix: str) -> 
     if len(unlabelled) == 0:
         return []
     samples = counted(len(unlabelled), "sample")
-    return [f"{prefix}Left out {samples} with no label: {data.places(unlabelled)}."]
+    return [f"{prefix}Left out {samples} with no label: {data.describe_locations(unlabelled)}."]
 
 
 def _nothing_labelled(subject: str) -> InputError:
@@ -198,7 +198,7 @@ def edit_classes(data: Dataset, request: Request) -> Dataset:
     if request.options.rename or request.options.leave_out:
         data = _edited(data, request)
     if data.test is not None:
-        data = data.noting(*_unseen_class_notices(data.class_counts, data.test.class_counts))
+        data = data.with_notices(*_unseen_class_notices(data.class_counts, data.test.class_counts))
     return data
 
 
@@ -221,8 +221,8 @@ def _edited(data: Dataset, request: Request) -> Dataset:
     return replace(
         train.relabelled(names),
         test=None if test is None else test.relabelled(names),
-        unedited=Unedited(data.y, data.together, kept),
-    ).noting(*notices)
+        unedited=Unedited(data.y, data.split_groups, kept),
+    ).with_notices(*notices)
 
 
 def _requested_edits(

@@ -9,7 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from classifiers.data.dataset import Dataset, Precaution
-from classifiers.data.duplicates import copied_images, copied_rows, first_copies, first_with_same
+from classifiers.data.duplicates import (
+    copied_images,
+    copied_rows,
+    first_equal_rows,
+    first_with_same,
+)
 from classifiers.io.options import undoable
 from classifiers.io.request import Request
 from classifiers.utils.errors import Message, counted, listing
@@ -21,7 +26,7 @@ def with_copies(data: Dataset, request: Request) -> tuple[Dataset, list[str]]:
     """Return the data with `copy_of` set, so that splits keep copies together, and notices."""
     n_train = len(data.X)
     split_apart = request.options.copies == "apart"
-    first_equal = first_copies(*(one_set.X for one_set in data.sets()))
+    first_equal = first_equal_rows(*(one_set.X for one_set in data.sets()))
     if data.image_shape is None:
         copy_of = _row_copies(data, first_equal)
         copy_of_if_apart = np.arange(len(first_equal))
@@ -114,17 +119,17 @@ def _image_notices(
     repeated = np.flatnonzero(first_equal[:n_train] != np.arange(n_train))
     if len(repeated) > 0:
         text = (
-            f"Found {counted(len(repeated), 'repeated image')}: {data.places(repeated)}. Copies "
+            f"Found {counted(len(repeated), 'repeated image')}: {data.describe_locations(repeated)}. Copies "
             "stay on one side of a split."
         )
         relabelled = repeated[data.y[repeated] != data.y[first_equal[repeated]]]
         if len(relabelled) > 0:
-            text += f" Under another label: {data.places(relabelled)}."
+            text += f" Under another label: {data.describe_locations(relabelled)}."
         notices.append(text)
 
     altered = np.flatnonzero((copy_of != first_equal)[:n_train])
     if len(altered) > 0:
-        pair = data.places(np.array([copy_of[altered[0]], altered[0]]))
+        pair = data.describe_locations(np.array([copy_of[altered[0]], altered[0]]))
         finding = (
             f"Found {counted(len(altered), 'image')} again, resized, re-saved or turned. One "
             f"such pair is {pair}."
@@ -141,7 +146,7 @@ def _image_notices(
         copies = "exact copies" if all_exact else "copies"
         text = (
             f"The training set has {copies} of {counted(len(leaked), 'test image')}, which "
-            f"flatters the test score: {data.test.places(leaked)}."
+            f"flatters the test score: {data.test.describe_locations(leaked)}."
         )
         notices.append(Message(text, inflates_score=True))
     return notices

@@ -46,7 +46,7 @@ def with_groups(
     precaution = Precaution(f"Do not group by '{name}'", "groups", NO_GROUPS)
     text = f"'{name}' repeats, so each of its values stays on one side of the split."
     data = replace(data, precautions=(precaution, *data.precautions))
-    return data.noting(undoable(text, "groups", NO_GROUPS))
+    return data.with_notices(undoable(text, "groups", NO_GROUPS))
 
 
 def declines_groups(request: Request, names: Container[str]) -> bool:

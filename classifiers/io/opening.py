@@ -45,7 +45,7 @@ def open_file(path: Path, request: Request, as_labels: bool = False) -> "Content
         header = file.read(_HEADER_BYTES)
     suffix = path.suffix.lower()
 
-    if idx.starts_as_one(header) or idx.is_named_as_one(path):
+    if idx.starts_as_idx_or_norb(header) or idx.is_named_as_idx_or_norb(path):
         # Otherwise the files of labels and of the test set are looked for beside it.
         alone = as_labels or not request.labelled or request.options.labels_file is not None
         return idx.open_idx(path, alone, request)
@@ -115,7 +115,7 @@ def _open_folder(folder: Path, request: Request) -> "Content":
     files = sorted(
         path for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")
     )
-    idx_files = [path for path in files if idx.is_named_as_one(path)]
+    idx_files = [path for path in files if idx.is_named_as_idx_or_norb(path)]
     if idx_files:
         return idx.open_idx(idx_files[0], alone=False, request=request)
     tree = Tree(folder)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self
 
-from classifiers.io.streams import EXAMPLE
+from classifiers.io.streams import EXAMPLE_PREFIX
 from classifiers.utils.docstrings import parameter_entry
 from classifiers.utils.errors import InputError, Message, flag, listing
 from classifiers.utils.paths import expanded
@@ -237,7 +237,7 @@ class ReadOptions:
         changed: dict[str, Any] = {}
         for name in self._path_fields():
             path = getattr(self, name)
-            if path and not path.startswith(EXAMPLE):
+            if path and not path.startswith(EXAMPLE_PREFIX):
                 changed[name] = change(path)
         return replace(self, **changed)
 
@@ -254,7 +254,7 @@ def option_entries() -> list[str]:
 
 def absolute_path(path: str) -> str:
     """Return a path that holds from any folder. An example's name is returned as it is."""
-    return path if path.startswith(EXAMPLE) else str(expanded(path).absolute())
+    return path if path.startswith(EXAMPLE_PREFIX) else str(expanded(path).absolute())
 
 
 def undoable(text: str, option: str, value: str) -> Message:

@@ -29,10 +29,10 @@ def read_training(path: str, options: ReadOptions) -> Dataset:
     data = _read_both_sets(path, request)
     data, copy_notices = with_copies(data, request)
     data = edit_classes(data, request)
-    data = data.noting(*_missing_value_notices(data))
+    data = data.with_notices(*_missing_value_notices(data))
     if data.test is not None:
-        data = data.noting(*_missing_value_notices(data.test, prefix="Test set: "))
-    data = data.noting(*copy_notices)
+        data = data.with_notices(*_missing_value_notices(data.test, prefix="Test set: "))
+    data = data.with_notices(*copy_notices)
     data = replace(data, files=tuple(dict.fromkeys(request.files)))  # Each once, in order.
     if not _was_much_reduced(data):
         return data
@@ -50,7 +50,7 @@ def read_new(path: str, options: ReadOptions, schema: Schema, classes: list[str]
     data = read_samples(path, request)
     y = as_model_labels(data, classes, schema.renamed | options.rename)
     data = replace(data, y=y, label_names=None, files=tuple(request.files))
-    data = data.noting(*_missing_value_notices(data))
+    data = data.with_notices(*_missing_value_notices(data))
     if data.sizes is None:  # No image was resized.
         return data
     return _with_originals(data, path, options, schema)
@@ -72,7 +72,7 @@ def _read_both_sets(path: str, request: Request) -> Dataset:
     test = data.test
     if options.test is not None:
         if test is not None:
-            data = data.noting("Its own test set is not used, since another is given.")
+            data = data.with_notices("Its own test set is not used, since another is given.")
         # The other options of the training file reach the test set through the schema.
         test_options = ReadOptions(labels_file=options.test_labels_file)
         test_request = Request(test_options, data.schema, files=request.files)
@@ -80,7 +80,9 @@ def _read_both_sets(path: str, request: Request) -> Dataset:
             test = read_samples(options.test, test_request)
     if test is not None:
         new_notices = [notice for notice in test.notices if notice not in data.notices]
-        data = data.noting(*(Message.of(notice).after("Test set: ") for notice in new_notices))
+        data = data.with_notices(
+            *(Message.of(notice).after("Test set: ") for notice in new_notices)
+        )
         # The test set's list of categories starts with the training set's.
         categories = test.categories or data.categories
         data = replace(data, test=replace(test, notices=()), categories=categories)
@@ -93,7 +95,7 @@ def _missing_value_notices(data: Dataset, prefix: str = "") -> list[str]:
         return []
     missing_by_column = np.sum([np.isnan(block).sum(axis=0) for block in blocks(data.X)], axis=0)
     columns = [data.column_name(column) for column in np.flatnonzero(missing_by_column).tolist()]
-    rows = data.places(rows_with(np.isnan, data.X))
+    rows = data.describe_locations(rows_with(np.isnan, data.X))
     return [
         f"{prefix}Found {counted(missing_by_column.sum(), 'missing cell')}, in "
         f"{listing(columns, 5)} ({rows}). A missing number gets the training set's median."

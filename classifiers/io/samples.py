@@ -10,7 +10,7 @@ from classifiers.data.dataset import Dataset
 from classifiers.data.schema import Schema
 from classifiers.data.shapes import shape_text
 from classifiers.io import downloads
-from classifiers.io.arrays.samples import from_variables, own_test_variables
+from classifiers.io.arrays.samples import find_test_variables, from_variables
 from classifiers.io.arrays.variables import Variables
 from classifiers.io.examples import find_example
 from classifiers.io.images.flat import apply_images, infer_images
@@ -19,7 +19,7 @@ from classifiers.io.images.tree import Tree
 from classifiers.io.opening import open_file
 from classifiers.io.options import DEFAULTS
 from classifiers.io.request import Request
-from classifiers.io.streams import EXAMPLE
+from classifiers.io.streams import EXAMPLE_PREFIX
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 from classifiers.utils.paths import expanded
@@ -35,8 +35,8 @@ def read_samples(path: str, request: Request) -> Dataset:
     Training data comes with the test set that the same file or folder holds, if it holds one.
     """
     with _system_errors_as_input_errors(path):
-        if path.startswith(EXAMPLE):
-            return _read_example(path.removeprefix(EXAMPLE), request)
+        if path.startswith(EXAMPLE_PREFIX):
+            return _read_example(path.removeprefix(EXAMPLE_PREFIX), request)
         return _read_path(expanded(path), request)
 
 
@@ -90,7 +90,7 @@ def _read_path(path: Path, request: Request) -> Dataset:
 def _test_content(content: "Content", train: Dataset) -> "Content | None":
     """Return what to read the test set from, if the file or folder holds one beside `train`."""
     if isinstance(content, Variables):
-        return own_test_variables(content, train.schema)
+        return find_test_variables(content, train.schema)
     if isinstance(content, Tree):
         return with_test_folder(content, train)
     return content.test

@@ -6,7 +6,7 @@ from typing import Any
 
 from classifiers.data.dataset import Dataset
 from classifiers.io.options import ReadOptions, absolute_path, option_entries
-from classifiers.io.streams import EXAMPLE
+from classifiers.io.streams import EXAMPLE_PREFIX
 from classifiers.utils.docstrings import with_entries
 from classifiers.utils.errors import InputError
 
@@ -86,7 +86,7 @@ class DataSource(ReadOptions):
     def paths(self) -> list[str]:
         """Return the files and folders that it names. An example is none."""
         named = [getattr(self, name) for name in self._path_fields()]
-        return [path for path in named if path and not path.startswith(EXAMPLE)]
+        return [path for path in named if path and not path.startswith(EXAMPLE_PREFIX)]
 
     def absolute(self) -> "DataSource":
         """Return it with absolute paths, which hold from any folder."""

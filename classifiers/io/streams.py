@@ -10,7 +10,7 @@ from typing import IO
 
 from classifiers.utils.errors import InputError
 
-EXAMPLE = "example:"  # A path that starts so names an example.
+EXAMPLE_PREFIX = "example:"  # A path that starts so names an example.
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".arff")
 SUFFIXES = (*TABLE_SUFFIXES, ".mat", ".npy", ".npz", ".h5", ".hdf5", ".zip", ".gz")

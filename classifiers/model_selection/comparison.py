@@ -15,7 +15,7 @@ from classifiers.core.job import Job
 from classifiers.core.parallel import map_jobs
 from classifiers.core.result import Result
 from classifiers.data.dataset import Dataset
-from classifiers.evaluation.paired import LEVEL, holm, paired_p_value
+from classifiers.evaluation.paired import SIGNIFICANCE_LEVEL, holm, paired_p_value
 from classifiers.evaluation.threshold import DEFAULT_THRESHOLD
 from classifiers.models.registry import MODELS, find_model
 from classifiers.utils import progress
@@ -82,7 +82,7 @@ class Comparison:
         if not self.standings:
             return "No classifier has finished."
         best, count = self.standings[0], len(self.standings) - 1
-        close = int((self.p_values[0, 1:] >= LEVEL).sum())
+        close = int((self.p_values[0, 1:] >= SIGNIFICANCE_LEVEL).sum())
         rest = {0: "It is clearly ahead", count: "No other can be told from it"}.get(
             close, f"{close} of the other {count} cannot be told from it"
         )
@@ -93,7 +93,7 @@ class Comparison:
         for place, own in enumerate(self.standings):
             p = float(self.p_values[0, place])
             verdict = (
-                f"{'worse' if p < LEVEL else 'within noise'}, p {'= ' * (p >= 0.001)}{p_text(p)}"
+                f"{'worse' if p < SIGNIFICANCE_LEVEL else 'within noise'}, p {'= ' * (p >= 0.001)}{p_text(p)}"
                 * bool(place)
             )
             measures = percent(own.accuracy), interval(own.interval), percent(own.balanced_accuracy)
@@ -224,9 +224,9 @@ def compare(
     finished: Callable[[Result], None] = lambda result: None,
 ) -> Comparison:
     """The job with each classifier. One that fails is recorded, and the rest go on."""
-    from classifiers.core.runner import loaded  # It brings scikit-learn.
+    from classifiers.core.runner import with_loaded_data  # It brings scikit-learn.
 
-    job, data = loaded(job, data)
+    job, data = with_loaded_data(job, data)
     attempts = []
     for attempt in attempt_all(with_each_model(job, data, models), data):
         attempts.append(attempt)

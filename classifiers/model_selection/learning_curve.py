@@ -44,7 +44,7 @@ def learning_curve(fitted: "Fitted") -> LearningCurve:
             except InputError:  # Too few samples for these settings.
                 continue
             index = rows[sample_index(len(rows), 5 * _ROWS, np.random.default_rng(0))]
-            training, _ = Fold(index, fold.test).parts(data, list(fitted.result.classes))
+            training, _ = Fold(index, fold.test).train_and_test(data, list(fitted.result.classes))
             accuracy, scores = own.accuracy_on(*training), own.result.scores
         first = scores.folds == 0
         groups = None if scores.groups is None else scores.groups[first]

@@ -119,7 +119,7 @@ def reproduce(
 
     `keep` gets each set's first RE-ML-ELM run, for its figure, before that is recorded.
     """
-    from classifiers.core.runner import fit, loaded
+    from classifiers.core.runner import fit, with_loaded_data
 
     if seeds < 1:
         raise InputError(f"Give at least 1 seed, not {seeds}.")
@@ -135,7 +135,7 @@ def reproduce(
             regions = case.regions if model == "re-ml-elm" else None
             split = Split(holdout=case.holdout, seed=seed)
             job = Job(source, model, preset=preset, regions=regions, split=split, seed=seed)
-            job, _ = loaded(job, data)
+            job, _ = with_loaded_data(job, data)
             record = Path(out, "runs", f"{case.title}-{model}-{seed}-{_fingerprint(job)}.json")
             prefix = f"{case.title}, {MODELS[model].title}, seed {seed + 1} of {seeds}: "
             with progress.stage(share=1 / total, prefix=prefix):

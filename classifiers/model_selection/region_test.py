@@ -9,7 +9,7 @@ from classifiers.core.job import Job
 from classifiers.core.parallel import map_jobs
 from classifiers.core.result import Result
 from classifiers.data.dataset import Dataset
-from classifiers.evaluation.paired import LEVEL, Difference, paired_difference
+from classifiers.evaluation.paired import SIGNIFICANCE_LEVEL, Difference, paired_difference
 from classifiers.models.registry import find_model
 from classifiers.regions.spec import as_specs
 from classifiers.utils.errors import InputError
@@ -44,7 +44,7 @@ class RegionTest:
 
     @property
     def verdict(self) -> str:
-        if self.p_value >= LEVEL:
+        if self.p_value >= SIGNIFICANCE_LEVEL:
             return "no clear difference"
         return "helps" if self.over_baseline.mean > 0 else "hurts"
 
@@ -77,12 +77,14 @@ class RegionTest:
         test = "the corrected resampled t-test" if self.job.split.folds else "a paired t-test"
         gain = self.over_baseline
         vague = bool(
-            self.p_value >= LEVEL and gain.high - gain.low > 0.06 and not self.job.split.folds
+            self.p_value >= SIGNIFICANCE_LEVEL
+            and gain.high - gain.low > 0.06
+            and not self.job.split.folds
         )
         return [
             *["So few test samples can hide a real gain: test on folds, or add samples."] * vague,
             f"{find_model(self.job.model).title} with {' '.join(self.regions)}; {self.split}; "
-            f"{len(self.accuracies['control'])} seeds. Judged at {100 * LEVEL:g} % by {test} over "
+            f"{len(self.accuracies['control'])} seeds. Judged at {100 * SIGNIFICANCE_LEVEL:g} % by {test} over "
             f"test samples and seeds. Controls overlap the region by {100 * self.overlap:.0f} %.",
             *self.warnings,
         ]
@@ -104,9 +106,9 @@ class RegionTest:
 def region_test(job: Job, data: Dataset | None = None, seeds: int = SEEDS) -> RegionTest:
     """Three runs a seed, on the job's split. Each seed puts the controls in another place."""
     from classifiers.core.pipeline import Pipeline
-    from classifiers.core.runner import loaded
+    from classifiers.core.runner import with_loaded_data
 
-    job, data = loaded(job, data)
+    job, data = with_loaded_data(job, data)
     if not 2 <= seeds <= 1000:
         raise InputError(f"The test takes from 2 to 1,000 seeds, not {seeds}.", "parameters")
     if not (regions := as_specs(Pipeline.build(job, data).enhancer.regions)):

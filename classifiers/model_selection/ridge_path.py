@@ -56,7 +56,7 @@ def ridge_path(job: Job, data: Dataset, ridges: Sequence[float], folds: list[Fol
     accuracies = []
     for fold in folds:
         with progress.stage(share=1 / len(folds)):
-            (train, y_train), (test, y_test) = fold.parts(data, classes)
+            (train, y_train), (test, y_test) = fold.train_and_test(data, classes)
             pipeline = Pipeline.build(replace(job, by_fold=()), data)
             model = cast(BaseRidgeReadout, pipeline.classifier)
             model.fit_path(pipeline.fit_steps(train, y_train), y_train, ridges)

@@ -13,7 +13,7 @@ from classifiers.core.job import Job
 from classifiers.core.parallel import map_jobs, n_workers
 from classifiers.core.pipeline import Pipeline
 from classifiers.core.result import Result
-from classifiers.core.runner import Fitted, fit, loaded
+from classifiers.core.runner import Fitted, fit, with_loaded_data
 from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Fold, Split, inner_folds
 from classifiers.evaluation.threshold import checked_threshold
@@ -55,7 +55,7 @@ def search_and_fit(
     job: Job, data: Dataset | None, budget: float, trials: int
 ) -> tuple[Fitted, Tuning]:
     """Do as `tune` does, but return the model with the result."""
-    job, data = loaded(job, data)
+    job, data = with_loaded_data(job, data)
     with progress.stage(share=0.9):
         tuning = search(job, data, budget, trials)
     progress.publish(FinishedSearch(tuning))

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from classifiers.data.duplicates import strata
+from classifiers.data.duplicates import group_strata
 from classifiers.utils.errors import Notice
 
 _FEWEST_FOLDS = 5
@@ -57,7 +57,7 @@ def _deal_folds(
 ) -> np.ndarray:
     """Return each row's fold or −1, after dealing the shuffled groups out, class by class."""
     n_samples = len(y_true)
-    group_classes = strata(y_true, group_numbers)
+    group_classes = group_strata(y_true, group_numbers)
     n_groups = len(group_classes)
     shuffled = rng.permutation(n_groups)
     by_class = shuffled[group_classes[shuffled].argsort(kind="stable")]

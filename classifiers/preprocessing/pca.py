@@ -108,7 +108,7 @@ class PCAStep(Step):
             return self.scaler_.transform(block) @ self.components_.T
 
         # The components are few and are read many times, so they are computed once.
-        return rows.map(project, self.planned(rows).layout).kept()
+        return rows.map(project, self.planned(rows).layout).cached()
 
     def explained_variance(self) -> np.ndarray:
         """Return each component's share of the training variance."""

@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from classifiers.data.dataset import Dataset
+from classifiers.io.images.names import finder
+from classifiers.io.options import DEFAULTS
+from classifiers.io.request import Request
 from classifiers.utils.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
@@ -79,7 +82,6 @@ def read_boxes(path: str | os.PathLike[str], data: Dataset) -> BoxAnnotations:
     >>> read_boxes("boxes.csv", load("example:digits"))["box"]["1"]
     (0.25, 0.25, 0.5, 0.5)
     """
-    from classifiers.io.images.names import finder
 
     if data.image_shape is None:
         raise InputError("Boxes need images, and this data is a table.", "region")
@@ -127,8 +129,6 @@ def read_boxes(path: str | os.PathLike[str], data: Dataset) -> BoxAnnotations:
 def _open_table(path: str | os.PathLike[str], data: Dataset) -> "Table":
     """Open the table of boxes, with the encoding and decimal mark that the data had."""
     from classifiers.io.opening import open_file
-    from classifiers.io.options import DEFAULTS
-    from classifiers.io.request import Request
     from classifiers.io.tables.target import as_table
 
     try:
@@ -169,13 +169,13 @@ def _boxes_in(table: "Table") -> np.ndarray:
 
 def _originals(data: Dataset, shape: tuple[int, ...]) -> dict[str, _Original]:
     """Return how each sample's file lies in its loaded image, by the sample's name."""
-    from classifiers.io.images.decoding import placement
+    from classifiers.io.images.decoding import scaled_size
 
     originals = {}
     for subset in filter(None, (data, data.test)):
         for row, name in enumerate(data.provenance(test=subset is not data).names()):
             height, width = shape[:2] if subset.sizes is None else subset.sizes[row]
-            placed_height, placed_width = placement(
+            placed_height, placed_width = scaled_size(
                 (height, width), (shape[0], shape[1]), subset.fit
             )
             size = np.array([width, height])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from classifiers.regions.annotations import OWN_BOX
-from classifiers.regions.placement import Crop, How
+from classifiers.regions.placement import BoxSource, Crop
 from classifiers.utils.errors import counted
 
 _IN_NEW_IMAGES = {
@@ -26,7 +26,7 @@ def placement_notes(crops: tuple[Crop, ...], sources: np.ndarray, set_name: str)
 
     `sources` is that of the set's `Placement`, and `set_name` is "training", "test" or "new".
     """
-    counts = (sources == How.GUESSED).sum(0)
+    counts = (sources == BoxSource.ESTIMATED).sum(0)
     n_estimated = {crop.name: count for crop, count in zip(crops, counts, strict=True)}
     images = counted(len(sources), f"{set_name} image")
     notes = []
@@ -39,7 +39,7 @@ def placement_notes(crops: tuple[Crop, ...], sources: np.ndarray, set_name: str)
         )
     if n_without_box := n_estimated.get(OWN_BOX):
         notes.append(f"{n_without_box:,} of {images} had no box, and got the median one.")
-    if n_supplied := int((sources == How.SUPPLIED).any(1).sum()):
+    if n_supplied := int((sources == BoxSource.SUPPLIED).any(1).sum()):
         note = f"Boxes were supplied for {n_supplied:,} of {images}"
         if set_name == "test":
             note += ", so the score holds only where new images get such boxes too"

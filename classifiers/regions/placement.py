@@ -29,11 +29,11 @@ _FACES_AT_ONCE = 100
 _SALIENCY_BLOCK_VALUES = 2**18
 
 
-class How(IntEnum):
+class BoxSource(IntEnum):
     """This says where a box in one image came from."""
 
     FOUND = 0
-    GUESSED = 1
+    ESTIMATED = 1
     SUPPLIED = 2
 
 
@@ -69,7 +69,7 @@ class Placement(NamedTuple):
     """A placement says where each crop lies in each image, and where that box came from."""
 
     boxes: np.ndarray  # (n_images, n_crops, 4), in pixels, inside the image.
-    how: np.ndarray  # (n_images, n_crops), of `How`.
+    sources: np.ndarray  # (n_images, n_crops), of `How`.
 
 
 def moving_crops(region: Region, rows: Rows, annotations: BoxAnnotations) -> list[Crop]:
@@ -87,7 +87,7 @@ def place(crops: tuple[Crop, ...], rows: Rows, annotations: BoxAnnotations) -> P
     shape = rows.layout[0].shape
     usual_boxes = np.array([crop.box.place for crop in crops], np.int32).reshape(-1, 4)
     boxes = np.tile(usual_boxes, (len(rows), 1, 1))
-    sources = np.full(boxes.shape[:2], How.FOUND, np.int8)
+    sources = np.full(boxes.shape[:2], BoxSource.FOUND, np.int8)
     kinds = {crop.kind for crop in crops}
     if "saliency" in kinds:
         centres = _salient_objects(rows)[:, :2]
@@ -102,14 +102,14 @@ def place(crops: tuple[Crop, ...], rows: Rows, annotations: BoxAnnotations) -> P
         elif crop.kind == "face":
             part = FACE_PARTS.index(crop.name)
             boxes[:, number] = in_pixels(face_boxes[:, part], shape)
-            sources[~detected[:, part], number] = How.GUESSED
+            sources[~detected[:, part], number] = BoxSource.ESTIMATED
         elif crop.kind == "boxes":
-            sources[:, number] = How.GUESSED
+            sources[:, number] = BoxSource.ESTIMATED
         by_sample = annotations.get(crop.name, {})
         if annotated := [row for row, name in enumerate(names) if name in by_sample]:
             shares = np.array([by_sample[names[row]] for row in annotated])
             boxes[annotated, number] = in_pixels(shares, shape)
-            sources[annotated, number] = How.SUPPLIED
+            sources[annotated, number] = BoxSource.SUPPLIED
     return Placement(boxes, sources)
 
 

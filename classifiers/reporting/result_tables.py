@@ -18,7 +18,7 @@ _TITLES = dict(zip(BY_CLASS, ("Precision", "Recall", "F1", "AUC"), strict=True))
 def overall_values(result: Result) -> dict[str, tuple[float, float]]:
     """Return each measure's value for the model and for the majority baseline, by its title."""
     model = _titled_values(result, result.metrics)
-    baseline = _titled_values(result, result.metrics.of_guessing(result.majority_class))
+    baseline = _titled_values(result, result.metrics.of_always_predicting(result.majority_class))
     return {title: (model[title], baseline[title]) for title in model}
 
 

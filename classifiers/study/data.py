@@ -9,7 +9,7 @@ from classifiers.data.dataset import Dataset
 from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
 from classifiers.io.source import DataSource
-from classifiers.io.streams import EXAMPLE
+from classifiers.io.streams import EXAMPLE_PREFIX
 from classifiers.storage.study_state import SplitMemory
 from classifiers.study.reading import Reading, ReadRequest, read_data, updated_ledger
 from classifiers.utils.errors import InputError
@@ -60,7 +60,7 @@ class StudyData:
     def is_in_place(self) -> bool:
         """Return whether the data's path still leads somewhere."""
         exists = os.path.exists(self.path)  # noqa: PTH110 (pathlib raises inside a closed folder)
-        return exists or self.path.startswith(EXAMPLE)
+        return exists or self.path.startswith(EXAMPLE_PREFIX)
 
     def open(self, source: DataSource) -> None:
         """Read data, and make it the study's. Data that cannot be read changes nothing."""

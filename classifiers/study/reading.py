@@ -56,7 +56,7 @@ def read_data(request: ReadRequest, earlier_data: Dataset | None) -> tuple[Datas
         if memory and earlier_data is not None:
             ledger = updated_ledger(memory, earlier_data)
         if ledger and ledger.loses_seal(split, source):
-            data = data.noting(_SEALED_ANEW)
+            data = data.with_notices(_SEALED_ANEW)
         split = ledger.pinned(split, data, source) if ledger else split.unpinned()
 
     last_seal = split

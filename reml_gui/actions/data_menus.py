@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from classifiers.io.downloads import Download
 from classifiers.io.examples import EXAMPLES
-from classifiers.io.source import EXAMPLE, DataSource
+from classifiers.io.source import DataSource
+from classifiers.io.streams import EXAMPLE_PREFIX
 from reml_gui.state.controller import StudyController
 from reml_gui.state.recent import forget_all, recent_sources
 
@@ -19,7 +20,7 @@ def examples_menu(parent: QWidget, controller: StudyController) -> QMenu:
         if isinstance(example.origin, Download):
             title += f" (downloads about {example.origin.megabytes} MB, once)"
             section = section or bool(menu.addSeparator())
-        action = menu.addAction(title, partial(controller.open, DataSource(EXAMPLE + name)))
+        action = menu.addAction(title, partial(controller.open, DataSource(EXAMPLE_PREFIX + name)))
         action.setToolTip(example.about)
     return menu
 

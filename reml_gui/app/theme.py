@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QApplication
 
 REGION = QColor("#ff3b30")
-GUESSED = QColor("#ffd60a")
+ESTIMATED = QColor("#ffd60a")
 ACCENT = "#1f6fd0"
 _LIGHT = {
     "window": "#eef0f3", "card": "#ffffff", "button": "#f7f8fa", "line": "#d3d7de",

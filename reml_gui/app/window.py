@@ -1,5 +1,6 @@
 """The main window: it lays the panels out and holds the menus."""
 
+from reml_gui.app.manual_window import ManualWindow
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -35,7 +36,6 @@ from reml_gui.widgets.keys_dialog import KeysDialog
 from reml_gui.widgets.model_list import ModelList
 
 if TYPE_CHECKING:
-    from reml_gui.app.manual_window import ManualWindow
 
 _GAP = 8
 
@@ -99,7 +99,6 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def manual(self) -> "ManualWindow":
-        from reml_gui.app.manual_window import ManualWindow
 
         return ManualWindow(self)
 

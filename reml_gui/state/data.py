@@ -16,7 +16,7 @@ from classifiers.evaluation.splits import Split
 from classifiers.io.examples import EXAMPLES
 from classifiers.io.options import Offers
 from classifiers.io.source import DataSource
-from classifiers.io.streams import EXAMPLE
+from classifiers.io.streams import EXAMPLE_PREFIX
 from classifiers.study.data import StudyData
 from classifiers.study.read_options import options_that_undo, with_options
 from classifiers.study.reading import ReadRequest
@@ -30,8 +30,8 @@ from reml_gui.workers.tasks import Task
 
 def source_title(source: DataSource) -> str:
     """Return an example's title, or else the name of the file or folder."""
-    name = source.path.removeprefix(EXAMPLE)
-    if source.path.startswith(EXAMPLE) and name in EXAMPLES:
+    name = source.path.removeprefix(EXAMPLE_PREFIX)
+    if source.path.startswith(EXAMPLE_PREFIX) and name in EXAMPLES:
         return EXAMPLES[name].title
     return printable(Path(source.path).absolute().name)
 

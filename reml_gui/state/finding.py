@@ -10,7 +10,7 @@ from reml_gui.state.problems import Problems
 from reml_gui.state.regions import Regions
 from reml_gui.workers import data_tasks
 from reml_gui.workers.client import Client
-from reml_gui.workers.found_regions import Found
+from reml_gui.workers.found_regions import FoundRegions
 from reml_gui.workers.tasks import Task
 
 
@@ -75,7 +75,7 @@ class Finding(QObject):
                 "find", task, done=self._take, failed=self._fail, progress=self._advance
             )
 
-    def _take(self, found: Found) -> None:
+    def _take(self, found: FoundRegions) -> None:
         self.stage = ""
         self._regions.show(found, self._regions.sample)
 

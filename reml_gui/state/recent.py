@@ -6,7 +6,8 @@ from dataclasses import asdict, replace
 
 from PySide6.QtCore import QSettings
 
-from classifiers.io.source import EXAMPLE, DataSource
+from classifiers.io.source import DataSource
+from classifiers.io.streams import EXAMPLE_PREFIX
 
 _MOST_KEPT = 10
 
@@ -28,7 +29,7 @@ def recent_sources() -> list[DataSource]:
 
 def remember(source: DataSource) -> None:
     """Put a source at the top of the list, unless it is an example."""
-    if source.path.startswith(EXAMPLE):
+    if source.path.startswith(EXAMPLE_PREFIX):
         return
     others = [other for other in recent_sources() if other.path != source.path]
     sources = [replace(source, digest=None), *others]

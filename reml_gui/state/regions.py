@@ -12,7 +12,7 @@ from classifiers.storage.study_state import Drawing
 from classifiers.study.drawing import RegionLayout
 from classifiers.utils.errors import InputError
 from reml_gui.state.problems import Problems
-from reml_gui.workers.found_regions import Found
+from reml_gui.workers.found_regions import FoundRegions
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Regions(QObject):
         self._problems = problems
         self.shape: tuple[int, ...] | None = None
         self.selected: int | None = None
-        self.found: Found | None = None
+        self.found: FoundRegions | None = None
         self.sample: int | None = None  # Its row in the data; None for the mean image.
         self.drawing: Drawing | None = None
         self._default: tuple[str, ...] = ()
@@ -110,7 +110,7 @@ class Regions(QObject):
             self._path = path
             self.step(0)
 
-    def show(self, found: Found | None, sample: int | None) -> None:
+    def show(self, found: FoundRegions | None, sample: int | None) -> None:
         self.found, self.sample = found, sample
         self._announce(self.selected, keep_problem=True)
 

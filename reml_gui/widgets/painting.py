@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter, QPen
 
 from classifiers.data.display import displayable
 from classifiers.regions.spec import Box
-from reml_gui.app.theme import GUESSED, REGION
+from reml_gui.app.theme import ESTIMATED, REGION
 
 
 def as_image(image: np.ndarray, shades: tuple[float, float]) -> QImage:
@@ -47,7 +47,7 @@ def paint_image(
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)
     painter.drawImage(frame, image)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    doubtful = QPen(GUESSED, pen.widthF(), Qt.PenStyle.DotLine)
+    doubtful = QPen(ESTIMATED, pen.widthF(), Qt.PenStyle.DotLine)
     for number, box in enumerate(boxes):
         painter.setPen(doubtful if number in guessed else pen)
         painter.drawRect(box_rect(box, frame, image))

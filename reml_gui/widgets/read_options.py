@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPushButton, QWidget
 
-from classifiers.data.dataset import shape_text
+from classifiers.data.shapes import shape_text
 from classifiers.io.options import NO_GROUPS, OPTIONS, Option
 from reml_gui.actions.files import Files
 from reml_gui.state.data import DataController

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from classifiers.data import preview
-from classifiers.data.display import in_turns, value_range
+from classifiers.data.display import interleaved_by_class, value_range
 from classifiers.data.rows import Rows
 from classifiers.data.shared import SharedDataset
 from classifiers.evaluation.ledger import Ledger
@@ -17,7 +17,7 @@ from classifiers.regions.placement import place
 from classifiers.storage.study_state import SplitMemory
 from classifiers.study import reading
 from classifiers.study.on_disk import OnDisk
-from reml_gui.workers.found_regions import Found
+from reml_gui.workers.found_regions import FoundRegions
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def training_set(shared: SharedDataset, split: Split) -> TrainingSet:
         block_sums = [rows.take(block).sum(0, np.float64) for block in rows.blocks()]
         mean = (np.sum(block_sums, 0) / len(indices)).reshape(data.image_shape)
     classes = data.class_numbers(list(data.class_counts))[indices]
-    return TrainingSet(indices, classes, in_turns(classes), mean)
+    return TrainingSet(indices, classes, interleaved_by_class(classes), mean)
 
 
 def scatter(
@@ -88,16 +88,16 @@ def read_boxes(path: str, shared: SharedDataset) -> BoxAnnotations:
 
 def find_regions(
     shared: SharedDataset, split: Split, specs: tuple[str, ...], boxes: BoxAnnotations
-) -> Found:
+) -> FoundRegions:
     """Return where these regions lie in each image of the split's first training set."""
     from classifiers.regions.enhancer import RegionEnhancer  # It brings scikit-learn.
 
     data = shared.open()
     fold = split.apply(data)[0]
-    (rows, y_train), _ = fold.parts(data, data.all_classes())
+    (rows, y_train), _ = fold.train_and_test(data, data.all_classes())
     enhancer = RegionEnhancer(specs, boxes=boxes).fit(rows, y_train)
     assert rows.provenance and data.image_shape
-    return Found(
+    return FoundRegions(
         split=split,
         shape=data.image_shape,
         crops=enhancer.crops_,

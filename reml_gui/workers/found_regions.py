@@ -7,14 +7,14 @@ import numpy as np
 from classifiers.evaluation.splits import Split
 from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.notices import placement_notes
-from classifiers.regions.placement import Crop, How, Placement, in_pixels
+from classifiers.regions.placement import BoxSource, Crop, Placement, in_pixels
 from classifiers.regions.spec import Box
 
 _MOST_FOR_MEDIAN = 1000  # Images.
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class FoundRegions:
     """These are the regions as found. The boxes that the user supplied are laid over them."""
 
     split: Split
@@ -45,23 +45,25 @@ class Found:
         """Return whether no detector saw the region in this image, and no box was supplied."""
         if row is None or self.name(row) in annotations.get(crop.name, ()):
             return False
-        return self.placement.how[self._place(row), self.crops.index(crop)] == How.GUESSED
+        return (
+            self.placement.sources[self._place(row), self.crops.index(crop)] == BoxSource.ESTIMATED
+        )
 
-    def how(self, annotations: BoxAnnotations) -> np.ndarray:
+    def sources(self, annotations: BoxAnnotations) -> np.ndarray:
         """Return how each image got each of its regions, as images × regions."""
-        how = self.placement.how.copy()
+        sources = self.placement.sources.copy()
         for number, crop in enumerate(self.crops):
             if supplied := annotations.get(crop.name):
-                how[[name in supplied for name in self.names], number] = How.SUPPLIED
-        return how
+                sources[[name in supplied for name in self.names], number] = BoxSource.SUPPLIED
+        return sources
 
     def missed_rows(self, annotations: BoxAnnotations) -> np.ndarray:
         """Return the rows in which some region was not detected."""
-        return self.rows[(self.how(annotations) == How.GUESSED).any(1)]
+        return self.rows[(self.sources(annotations) == BoxSource.ESTIMATED).any(1)]
 
     def notes(self, annotations: BoxAnnotations) -> list[str]:
         """Return what the user should know of how the regions were placed."""
-        return placement_notes(self.crops, self.how(annotations), "training")
+        return placement_notes(self.crops, self.sources(annotations), "training")
 
     def _place(self, row: int) -> int:
         """Return the position of one of the data's rows among the training rows."""

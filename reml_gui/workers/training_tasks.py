@@ -9,6 +9,7 @@ from classifiers.core.estimate import Estimate, estimate
 from classifiers.core.job import Job
 from classifiers.core.result import Result
 from classifiers.data.shared import SharedDataset
+from classifiers.model_selection.paper_reproduction import SEEDS, Reproduction
 from classifiers.model_selection.tuning import Tuning
 from classifiers.storage.run_store import Store
 from classifiers.study.on_disk import OnDisk
@@ -16,11 +17,10 @@ from classifiers.utils import progress
 from reml_gui.workers.tasks import Task, Value
 
 if TYPE_CHECKING:
-    from classifiers.model_selection.paper_reproduction import Reproduction
     from classifiers.model_selection.region_test import RegionTest
 
 # The training process imports these as it starts, while the user is still choosing.
-TRAINER_IMPORTS = ("classifiers.study.operations", "sklearn.model_selection")
+TRAINER_IMPORTS = ("classifiers.study.operations", "sklearn.model_selection", "torch")
 
 
 def if_unchanged(on_disk: OnDisk, task: Task[Value]) -> Value:
@@ -65,7 +65,6 @@ def judge_region(job: Job, shared: SharedDataset) -> "RegionTest":
 
 def reproduce(folder: str, out: str) -> "Reproduction":
     """Run the paper's comparison on the data sets in `folder`, and write it into `out`."""
-    from classifiers.model_selection.paper_reproduction import SEEDS
     from classifiers.reporting.paper_reproduction import reproduce_into
 
     return reproduce_into(folder, out, SEEDS)

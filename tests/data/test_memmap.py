@@ -13,7 +13,7 @@ from classifiers.data import memmap
 
 @pytest.fixture
 def everything_is_large(monkeypatch):
-    monkeypatch.setattr(memmap, "LARGE", 1000)
+    monkeypatch.setattr(memmap, "MIN_MAPPED_BYTES", 1000)
 
 
 def save(folder, kind, X, y):

@@ -46,42 +46,42 @@ def test_each_kind_of_copy_stays_with_its_original(tmp_path, options):
     rng = np.random.default_rng(0)
     data = c.load(folder_with_copies([scene(rng) for _ in range(28)], tmp_path), **options)
     source = originals_of(data)
-    assert same_partition(data.together, source) and "Found 28 images" in data.notices[-1]
+    assert same_partition(data.split_groups, source) and "Found 28 images" in data.notices[-1]
     for fold in c.Split(folds=3, sealed=0.2).apply(data):
         assert not set(source[fold.test]) & set(np.delete(source, fold.test))
-    assert c.load(tmp_path, copies="apart", **options).together is None
+    assert c.load(tmp_path, copies="apart", **options).split_groups is None
 
 
 @pytest.mark.parametrize("most_searched", [10, 1000])
 def test_turned_and_mirrored_copies_in_an_array(monkeypatch, most_searched):
-    monkeypatch.setattr(duplicates, "MOST_SEARCHED", most_searched)
+    monkeypatch.setattr(duplicates, "MAX_SEARCHED_IMAGES", most_searched)
     digits = c.load("example:digits")
     images = digits.X[:60].reshape(-1, 8, 8)
     copies = [np.rot90(p.T if n % 2 else p, n % 3 + 1) for n, p in enumerate(images[:20])]
     X, source = np.r_[images, copies].reshape(80, -1), np.r_[0:60, 0:20]
-    assert same_partition(c.Dataset(X, digits.y[source], (8, 8)).together, source)
+    assert same_partition(c.Dataset(X, digits.y[source], (8, 8)).split_groups, source)
 
 
 def test_a_class_whose_images_all_look_alike_can_still_be_split():
     rng, y = np.random.default_rng(0), np.arange(40) % 2
     X = rng.uniform(0, 255, (2, 400))[y] + rng.normal(0, 1, (40, 400))
-    assert c.Dataset(X, y, (20, 20)).together is None
+    assert c.Dataset(X, y, (20, 20)).split_groups is None
 
 
 def test_a_flaw_makes_another_image():
     rng = np.random.default_rng(0)
     images = np.array([scene(rng).convert("L") for _ in range(5)] * 2)
     images[5:, 60:70, 60:70] ^= 128
-    assert c.Dataset(images.reshape(10, -1), np.arange(10) // 5, (150, 200)).together is None
+    assert c.Dataset(images.reshape(10, -1), np.arange(10) // 5, (150, 200)).split_groups is None
 
 
 def test_no_two_small_digits_are_copies():
-    assert c.load("example:digits").together is None
+    assert c.load("example:digits").split_groups is None
 
 
 @pytest.mark.parametrize("name", ["orl", "photos/flowers", "photos/trash", "matlab/ORL_v73.mat"])
 def test_no_two_real_images_are_copies(real_data, name):
-    assert c.load(real_data / name).together is None
+    assert c.load(real_data / name).split_groups is None
 
 
 def test_no_two_of_the_most_alike_digits_are_copies(real_data):
@@ -94,4 +94,4 @@ def test_no_two_of_the_most_alike_digits_are_copies(real_data):
 def test_copies_of_real_images_are_found(real_data, tmp_path, pattern):
     images = [Image.open(path) for path in sorted(real_data.glob(pattern))]
     data = c.load(folder_with_copies(images, tmp_path))
-    assert len(images) > 20 and same_partition(data.together, originals_of(data))
+    assert len(images) > 20 and same_partition(data.split_groups, originals_of(data))

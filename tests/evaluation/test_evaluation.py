@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn import metrics
 
 from classifiers import Dataset, InputError, Split
-from classifiers.evaluation.metrics import FALSE_RATES, macro_average, measure
+from classifiers.evaluation.metrics import FALSE_POSITIVE_RATES, macro_average, measure
 from classifiers.evaluation.paired import holm, paired_p_value
 
 
@@ -32,7 +32,7 @@ def test_metrics_are_scikit_learns(seed):
     )
     wilson = stats.binomtest(int((y_true == predicted).sum()), 90).proportion_ci(method="wilson")
     np.testing.assert_allclose(found.interval, wilson, atol=1e-6)
-    guessed = found.of_guessing(1)
+    guessed = found.of_always_predicting(1)
     assert guessed.accuracy == metrics.accuracy_score(y_true, np.ones(90))
     assert macro_average(guessed.f1) == pytest.approx(
         metrics.f1_score(y_true, np.ones(90), average="macro")
@@ -50,7 +50,9 @@ def test_auc_counts_pairs_and_the_mean_roc_tries_every_threshold(n_classes, lead
         margins = positives[:, None] - negatives
         assert found.auc[c] == pytest.approx((margins > 0).mean() + (margins == 0).mean() / 2)
         points = [((negatives > t).mean(), (positives > t).mean()) for t in [-9, *scores[:, c]]]
-        curves.append([max(y for x, y in points if x <= rate + 1e-9) for rate in FALSE_RATES])
+        curves.append(
+            [max(y for x, y in points if x <= rate + 1e-9) for rate in FALSE_POSITIVE_RATES]
+        )
     np.testing.assert_allclose(found.mean_roc, curves[1] if n_classes == 2 else np.mean(curves, 0))
 
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from classifiers import Dataset, InputError, Job, Split, run
-from classifiers.data.duplicates import first_copies
+from classifiers.data.duplicates import first_equal_rows
 from classifiers.linalg.features import Features
 from classifiers.linalg.ridge import LADDER, fit_ridge
 from classifiers.models.inner_splits import held_out_parts
@@ -47,14 +47,14 @@ def test_copies_of_an_image_stay_on_one_side(split):
     data = Dataset(rng.integers(256, size=(40, 35), dtype=np.uint8)[source], source % 2, (5, 7))
     for fold in split.apply(data):
         assert not set(source[fold.train]) & set(source[fold.test])
-        assert fold.parts(data, ["0", "1"])[0][0].groups is not None
+        assert fold.train_and_test(data, ["0", "1"])[0][0].groups is not None
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.float32, np.float64])
 def test_copies_are_those_that_numpy_finds(kind):
     X = np.random.default_rng(0).integers(-1, 2, (500, 5)).astype(kind)
     _, first, inverse = np.unique(X, return_index=True, return_inverse=True, axis=0)
-    assert np.array_equal(first_copies(X[:300], X[300:]), first[inverse])
+    assert np.array_equal(first_equal_rows(X[:300], X[300:]), first[inverse])
 
 
 @pytest.mark.parametrize("width", [20, 500])

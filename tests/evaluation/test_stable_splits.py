@@ -121,7 +121,7 @@ def test_choosing_other_inputs_moves_no_sample(tmp_path):
     survey(rng)[["id", "label"]].join(measured.add_prefix("v")).assign(
         w=measured[0] * measured[1]
     ).to_csv(source.path, index=False)
-    assert source.load().together is not None
+    assert source.load().split_groups is not None
     assert sealed_ids(replace(source, inputs="v0")) == sealed_ids(source)
 
 

@@ -135,7 +135,7 @@ def test_stop_ends_the_workers_tasks(cluster):
 
     (stopper := threading.Thread(target=stop)).start()
     with pytest.raises(WorkerFailure):
-        worker.call(tasks.at, ("auto", cluster.address), tasks.call, "run", ENDLESS)
+        worker.call(tasks.using, "auto", cluster.address, tasks.Task(run, ENDLESS))
     stopper.join()
     worker.close()
     loopback.until(lambda: not running(cluster), 10)

@@ -164,7 +164,7 @@ def test_each_choice_against_a_leak_is_undone_in_one_step(new_user, table, tmp_p
     for entry in ("Do not group", "Split copies", "Learn from 'clock'", "Learn from 'ill'"):
         user.pick_menu(panel.undo.menu(), entry)
         if entry == "Split copies":
-            assert data.dataset.together is None
+            assert data.dataset.split_groups is None
             user.train()
             assert "flatters the score" in user.window.results.summary.warnings.text()
     assert data.dataset.columns == ("mass", "age", "clock", "ill")

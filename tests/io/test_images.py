@@ -173,7 +173,7 @@ def test_subfolders_as_groups(tmp_path):
     for number, image in enumerate(IMAGES):
         save(image, tmp_path / "ab"[number // 6] / f"person{number // 2}" / f"{number}.png")
     assert "group by it" in load(tmp_path).notices[0]
-    assert load(tmp_path, groups="subfolder").together.tolist() == [n // 2 for n in range(12)]
+    assert load(tmp_path, groups="subfolder").split_groups.tolist() == [n // 2 for n in range(12)]
     with pytest.raises(InputError, match="cannot be grouped by 'age'"):
         load(tmp_path, groups="age")
 

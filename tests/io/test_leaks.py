@@ -207,7 +207,7 @@ def test_copied_rows_stay_on_one_side(tmp_path, width):
     for given in (data, c.Dataset(data.X, data.y)):
         for fold in (*Split().apply(given), *Split(folds=3).apply(given)):
             assert not set(source[fold.train]) & set(source[fold.test])
-    assert apart.together is None and apart.digest != data.digest
+    assert apart.split_groups is None and apart.digest != data.digest
     assert "--copies apart" in data.notices[-1] and "flatters" in apart.notices[-1]
 
 
@@ -216,7 +216,7 @@ def test_rows_that_can_be_equal_by_chance_are_split_like_others(tmp_path):
     frame = pd.DataFrame(rng.integers(4, size=(500, 6))).add_prefix("answer ")
     frame.assign(label=rng.integers(2, size=500)).to_csv(tmp_path / "a.csv", index=False)
     for data in (c.load(tmp_path / "a.csv"), c.load("example:iris")):
-        assert data.together is None and "may be a coincidence" in data.notices[-1]
+        assert data.split_groups is None and "may be a coincidence" in data.notices[-1]
 
 
 def test_too_few_people_name_the_way_out(write):

@@ -143,10 +143,10 @@ def test_faces(real_data, monkeypatch):
     data = load(real_data / "orl")
     enhancer = RegionEnhancer("face", data.image_shape).fit(data.X)
     monkeypatch.setattr(face, "_detect", None)  # They are all in the cache now.
-    boxes, how = enhancer.locate(data.X)
+    boxes, sources = enhancer.locate(data.X)
     (lx, ly), (rx, ry), (_, ny), (mx, my) = (boxes[..., :2] + boxes[..., 2:] / 2).transpose(1, 2, 0)
     assert ((lx < mx) & (mx < rx) & (np.maximum(ly, ry) < ny) & (ny < my)).all()
-    assert not how[:, 2].any() and 0 < how.mean() < 0.15
+    assert not sources[:, 2].any() and 0 < sources.mean() < 0.15
     assert np.abs(np.mean([ly, ry]) - 51) < 4 and np.abs(my.mean() - 88) < 5
 
 

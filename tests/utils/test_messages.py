@@ -31,8 +31,8 @@ def test_a_notice_keeps_its_fields_through_a_pipe_and_a_prefix():
 def test_a_users_own_words_do_not_make_a_notice_a_caveat(tmp_path):
     rows = [f"{n % 7}.5,1,{'ab'[n % 2]}" for n in range(40)]
     (tmp_path / "d.csv").write_text("\n".join(["x,flatters,label", *rows]))
-    data = load(tmp_path / "d.csv").noting("Left out 'flatters'.")
-    data = data.noting(Message("Copies are on both sides.", inflates_score=True))
+    data = load(tmp_path / "d.csv").with_notices("Left out 'flatters'.")
+    data = data.with_notices(Message("Copies are on both sides.", inflates_score=True))
     assert run(Job("", "naive-bayes"), data).caveats == ("Copies are on both sides.",)
 
 

@@ -11,7 +11,9 @@ import pytest
 
 import classifiers as c
 from classifiers import InputError, Job, Split
-from classifiers.storage.study import Run, Store, StudyState, save_study
+from classifiers.storage.run_store import Store
+from classifiers.storage.study import save_study
+from classifiers.storage.study_state import Run, StudyState
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It uses Linux's file limits.")
 KINDS = [

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifiers.data.dataset import Dataset, shape_text
+from classifiers.data.dataset import Dataset
 from classifiers.data.memmap import as_matrix, rows_with
 from classifiers.data.schema import Layout, Schema
+from classifiers.data.shapes import shape_text
 from classifiers.io.arrays.infer import choose_inputs, choose_targets, named_as_labels
 from classifiers.io.arrays.variables import Variable, Variables
 from classifiers.io.groups import with_groups
@@ -44,7 +45,7 @@ def from_variables(file: Variables, labels: "Content | None", request: Request) 
     return _labelled_samples(file, inputs, targets, request)
 
 
-def own_test_variables(file: Variables, schema: Schema) -> Variables | None:
+def find_test_variables(file: Variables, schema: Schema) -> Variables | None:
     """Return the test set that the file holds too, such as x_test and y_test, or None."""
     inputs = file.test_twin(schema.inputs)
     targets = file.test_twin(schema.targets)
@@ -67,13 +68,15 @@ def _labelled_samples(
 
     used = {inputs.name, targets.name, group_name}
     if request.schema is None and data.read_by is not None:
-        test_set = own_test_variables(file, data.read_by)
+        test_set = find_test_variables(file, data.read_by)
         if test_set is not None:
             used.update(test_set.by_name)
     unused = [name for name in file.by_name if name not in used]
     if not unused:
         return data
-    return data.noting(f"Read '{inputs.name}' and '{targets.name}'; left out {listing(unused)}.")
+    return data.with_notices(
+        f"Read '{inputs.name}' and '{targets.name}'; left out {listing(unused)}."
+    )
 
 
 def _new_samples(file: Variables, inputs: Variable, request: Request) -> Dataset:
@@ -162,7 +165,7 @@ def _as_dataset(
     infinite_rows = rows_with(np.isinf, X)
     if len(infinite_rows):
         raise InputError(
-            f"'{name}' has infinite values, in {data.places(infinite_rows)}. Replace them, with "
+            f"'{name}' has infinite values, in {data.describe_locations(infinite_rows)}. Replace them, with "
             "NaN if they are missing."
         )
     return data

@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from classifiers.data.dataset import shape_text
+from classifiers.data.shapes import shape_text
 from classifiers.io.arrays.names import set_of, stem
 from classifiers.io.labels import is_one_hot
 from classifiers.utils.errors import InputError, listing

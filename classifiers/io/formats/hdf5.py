@@ -6,7 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from classifiers.data.memmap import LARGE, on_disk, worth_mapping
+from classifiers.data.memmap import MIN_MAPPED_BYTES, on_disk, worth_mapping
 from classifiers.io.arrays.variables import Variable, Variables, kind_of
 from classifiers.io.streams import damaged, reading
 
@@ -56,7 +56,7 @@ def _is_hollow(dataset: h5py.Dataset) -> bool:
     n_stored = dataset.id.get_storage_size()
     if n_stored == 0:
         return dataset.nbytes > 0
-    return dataset.nbytes > max(LARGE, _BEST_COMPRESSION * n_stored)
+    return dataset.nbytes > max(MIN_MAPPED_BYTES, _BEST_COMPRESSION * n_stored)
 
 
 def _read(path: Path, name: str) -> np.ndarray:

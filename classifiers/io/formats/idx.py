@@ -38,12 +38,12 @@ _MOST_AXES = 4
 _BEST_COMPRESSION = 1100  # Deflate cannot shrink anything further.
 
 
-def starts_as_one(start: bytes) -> bool:
+def starts_as_idx_or_norb(start: bytes) -> bool:
     """Return whether these are the first bytes of an IDX or NORB file."""
     return _starts_as_idx(start) or _starts_as_norb(start)
 
 
-def is_named_as_one(path: Path) -> bool:
+def is_named_as_idx_or_norb(path: Path) -> bool:
     """Return whether a file is named as one of an IDX or NORB data set.
 
     A MATLAB file may well be called "my-cat.mat", so a name like that needs NORB's mark too.
@@ -62,7 +62,7 @@ def open_idx(path: Path, alone: bool, request: Request) -> Variables:
 
     The other files lie beside it. If it is wanted `alone`, it is the only variable.
     """
-    if alone or not is_named_as_one(path):
+    if alone or not is_named_as_idx_or_norb(path):
         return Variables(path.name, {path.name: _variable(path.name, path)})
 
     by_name = {}
@@ -84,7 +84,7 @@ def _training_and_test_files(folder: Path) -> dict[str, dict[str, Path]]:
     # Where a file is there both plain and gzipped, the plain one sorts first and is used.
     for path in sorted(folder.iterdir()):
         match = _FILE_NAME.fullmatch(path.name.lower())
-        if match and path.is_file() and is_named_as_one(path):
+        if match and path.is_file() and is_named_as_idx_or_norb(path):
             holds_images = match["idx"] == "images" or match["norb"] == "dat"
             files = sets.setdefault(match["set"], {})
             files.setdefault("images" if holds_images else "labels", path)

@@ -94,7 +94,7 @@ def _as_grey_or_rgb(image: Image.Image, grey: bool) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
-def placement(original: Size, size: Size, fit: str) -> Size:
+def scaled_size(original: Size, size: Size, fit: str) -> Size:
     """Return the size that the whole image has once it is scaled to fit `size`.
 
     Padding leaves one side shorter than that of `size`, and cropping leaves one longer.
@@ -111,7 +111,7 @@ def fitted(image: Image.Image, size: Size, fit: str) -> np.ndarray:
     if (image.height, image.width) == size:
         return np.asarray(image)
     height, width = size
-    scaled_height, scaled_width = placement((image.height, image.width), size, fit)
+    scaled_height, scaled_width = scaled_size((image.height, image.width), size, fit)
     # The share of the image that is cropped from each edge. It is 0 for padding and stretching.
     margin_x = max(0, 1 - width / scaled_width) / 2
     margin_y = max(0, 1 - height / scaled_height) / 2

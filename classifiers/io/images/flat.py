@@ -41,7 +41,7 @@ def infer_images(data: Dataset, request: Request) -> tuple[Dataset, ImageFormat 
     if shape is None and options.image_shape is None:
         shape = _guessed_shape(data, options.transpose)
         if shape is not None:
-            data = data.noting(
+            data = data.with_notices(
                 f"Took each sample for an image of {shape_text(shape)}. If it is not, set the "
                 "image size to none."
             )
@@ -82,13 +82,13 @@ def apply_images(data: Dataset, image: ImageFormat, request: Request) -> Dataset
     if same_depth and not trained_on_0_to_1:
         return data
     X, notices = on_training_scale(data.X, image)
-    data = replace(data, X=X).noting(*notices)
+    data = replace(data, X=X).with_notices(*notices)
     if not from_files and looks_transposed(X, image):
         text = (
             "These images seem to lie on their side, compared with the training images. If they "
             "do, transpose them."
         )
-        return data.noting(Message(text, option="transpose"))
+        return data.with_notices(Message(text, option="transpose"))
     return data
 
 
@@ -126,7 +126,7 @@ def _shaped_as_in_training(data: Dataset, image: ImageFormat, request: Request) 
         X_scaled, _ = on_training_scale(transposed.X, image)
         if looks_transposed(X_scaled, image):
             notice = "Unlike the training images, these stand upright, and were not transposed."
-            return _as_images(data, shape, size, fit, transpose=False).noting(notice)
+            return _as_images(data, shape, size, fit, transpose=False).with_notices(notice)
     return transposed
 
 

@@ -60,7 +60,9 @@ def _from_all_images(tree: Tree, request: Request) -> Dataset:
     skipped = sorted(set(tree.names) - set(tree.images))
     if not skipped:
         return data
-    return data.noting(f"Skipped {counted(len(skipped), 'file')} (no image): {_listed(skipped)}.")
+    return data.with_notices(
+        f"Skipped {counted(len(skipped), 'file')} (no image): {_listed(skipped)}."
+    )
 
 
 def _from_class_folders(tree: Tree, request: Request) -> Dataset:
@@ -82,7 +84,7 @@ def _from_class_folders(tree: Tree, request: Request) -> Dataset:
     if not skipped:
         return data
     where = "a class's folder for training or test" if test else "a class's folder"
-    return data.noting(
+    return data.with_notices(
         f"Skipped {counted(len(skipped), 'file')} (not an image in {where}): {_listed(skipped)}."
     )
 
@@ -178,7 +180,7 @@ def _read_by_folder(tree: Tree, paths: Paths, request: Request) -> Dataset:
     y = np.array([printable(path[0]) for path in paths.values()])
     data = _read_images(tree, list(paths), y, request, groups)
     if subfolders and group_by is None and is_training:
-        return data.noting(
+        return data.with_notices(
             "If each subfolder is one person or object, group by it to keep it on one side of "
             "the split."
         )
@@ -221,7 +223,7 @@ def from_listing(tree: Tree, table: "Table", column: str, request: Request) -> D
     names = [name for name in located if name is not None]
     groups = None if labels.groups is None else labels.groups[has_file]
     data = _read_images(tree, names, labels.y[has_file], request, groups)
-    data = replace(data, targets=target).noting(
+    data = replace(data, targets=target).with_notices(
         *table.notices,
         f"Read the images named in '{column}', labelled by '{target}'.",
         *_unmatched_notices(tree, names, cells[~has_file]),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.data.dataset import Precaution
-from classifiers.data.duplicates import copied_rows, first_copies
+from classifiers.data.duplicates import copied_rows, first_equal_rows
 from classifiers.data.schema import Column, Role, Schema
 from classifiers.io.request import Request
 from classifiers.io.tables import screening
@@ -173,4 +173,4 @@ def _duplicate_rows(table: Table, columns: list[str]) -> np.ndarray:
             is_numeric = table.kind(column) == "numbers"
             cells[column] = table.numbers(column) if is_numeric else table.words(column).codes
     X = cells.to_numpy(np.float64)
-    return copied_rows(X, first_copies(X))
+    return copied_rows(X, first_equal_rows(X))

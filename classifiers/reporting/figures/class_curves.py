@@ -81,8 +81,8 @@ def draw_calibration(figure: Figure, result: Result, names: list[str]) -> None:
     That is the positive class if there is one, and otherwise whichever class was predicted.
     """
     scores = result.scores
-    if scores.threshold:
-        positive, _ = scores.threshold
+    positive = result.positive_class
+    if positive is not None:
         class_name = names[positive]
         probabilities = scores.probabilities[:, positive]
         is_true = scores.y_true == positive
@@ -130,11 +130,11 @@ def _calibration_bins(
 
 
 def _classes_with_curves(result: Result) -> list[int]:
-    """Return the numbers of the classes that have an AUC; with a threshold, only the positive's."""
+    """Return the numbers of the classes that have an AUC; of two, only the positive's."""
     defined = np.flatnonzero(~np.isnan(result.metrics.auc)).tolist()
-    if result.scores.threshold is None:
+    positive = result.positive_class
+    if positive is None:
         return defined
-    positive, _ = result.scores.threshold
     return [positive] if positive in defined else []
 
 
@@ -184,7 +184,7 @@ def _add_legend_and_title(
     open_frame(axes)
     if np.isnan(mean_area):
         score = "undefined"
-    elif result.scores.threshold:
+    elif result.positive_class is not None:
         score = f"{area_name} {mean_area:.4f}"
     else:
         score = f"macro mean {area_name} {mean_area:.4f}"

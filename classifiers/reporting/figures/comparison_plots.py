@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from classifiers.evaluation.metrics import FALSE_RATES
-from classifiers.evaluation.paired import LEVEL
+from classifiers.evaluation.metrics import FALSE_POSITIVE_RATES
+from classifiers.evaluation.paired import SIGNIFICANCE_LEVEL
 from classifiers.model_selection.comparison import Comparison
 from classifiers.model_selection.paper_reproduction import PUBLISHED, Reproduction
 from classifiers.model_selection.tuning import Tuning
@@ -40,7 +40,7 @@ def draw_ranking(figure: Figure, comparison: Comparison, names: list[str]) -> No
     """Draw each run's accuracy and interval, in grey if it is significantly below the best's."""
     axes = figure.subplots()
     runs = comparison.standings[:_MOST_RUNS]
-    is_worse = comparison.p_values[0] < LEVEL
+    is_worse = comparison.p_values[0] < SIGNIFICANCE_LEVEL
     for rank, run in enumerate(runs):
         colour = GREY if is_worse[rank] else BLUE
         marker = "s" if is_worse[rank] else "o"
@@ -86,7 +86,7 @@ def draw_roc_overlay(figure: Figure, comparison: Comparison, names: list[str]) -
     curves = np.array([run.mean_roc for run in comparison.standings[:_MOST_RUNS]])
     entries = []
     for rank, curve in enumerate(curves):
-        (line,) = axes.plot(FALSE_RATES, curve, linewidth=1.3, **line_style(rank))
+        (line,) = axes.plot(FALSE_POSITIVE_RATES, curve, linewidth=1.3, **line_style(rank))
         entries.append((line, names[rank]))
     side = _corner_side(curves)
     axes.set(xlim=(-side / 100, side), ylim=(1 - side, 1 + side / 100))
@@ -102,7 +102,7 @@ def _corner_side(curves: np.ndarray) -> float:
     Good ROC curves differ only in that corner.
     """
     for side in _CORNER_SIDES:
-        halfway = FALSE_RATES.searchsorted(side / 2)
+        halfway = FALSE_POSITIVE_RATES.searchsorted(side / 2)
         if (curves[:, halfway] > 1 - side).all():
             return side
     return 1
@@ -113,7 +113,7 @@ def draw_differences(figure: Figure, comparison: Comparison, names: list[str]) -
     axes = figure.subplots()
     n_runs = min(len(names), _MOST_RUNS)
     for row, column in combinations(range(n_runs), 2):
-        if comparison.p_values[row, column] < LEVEL:
+        if comparison.p_values[row, column] < SIGNIFICANCE_LEVEL:
             axes.plot(column, row, "s", color=BLUE)
         else:
             axes.plot(column, row, ".", color=GREY)

@@ -176,7 +176,7 @@ class Samples(Card):
         found = regions.found if regions.crops and shown else None
         show_text(self.notes, " ".join(found.notes(regions.annotations)) if found else "")
         self.heat.setVisible(shown and self._heat_map() is not None)
-        self.missed.setVisible(bool(found and found.placement.how.any()))
+        self.missed.setVisible(bool(found and found.placement.sources.any()))
         if self.missed.isHidden():
             self.missed.setChecked(False)
         if self._heat_map() is not self._heat:
