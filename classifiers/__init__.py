@@ -52,16 +52,19 @@ _HOMES = {
 
 
 def _homes() -> dict[str, str]:
-
-    registered = (entry.home.split(":") for entry in MODELS.values())
-    own = {name: f"{__name__}.{module}" for name, module in _HOMES.items()}
-    return own | {name: module for module, name in registered}
+    """Return the module of every public name: those above, and each registered classifier's."""
+    homes = {name: f"{__name__}.{module}" for name, module in _HOMES.items()}
+    for entry in MODELS.values():
+        module, name = entry.home.split(":")
+        homes[name] = module
+    return homes
 
 
 def __getattr__(name: str) -> Any:
     if name == "__all__":
         return __dir__()
-    if name not in (homes := _homes()):
+    homes = _homes()
+    if name not in homes:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(homes[name]), name)
 

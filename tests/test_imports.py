@@ -33,7 +33,8 @@ def libraries_of(module):
     """Return the modules of other libraries that importing this one loads."""
     if module not in PATHS:
         is_standard = module.partition(".")[0] in sys.stdlib_module_names
-        return frozenset() if is_standard else frozenset([module])
+        is_light = is_standard and module != "importlib.metadata"
+        return frozenset() if is_light else frozenset([module])
     return frozenset().union(*map(libraries_of, imported_by(TREES[module].body)))
 
 

@@ -119,7 +119,8 @@ def _image_notices(
     repeated = np.flatnonzero(first_equal[:n_train] != np.arange(n_train))
     if len(repeated) > 0:
         text = (
-            f"Found {counted(len(repeated), 'repeated image')}: {data.describe_locations(repeated)}. Copies "
+            f"Found {counted(len(repeated), 'repeated image')}: "
+            f"{data.describe_locations(repeated)}. Copies "
             "stay on one side of a split."
         )
         relabelled = repeated[data.y[repeated] != data.y[first_equal[repeated]]]

@@ -93,8 +93,8 @@ class Comparison:
         for place, own in enumerate(self.standings):
             p = float(self.p_values[0, place])
             verdict = (
-                f"{'worse' if p < SIGNIFICANCE_LEVEL else 'within noise'}, p {'= ' * (p >= 0.001)}{p_text(p)}"
-                * bool(place)
+                f"{'worse' if p < SIGNIFICANCE_LEVEL else 'within noise'}, "
+                f"p {'= ' * (p >= 0.001)}{p_text(p)}" * bool(place)
             )
             measures = percent(own.accuracy), interval(own.interval), percent(own.balanced_accuracy)
             rows.append((own.name, *measures, f"{own.seconds:.2f} s", verdict))

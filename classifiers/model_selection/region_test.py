@@ -84,7 +84,8 @@ class RegionTest:
         return [
             *["So few test samples can hide a real gain: test on folds, or add samples."] * vague,
             f"{find_model(self.job.model).title} with {' '.join(self.regions)}; {self.split}; "
-            f"{len(self.accuracies['control'])} seeds. Judged at {100 * SIGNIFICANCE_LEVEL:g} % by {test} over "
+            f"{len(self.accuracies['control'])} seeds. "
+            f"Judged at {100 * SIGNIFICANCE_LEVEL:g} % by {test} over "
             f"test samples and seeds. Controls overlap the region by {100 * self.overlap:.0f} %.",
             *self.warnings,
         ]

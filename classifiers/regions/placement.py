@@ -69,7 +69,7 @@ class Placement(NamedTuple):
     """A placement says where each crop lies in each image, and where that box came from."""
 
     boxes: np.ndarray  # (n_images, n_crops, 4), in pixels, inside the image.
-    sources: np.ndarray  # (n_images, n_crops), of `How`.
+    sources: np.ndarray  # (n_images, n_crops), of `BoxSource`.
 
 
 def moving_crops(region: Region, rows: Rows, annotations: BoxAnnotations) -> list[Crop]:

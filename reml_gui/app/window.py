@@ -1,9 +1,7 @@
 """The main window: it lays the panels out and holds the menus."""
 
-from reml_gui.app.manual_window import ManualWindow
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -24,6 +22,7 @@ from reml_gui.actions.menus import Actions
 from reml_gui.app import theme
 from reml_gui.app.appearance import Appearance
 from reml_gui.app.faults import Faults
+from reml_gui.app.manual_window import ManualWindow
 from reml_gui.pages.samples.page import Samples
 from reml_gui.panels.load_data import LoadData
 from reml_gui.panels.network_parameters import NetworkParameters
@@ -34,8 +33,6 @@ from reml_gui.widgets import dialogs
 from reml_gui.widgets.controls import Button, Card, label, row, scrolling
 from reml_gui.widgets.keys_dialog import KeysDialog
 from reml_gui.widgets.model_list import ModelList
-
-if TYPE_CHECKING:
 
 _GAP = 8
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from classifiers.model_selection.comparison import Comparison, Standing
+from classifiers.reporting import table_export
 from classifiers.reporting.figures.look import Look
 from classifiers.storage.run_store import Store
 from classifiers.storage.study_state import Run
@@ -57,7 +58,6 @@ def save_figures(subject: Any, folder: str, kind: str, look: Look) -> None:
 
 def save_tables(subject: Any, path: str, table: str | None) -> None:
     """Write one of the subject's tables or, with None, all of them."""
-    from classifiers.reporting import table_export
 
     table_export.save_tables(subject, path, table)
 

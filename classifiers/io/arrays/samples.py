@@ -165,7 +165,8 @@ def _as_dataset(
     infinite_rows = rows_with(np.isinf, X)
     if len(infinite_rows):
         raise InputError(
-            f"'{name}' has infinite values, in {data.describe_locations(infinite_rows)}. Replace them, with "
+            f"'{name}' has infinite values, in {data.describe_locations(infinite_rows)}. "
+            "Replace them, with "
             "NaN if they are missing."
         )
     return data
