@@ -26,7 +26,7 @@ from classifiers import load
 from classifiers.models.elm import autoencoder, conv_elm
 from classifiers.models.kernel import svm, svm_multiclass
 from classifiers.models.neural import base as neural
-from classifiers.models.neural import training
+from classifiers.models.neural import dense, predrawn
 from classifiers.models.registry import MODELS
 
 SEEDS = range(3)
@@ -44,7 +44,7 @@ def resized(images: Any, width: int, height: int) -> np.ndarray:
 
 
 def digits(root: Path) -> Samples:
-    """The control: what `is_mostly_black` was tuned on."""
+    """Return MNIST's digits as a control, since `is_mostly_black` was tuned on them."""
     return first(root / "mnist", 2000)
 
 
@@ -53,7 +53,7 @@ def many_digits(root: Path) -> Samples:
 
 
 def numbers(root: Path) -> Samples:
-    """Two half-size digits side by side: 100 classes."""
+    """Return two half-size digits side by side: 100 classes."""
     images, y = first(root / "mnist", 16_000)
     small = resized(images, 14, 14)
     y = y.astype(int)
@@ -61,14 +61,14 @@ def numbers(root: Path) -> Samples:
 
 
 def turned_garments(root: Path) -> Samples:
-    """Each kind of garment in four quarter turns: 40 classes."""
+    """Return each kind of garment in four quarter turns: 40 classes."""
     images, y = first(root / "fashion-mnist", 8000)
     turns = np.arange(len(y)) % 4
     return np.stack(list(map(np.rot90, images, turns))), 4 * y.astype(int) + turns
 
 
 def garments_on_black(root: Path) -> Samples:
-    """Each at a random place on a canvas of 40×40."""
+    """Return garments, each at a random place on a canvas of 40×40."""
     images, y = first(root / "fashion-mnist", 2000)
     corners = np.random.default_rng(0).integers(13, size=(len(y), 2))
     pads = [((top, 12 - top), (left, 12 - left)) for top, left in corners]
@@ -91,6 +91,7 @@ def face_outlines(root: Path) -> Samples:
 
 
 def waste(root: Path) -> Samples:
+    """Return colour photographs of waste, shrunk to 32×32."""
     files = sorted((root / "photos/trash/train").glob("*/*"))
     images = resized((cv2.imread(str(file)) for file in files), 32, 32)
     return images, np.array([file.parent.name for file in files])
@@ -115,48 +116,60 @@ class Case(NamedTuple):
     taken: Callable[[Any, np.ndarray, np.ndarray], bool]  # From a fitted model, X and class sizes.
 
 
-PAIRS = {"pair by pair": partial(patch.object, svm, "are_small", lambda _: False)}
-ONE_TEAM = {"one team": partial(patch.object, svm_multiclass, "teams", lambda n: [np.arange(n)])}
-UNSPANNED = {
-    "every feature": partial(
-        patch.object, neural.BaseTorchClassifier, "_is_spanned", lambda *_: False
-    )
-}
+def replaced(owner: Any, name: str, replacement: Any) -> Change:
+    """Return a change that puts `replacement` in the place of a module's function or class."""
+    return partial(patch.object, owner, name, replacement)
+
+
+def fits_in_one_call(model: Any, X: np.ndarray, class_counts: np.ndarray) -> bool:
+    return len(X) <= svm_multiclass.MOST_IN_ONE_CALL
+
+
+def fits_class_groups(model: Any, X: np.ndarray, class_counts: np.ndarray) -> bool:
+    is_batched = svm_multiclass.suits_batched_pairs(class_counts)
+    return is_batched and not fits_in_one_call(model, X, class_counts)
+
+
+def trains_in_span(model: Any, X: np.ndarray, class_counts: np.ndarray) -> bool:
+    return model._trains_in_sample_span(*X.shape)
+
+
+PAIR_BY_PAIR = {"pair by pair": replaced(svm, "suits_batched_pairs", lambda _: False)}
+ONE_GROUP = {"one group": replaced(svm_multiclass, "teams", lambda n: [np.arange(n)])}
+EVERY_FEATURE = {"every feature": replaced(neural, "suits_sample_span", lambda *_: False)}
 CASES = {
-    "teams": Case(
-        "svm",
-        (numbers, turned_garments),
-        PAIRS | ONE_TEAM,
-        lambda _, X, counts: svm_multiclass.are_small(counts) and len(X) > svm_multiclass.AT_ONCE,
+    "class-groups": Case(
+        "svm", (numbers, turned_garments), PAIR_BY_PAIR | ONE_GROUP, fits_class_groups
     ),
-    "at-once": Case("svm", (faces, segments), PAIRS, lambda _, X, __: len(X) <= svm.AT_ONCE),
+    "batched-pairs": Case("svm", (faces, segments), PAIR_BY_PAIR, fits_in_one_call),
     "narrowed": Case(
         "ml-elm",
         (spam, faces),
-        {"whole solve": partial(patch.object, autoencoder, "is_narrowed", lambda *_: False)},
+        {"whole solve": replaced(autoencoder, "is_narrowed", lambda *_: False)},
         lambda model, *_: autoencoder.is_narrowed(*model.parameters_["hidden"], model.encoder),
     ),
     "deskew": Case(
         "conv-elm",
         (garments_on_black, garment_outlines, face_outlines, digits, many_digits),
-        {"no deskew": partial(patch.object, conv_elm, "is_mostly_black", lambda _: False)},
+        {"no deskew": replaced(conv_elm, "is_mostly_black", lambda _: False)},
         lambda model, *_: model.parameters_["deskew"] == "yes",
     ),
     "dropout": Case(
         "dbn",
         (segments, spam),
-        {"nn.Dropout": partial(patch.object, neural, "PooledDropout", nn.Dropout)},
+        {"nn.Dropout": replaced(dense, "PredrawnDropout", nn.Dropout)},
         lambda model, *_: any(
-            isinstance(layer, training.PooledDropout) and layer.p
+            isinstance(layer, predrawn.PredrawnDropout) and layer.p
             for layer in model.trained_network().modules()
         ),
     ),
-    "span-mlp": Case("mlp", (faces, waste), UNSPANNED, lambda m, X, _: m._is_spanned(*X.shape)),
-    "span-dbn": Case("dbn", (faces, waste), UNSPANNED, lambda m, X, _: m._is_spanned(*X.shape)),
+    "span-mlp": Case("mlp", (faces, waste), EVERY_FEATURE, trains_in_span),
+    "span-dbn": Case("dbn", (faces, waste), EVERY_FEATURE, trains_in_span),
 }
 
 
 def split(samples: Samples, seed: int) -> list[np.ndarray]:
+    """Return `train_test_split` of the samples as rows, with a quarter held out."""
     X, y = samples
     rows = X.reshape(len(X), -1)
     return train_test_split(rows, y, test_size=0.25, stratify=y, random_state=seed)
@@ -174,6 +187,7 @@ def fitted(name: str, samples: Samples, seed: int, **settings: Any) -> tuple[Any
 
 
 def measure(title: str, case: Case, shape: Callable[[Path], Samples], root: Path) -> None:
+    """Print a row of the table for the fast path, and one for each way to do without it."""
     samples = shape(root)
     brief = {"epochs": 1} if case.model in ("mlp", "dbn") else {}
     X, _, y, _ = split(samples, 0)
@@ -191,6 +205,7 @@ def measure(title: str, case: Case, shape: Callable[[Path], Samples], root: Path
 
 
 def main(folder: str, *titles: str) -> None:
+    """Print the table for the cases with these titles, or for all."""
     warnings.simplefilter("ignore")
     print("| Case | Data | Path | Fit, s | Accuracy, % |\n" + "|---" * 5 + "|")
     for title in titles or CASES:

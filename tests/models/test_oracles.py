@@ -20,9 +20,10 @@ from benchmarks.plain import sparse_layer
 from classifiers.data.rows import Rows
 from classifiers.execution import sizes
 from classifiers.models.elm import conv_features
-from classifiers.models.kernel import svm, svm_solver
+from classifiers.models.kernel import svm, svm_kernel, svm_solver
 from classifiers.models.neural import training
-from classifiers.models.neural.dbn import fit_rbm
+from classifiers.models.neural.rbm import fit_rbm
+from classifiers.models.neural.schedule import Schedule
 
 DIGITS, WINE = load_digits(return_X_y=True), load_wine(return_X_y=True)
 WRAPPERS = {"one-against-one": OneVsOneClassifier, "one-against-all": OneVsRestClassifier}
@@ -114,10 +115,10 @@ def test_counts_cannot_be_negative():
 def test_the_svm_is_libsvms_solution(kernel, n_classes, route, monkeypatch):
     X, y = make_classification(1400, 8, n_informative=5, n_classes=n_classes, random_state=0)
     if route != "at once":
-        monkeypatch.setattr(svm, "are_small", lambda counts: False)
-        monkeypatch.setattr(svm_solver, "_START", 40)
-        monkeypatch.setattr(svm_solver, "_ADDED", 20)
-        monkeypatch.setattr(svm_solver, "CACHE_VALUES", 0 if route == "no cache" else 2**27)
+        monkeypatch.setattr(svm, "suits_batched_pairs", lambda counts: False)
+        monkeypatch.setattr(svm_solver, "_FIRST_WORKING", 40)
+        monkeypatch.setattr(svm_solver, "_MOST_ADDED", 20)
+        monkeypatch.setattr(svm_kernel, "CACHE_VALUES", 0 if route == "no cache" else 2**27)
         monkeypatch.setattr(svm_solver, "MOST_WORKING", 60 if route.startswith("too") else 10**4)
     options = {"kernel": kernel, "C": 0.5, "degree": 2, "coef0": 1.0, "tol": 1e-5}
     model = c.SVMClassifier(scaling="raw", **options).fit(X[:1000], y[:1000])
@@ -133,7 +134,7 @@ def test_the_svm_is_libsvms_solution(kernel, n_classes, route, monkeypatch):
 
 @pytest.mark.parametrize("seed", [60, 130, 500])
 def test_the_svm_on_many_small_classes(seed, monkeypatch):
-    monkeypatch.setattr(svm, "AT_ONCE", 0)
+    monkeypatch.setattr(svm, "MOST_IN_ONE_CALL", 0)
     rng = np.random.default_rng(seed)
     y = rng.permutation(np.arange(40).repeat([1, *rng.integers(2, 30, 39)]))
     X = rng.normal(size=(len(y), 6)) + rng.normal(size=(40, 6))[y]
@@ -241,7 +242,8 @@ def test_shifted_copies_do_not_make_the_convolutional_elm_too_sure():
 def test_an_rbm_learns_to_complete_patterns():
     torch.manual_seed(0)
     patterns = (torch.rand(4, 40) > 0.5).float()
-    weights, visible, hidden = fit_rbm(patterns.repeat(100, 1), 20, True, 20, 2)
+    X = patterns.repeat(100, 1)
+    weights, visible, hidden = fit_rbm(X, n_units=20, is_binary=True, n_epochs=20, n_gibbs_steps=2)
     damaged = torch.where(torch.arange(40) < 8, 0.5, patterns)
     back = ((damaged @ weights.T + hidden).sigmoid() @ weights + visible).sigmoid()
     assert torch.equal(back.round(), patterns)
@@ -249,16 +251,16 @@ def test_an_rbm_learns_to_complete_patterns():
 
 @pytest.mark.parametrize(("count", "size"), [(101, 10), (3, 2), (5, 64), (128, 64)])
 def test_every_sample_is_in_one_batch(count, size):
-    parts = training.batches(count, size)
-    assert sorted(torch.cat(parts).tolist()) == list(range(count))
-    assert all(2 <= len(part) <= max(size, 3) for part in parts)
+    batches = training.shuffled_batches(count, size)
+    assert sorted(torch.cat(batches).tolist()) == list(range(count))
+    assert all(2 <= len(batch) <= max(size, 3) for batch in batches)
 
 
 def test_early_stopping_keeps_the_best_epoch():
     torch.manual_seed(0)
     X, y = torch.randn(200, 30), torch.randint(2, (200,))
     network = torch.nn.Sequential(torch.nn.Linear(30, 99), torch.nn.ReLU(), torch.nn.Linear(99, 2))
-    schedule = training.Schedule("adam", 0.01, 0.9, 100, 20, 3)
+    schedule = Schedule("adam", rate=0.01, momentum=0.9, epochs=100, batch=20, patience=3)
     history, kept = training.train(network, (X[:100], y[:100]), schedule, (X[100:], y[100:]))
     losses = [epoch.validation_loss for epoch in history]
     assert len(history) == kept + 3 < 100 and losses[kept - 1] == min(losses)

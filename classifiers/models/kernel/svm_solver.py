@@ -1,4 +1,4 @@
-"""One two-class support vector machine, solved by libsvm on a growing working set.
+"""The calls of libsvm: for one two-class machine, on a growing working set, or for all pairs.
 
 libsvm's time goes into kernel values, one at a time. Here it gets a small, precomputed kernel
 matrix; matrix products then find the samples that its answer gets wrong, and those are added,
@@ -6,66 +6,27 @@ until none is left. That is libsvm's own solution, to its tolerance.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from math import comb
 
 import numpy as np
-import torch
 from scipy import sparse
 from sklearn.svm import SVC
 from torch import Tensor
 
 from classifiers.execution.device import array
-from classifiers.linalg.arrays import product
-from classifiers.linalg.products import affine
+from classifiers.models.kernel.svm_kernel import Kernel, KernelCache
 
-if TYPE_CHECKING:
-    from classifiers.utils.onnx_graph import Value
-
-_WIDE = 2000
-_START, _ADDED = 500, 400
-_DROPPING_ROUNDS = 12  # After these the set only grows, so it cannot cycle.
 MOST_WORKING = 10_000  # Past this, libsvm takes all samples and computes its own kernel.
-CACHE_VALUES = 2**27
-
-
-@dataclass(frozen=True)
-class Kernel:
-    kind: str  # "linear", "poly" or "rbf"
-    gamma: float
-    degree: int
-    coef0: float
-
-    def __call__(self, a: Tensor, b: Tensor, b_squares: Tensor | None = None) -> Tensor:
-        if self.kind == "linear":
-            return affine(a, b)
-        if self.kind == "poly":
-            return affine(a * self.gamma, b).add_(self.coef0).pow_(self.degree)
-        offsets = -self.gamma * (row_squares(b) if b_squares is None else b_squares)
-        if a is b and a.shape[1] > _WIDE:  # NumPy sees that only one triangle is needed.
-            z = product(a, a.T).mul_(2 * self.gamma).add_(offsets)
-        else:
-            z = affine(a * (2 * self.gamma), b, offsets)
-        return z.sub_(self.gamma * row_squares(a)[:, None]).exp_()
-
-    def to_onnx(self, x: "Value", vectors: np.ndarray) -> "Value":
-        """Return the kernel's values between the rows `x` and the support vectors, as ONNX."""
-        products = x.times_stored(vectors.T)
-        if self.kind == "linear":
-            return products
-        if self.kind == "poly":
-            return (products * self.gamma + self.coef0).op("Pow", self.degree)
-        vector_squares = np.square(vectors, dtype=float).sum(1)
-        minus_squared_distances = products * 2 - vector_squares - (x * x).reduce("Sum")
-        return (minus_squared_distances * self.gamma).op("Exp")
-
-
-def row_squares(x: Tensor) -> Tensor:
-    return torch.cat([part.square().sum(1) for part in x.split(max(1, 2**17 // x.shape[1]))])
+_FIRST_WORKING = 500  # Samples in the first working set, half from each side.
+_MOST_ADDED = 400  # Samples in a round, or half as many as the support vectors if that is more.
+_SPARE_ADDED = 50  # Samples that a round adds beyond twice the number of violators.
+_DROPPING_ROUNDS = 12  # After these the set only grows, so it cannot cycle.
+_SAFE_MARGIN = 1.1  # A sample with so wide a margin may be dropped from the working set.
 
 
 @dataclass(frozen=True)
 class Machine:
-    """margin(x) = Σ weights · kernel(x, X[support]) + bias."""
+    """A machine tells two sides apart, by the sign of Σ weights · kernel(x, X[support]) + bias."""
 
     support: np.ndarray
     weights: np.ndarray
@@ -75,115 +36,143 @@ class Machine:
 
 @dataclass(frozen=True)
 class Solver:
+    """A solver fits two-class machines with libsvm, all with the same kernel and settings.
+
+    In its methods, `signs` has the shape (n_samples,), and gives each sample's side as +1 or −1.
+    """
+
     kernel: Kernel
     C: float
     tolerance: float
-    iterations: int  # −1 for no limit.
+    iteration_limit: int | None
 
-    def libsvm(self, precomputed: bool = True) -> SVC:
-        kernel = self.kernel
+    def fit_machine(
+        self, X: Tensor, signs: np.ndarray, held_out_masks: list[np.ndarray], seed: int
+    ) -> list[Machine]:
+        """Return the machine for all samples, and then one without the samples of each mask.
+
+        The latter are solved on the last working set, which holds every sample near the margin.
+        """
+        rng = np.random.default_rng(seed)
+        working, kernel_matrix, machine = self._grow_working_set(X, signs, rng)
+        machines = [machine]
+        for is_held_out in held_out_masks:
+            is_kept = ~is_held_out[working]
+            kept_matrix = None if kernel_matrix is None else kernel_matrix[np.ix_(is_kept, is_kept)]
+            machines.append(self._solve_subset(X, signs, working[is_kept], kept_matrix))
+        return machines
+
+    def fit_all_pairs(
+        self, kernel_matrix: np.ndarray, y_true: np.ndarray
+    ) -> tuple[sparse.coo_array, np.ndarray, bool]:
+        """Fit a machine to each pair of the classes in `y_true`, in one call of libsvm.
+
+        Return the weights, of shape (n_pairs, n_samples), the biases, of shape (n_pairs,), and
+        whether libsvm converged. A machine's margin is positive for its pair's first class.
+        """
+        svc = self._new_svc("precomputed").fit(kernel_matrix, y_true)
+        n_classes = len(svc.classes_)
+        n_pairs = len(svc.intercept_)
+        sign = -1 if n_classes == 2 else 1  # Of just two, scikit-learn makes the second positive.
+
+        # `dual_coef_` has the shape (n_classes − 1, n_support). Its row r holds each vector's
+        # weight against the r-th of the other classes, so the vector's class is skipped.
+        vector_classes = svc.classes_.searchsorted(y_true[svc.support_])
+        ranks = np.arange(n_classes - 1)[:, None]
+        opponents = np.where(ranks < vector_classes, ranks, ranks + 1)
+        pair_of_weight = pair_numbers(n_classes)[vector_classes, opponents].ravel()
+        sample_of_weight = np.tile(svc.support_, n_classes - 1)
+
+        weights = sparse.coo_array(
+            (sign * svc.dual_coef_.ravel(), (pair_of_weight, sample_of_weight)),
+            shape=(n_pairs, len(y_true)),
+        )
+        weights.eliminate_zeros()
+        return weights, sign * svc.intercept_, svc.fit_status_ == 0
+
+    def _grow_working_set(
+        self, X: Tensor, signs: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray | None, Machine]:
+        """Solve on a few samples, add those that violate the margin, and repeat until none does.
+
+        Return the indices of the last working set, its kernel matrix, and the machine. If the set
+        grows too large, it becomes all the samples, and there is no matrix.
+        """
+        all_indices = np.arange(len(X))
+        working = _first_working_set(signs, rng)
+        cache = KernelCache(self.kernel, X)
+        n_rounds = 0
+        while len(working) <= MOST_WORKING:
+            kernel_matrix = self.kernel.matrix(X[working])
+            machine = self._solve_subset(X, signs, working, kernel_matrix)
+            if len(working) == len(X) or not machine.converged:
+                return working, kernel_matrix, machine
+
+            margins = signs * (cache.weighted_sums(machine.support, machine.weights) + machine.bias)
+            outside = np.setdiff1d(all_indices, working, assume_unique=True)
+            worst_first = outside[margins[outside].argsort()]
+            n_violators = int((margins[outside] < 1 - self.tolerance).sum())
+            if n_violators == 0:
+                return working, kernel_matrix, machine
+
+            n_rounds += 1
+            if n_rounds <= _DROPPING_ROUNDS:
+                near_margin = working[margins[working] < _SAFE_MARGIN]
+                working = np.union1d(near_margin, machine.support)
+            # More than the violators are added: a few that are nearly wrong would be so next round.
+            most_added = max(_MOST_ADDED, len(machine.support) // 2)
+            n_added = min(2 * n_violators + _SPARE_ADDED, most_added)
+            working = np.union1d(working, worst_first[:n_added])
+        return all_indices, None, self._solve_subset(X, signs, all_indices, kernel_matrix=None)
+
+    def _solve_subset(
+        self, X: Tensor, signs: np.ndarray, indices: np.ndarray, kernel_matrix: np.ndarray | None
+    ) -> Machine:
+        """Return the machine for the samples at `indices`, given their kernel matrix or None."""
+        subset_signs = signs[indices]
+        if len(set(subset_signs)) < 2:
+            # libsvm needs both sides. This machine always answers the one side, or 0 for none.
+            only_side = float(np.sign(subset_signs.sum()))
+            return Machine(support=np.zeros(0, int), weights=np.zeros(0), bias=only_side)
+        if kernel_matrix is None:
+            svc = self._new_svc(self.kernel.kind).fit(array(X[indices]), subset_signs)
+        else:
+            svc = self._new_svc("precomputed").fit(kernel_matrix, subset_signs)
+        return Machine(
+            support=indices[svc.support_],
+            weights=svc.dual_coef_[0],
+            bias=float(svc.intercept_[0]),
+            converged=svc.fit_status_ == 0,
+        )
+
+    def _new_svc(self, kernel_name: str) -> SVC:
+        """Return scikit-learn's wrapper of libsvm, unfitted, with this solver's settings."""
         return SVC(
             C=self.C,
-            kernel="precomputed" if precomputed else kernel.kind,
-            gamma=kernel.gamma,
-            degree=kernel.degree,
-            coef0=kernel.coef0,
+            kernel=kernel_name,
+            gamma=self.kernel.gamma,
+            degree=self.kernel.degree,
+            coef0=self.kernel.coef0,
             tol=self.tolerance,
-            max_iter=self.iterations,
+            max_iter=-1 if self.iteration_limit is None else self.iteration_limit,
             decision_function_shape="ovo",
             random_state=0,
         )
 
-    def matrix(self, X: Tensor) -> np.ndarray:
-        return array(self.kernel(X, X).double())
 
-    def pairwise(
-        self, matrix: np.ndarray, y_true: np.ndarray
-    ) -> tuple[sparse.coo_array, np.ndarray, bool]:
-        """From a whole kernel matrix: each pair of classes' weights and bias, and convergence."""
-        svc = self.libsvm().fit(matrix, y_true)
-        count, own = len(svc.classes_), svc.classes_.searchsorted(y_true[svc.support_])
-        pair = np.zeros((count, count), int)
-        pair[np.triu_indices(count, 1)] = range(len(svc.intercept_))
-        # libsvm's row r holds a vector's weight against the r-th of the other classes.
-        row, sign = np.arange(count - 1)[:, None], -1 if count == 2 else 1  # Two are turned round.
-        places = (pair + pair.T)[own, row + (row >= own)].ravel(), np.tile(svc.support_, count - 1)
-        shape = len(svc.intercept_), len(y_true)
-        weights = sparse.coo_array((sign * svc.dual_coef_.ravel(), places), shape)
-        weights.eliminate_zeros()
-        return weights, sign * svc.intercept_, svc.fit_status_ == 0
-
-    def fit(
-        self, X: Tensor, signs: np.ndarray, held_out: list[np.ndarray], seed: int
-    ) -> list[Machine]:
-        """The machine, then one without the rows of each mask in `held_out`.
-
-        Those are solved on the last working set, which holds every sample near the margin.
-        """
-        working, matrix, machine = self._grow(X, signs, np.random.default_rng(seed))
-        machines = [machine]
-        for mask in held_out:
-            kept = ~mask[working]
-            part = None if matrix is None else matrix[np.ix_(kept, kept)]
-            machines.append(self._solve(X, signs, working[kept], part))
-        return machines
-
-    def _solve(
-        self, X: Tensor, signs: np.ndarray, index: np.ndarray, matrix: np.ndarray | None
-    ) -> Machine:
-        if len(set(signs[index])) < 2:
-            return Machine(index[:0], np.zeros(0), float(signs[index].sum().clip(-1, 1)))
-        values = array(X[index]) if matrix is None else matrix
-        svc = self.libsvm(matrix is not None).fit(values, signs[index])
-        bias = float(svc.intercept_[0])
-        return Machine(index[svc.support_], svc.dual_coef_[0], bias, svc.fit_status_ == 0)
-
-    def _grow(
-        self, X: Tensor, signs: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray | None, Machine]:
-        everything = np.arange(len(X))
-        sides = (rng.permutation(everything[signs == side])[: _START // 2] for side in (1, -1))
-        working = np.sort(np.concatenate(list(sides))) if len(X) > 3 * _START else everything
-        rows, rounds = _KernelRows(self.kernel, X), 0
-        while len(working) <= MOST_WORKING:
-            matrix = self.matrix(X[working])
-            machine = self._solve(X, signs, working, matrix)
-            if len(working) == len(X) or not machine.converged:
-                return working, matrix, machine
-            margins = signs * (rows.combine(machine.support, machine.weights) + machine.bias)
-            outside = np.setdiff1d(everything, working, assume_unique=True)
-            outside = outside[margins[outside].argsort()]
-            wrong = int((margins[outside] < 1 - self.tolerance).sum())
-            if not wrong:
-                return working, matrix, machine
-            rounds += 1
-            kept = working[margins[working] < 1.1] if rounds <= _DROPPING_ROUNDS else working
-            # A few that are nearly wrong now would be so next round.
-            added = min(2 * wrong + 50, max(_ADDED, len(machine.support) // 2))
-            working = np.union1d(np.union1d(kept, machine.support), outside[:added])
-        return everything, None, self._solve(X, signs, everything, None)
+def pair_numbers(n_classes: int) -> np.ndarray:
+    """Return a symmetric table of each pair of classes' place in the order (0, 1), (0, 2)…"""
+    upper_half = np.zeros((n_classes, n_classes), int)
+    upper_half[np.triu_indices(n_classes, 1)] = range(comb(n_classes, 2))
+    return upper_half + upper_half.T
 
 
-class _KernelRows:
-    """Kernel values of support vectors against all samples, kept while there is room."""
-
-    def __init__(self, kernel: Kernel, X: Tensor) -> None:
-        self._kernel, self._X, self._squares = kernel, X, row_squares(X)
-        self._blocks: list[tuple[np.ndarray, Tensor]] = []
-        self._kept = np.zeros(len(X), bool)
-
-    def combine(self, support: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        dense = self._X.new_zeros(len(self._X))
-        dense[support] = dense.new_tensor(weights)
-        total = torch.zeros_like(dense)
-        for index, block in self._blocks:
-            total += dense[index] @ block
-        new = support[~self._kept[support]]
-        step = max(64, 2**22 // len(self._X))
-        for index in (new[start : start + step] for start in range(0, len(new), step)):
-            block = self._kernel(self._X[index], self._X, self._squares)
-            total += dense[index] @ block
-            if (self._kept.sum() + len(index)) * len(self._X) <= CACHE_VALUES:
-                self._blocks.append((index, block))
-                self._kept[index] = True
-        return array(total)
+def _first_working_set(signs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return the sorted indices of a few random samples of each side, or of all if they are few."""
+    all_indices = np.arange(len(signs))
+    if len(signs) <= 3 * _FIRST_WORKING:
+        return all_indices
+    n_per_side = _FIRST_WORKING // 2
+    positives = rng.permutation(all_indices[signs == 1])[:n_per_side]
+    negatives = rng.permutation(all_indices[signs == -1])[:n_per_side]
+    return np.sort(np.concatenate([positives, negatives]))

@@ -1,23 +1,25 @@
 """What the networks that learn by gradient descent share: their settings, and how they fit."""
 
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from classifiers.data.rows import Rows, View, sample_index
+from classifiers.data.rows import Rows, sample_index
 from classifiers.execution import costs
 from classifiers.execution.device import array, on_gpu, tensor
 from classifiers.linalg.products import bfloat16_is_fast
 from classifiers.models.base import MOST_UNITS, OutOfFold
 from classifiers.models.inner_splits import held_out_parts
-from classifiers.models.learned import Learned, Weights
+from classifiers.models.learned import Epoch, Learned, Weights
+from classifiers.models.neural.dense import linear_layers
 from classifiers.models.neural.onnx_layers import layer_to_onnx
-from classifiers.models.neural.sizes import Size, size_of
-from classifiers.models.neural.training import PooledDropout, Samples, Schedule, evaluate, train
+from classifiers.models.neural.sample_span import row_span, suits_sample_span
+from classifiers.models.neural.schedule import Schedule
+from classifiers.models.neural.sizes import NetworkSize, measure_network
+from classifiers.models.neural.training import Samples, evaluate, train
 from classifiers.models.scaled import BaseScaledClassifier
 from classifiers.utils import progress
 from classifiers.utils.parameters import Param
@@ -25,9 +27,11 @@ from classifiers.utils.parameters import Param
 if TYPE_CHECKING:
     from classifiers.utils.onnx_graph import Value
 
-_SMALL_VALUES = 2**22
-_SPANNED = 1000  # The most samples whose span is quick to find.
-_HELD = 300  # Samples that are enough to validate on.
+_LARGE_DATA = 2**22  # Samples × features.
+_LARGE_LAYER = 2**21  # Weights.
+_MANY_SAMPLES = 10_000
+_SGD_RATE_FACTOR = 20  # Plain gradient descent needs a learning rate so many times Adam's.
+_ENOUGH_TO_VALIDATE = 300  # Samples, or a twentieth of all if that is more.
 _REFIT_BELOW = 2000  # Fewer samples cannot spare a validation set, so they train again with it.
 
 Layers = Annotated[
@@ -55,7 +59,12 @@ Rate = Annotated[
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class BaseTorchClassifier(BaseScaledClassifier):
-    """Fitted: `weights_` (by torch's names), `shapes_` (of the views) and `history_`."""
+    """This is the base of the classifiers that train a PyTorch network by gradient descent.
+
+    A subclass writes `_build_network` and `_automatic_schedule`. The fit sets `weights_` (arrays,
+    by PyTorch's names), `shapes_` (of the views that make up a row) and `history_` (each epoch's
+    scores). The network itself is not kept: `trained_network` builds it again.
+    """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("shapes_", "history_", "weights_")
     takes_gpu: ClassVar = True
@@ -122,139 +131,174 @@ class BaseTorchClassifier(BaseScaledClassifier):
         ),
     ] = "auto"
 
-    def _network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
-        """Untrained, for rows that hold views of these shapes."""
+    def _build_network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
+        """Return an untrained network, for rows that hold views of these shapes."""
         raise NotImplementedError
 
-    def _automatic(self, count: int) -> dict[str, Any]:
-        """Epochs, batch and Adam's rate for so many samples."""
+    def _automatic_schedule(self, n_samples: int) -> dict[str, Any]:
+        """Return the "epochs", the "batch" and Adam's "rate" that suit so many samples."""
         raise NotImplementedError
 
     def _pretrain(self, network: nn.Module, X: Tensor) -> None:
-        """Set the first weights without labels."""
+        """Set the network's first weights without labels. By default they stay random."""
 
-    def _automatic_precision(self, rows: Rows) -> str:
-        large = len(rows) * rows.width > _SMALL_VALUES or len(rows) >= 10_000
-        coarse = large and not self._is_spanned(len(rows), rows.width) and bfloat16_is_fast()
-        return "bfloat16" if coarse else "float32"
-
-    def _pretraining_seconds(self, count: int, width: int, precision: str) -> float:
+    def _pretraining_seconds(self, n_samples: int, n_inputs: int, precision: str) -> float:
+        """Return about how long `_pretrain` takes."""
         return 0.0
 
-    def _settled(self, rows: Rows) -> dict[str, Any]:
-        """The settings of training, with each "auto" replaced."""
-        given, automatic = self.checked_parameters(), self._automatic(len(rows))
-        automatic["rate"] *= 20 if self.optimiser == "sgd" else 1
-        automatic["precision"] = self._automatic_precision(rows)
-        return {name: v if given[name] == "auto" else given[name] for name, v in automatic.items()}
+    def _trains_in_sample_span(self, n_samples: int, n_features: int) -> bool:
+        """Return whether such data takes the fast path that `sample_span` describes."""
+        return suits_sample_span(n_samples, n_features)
 
-    def _size(self, rows: Rows, n_classes: int) -> tuple[int, Size]:
-        """The width and size of what is trained."""
-        spanned = self._is_spanned(len(rows), rows.width)
-        width = len(rows) if spanned else rows.width
-        shapes = _shapes((View("span", (width,)),) if spanned else rows.layout)
-        return width, size_of(lambda: self._network(shapes, n_classes), width)
+    def _automatic_precision(self, rows: Rows) -> str:
+        """Return "bfloat16" for large data where the processor is fast at it, or else "float32"."""
+        if self._trains_in_sample_span(len(rows), rows.width):
+            return "float32"
+        is_large = len(rows) * rows.width > _LARGE_DATA or len(rows) >= _MANY_SAMPLES
+        return "bfloat16" if is_large and bfloat16_is_fast() else "float32"
+
+    def _training_settings(self, rows: Rows) -> dict[str, Any]:
+        """Return the "epochs", "batch", "rate" and "precision", with each "auto" replaced."""
+        given = self.checked_parameters()
+        settings = self._automatic_schedule(len(rows))
+        if self.optimiser == "sgd":
+            settings["rate"] *= _SGD_RATE_FACTOR
+        settings["precision"] = self._automatic_precision(rows)
+        for name in settings:
+            if given[name] != "auto":
+                settings[name] = given[name]
+        return settings
+
+    def _network_size(self, rows: Rows, n_classes: int) -> NetworkSize:
+        """Return the size of the network as it is trained, which is less in the samples' span."""
+        n_inputs = rows.width
+        shapes = [view.shape for view in rows.layout]
+        if self._trains_in_sample_span(len(rows), rows.width):
+            n_inputs = len(rows)
+            shapes = [(n_inputs,)]
+        return measure_network(lambda: self._build_network(shapes, n_classes), n_inputs)
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        settled, (width, size) = self._settled(rows), self._size(rows, n_classes)
+        """Return about how many bytes a fit takes, beyond the data itself."""
+        settings = self._training_settings(rows)
+        size = self._network_size(rows, n_classes)
+        batch = settings["batch"]
         n_bytes = costs.training_memory(
-            len(rows), rows.width, settled["batch"], size.weights, size.values, settled["precision"]
+            len(rows), rows.width, batch, size.n_weights, size.n_activations, settings["precision"]
         )
-        if width < rows.width:
-            n_units = self.checked_parameters()["hidden"][0]
-            n_bytes += costs.span_memory(len(rows), rows.width, n_units)
+        if self._trains_in_sample_span(len(rows), rows.width):
+            n_first_units = self.checked_parameters()["hidden"][0]
+            n_bytes += costs.span_memory(len(rows), rows.width, n_first_units)
         return n_bytes
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
-        settled = self._settled(rows)
-        width, size = self._size(rows, n_classes)
-        precision = settled["precision"]
-        epoch = costs.epoch_seconds(
-            len(rows), settled["batch"], size.weights, size.multiplications, size.values, precision
+        """Return about how long it takes to scale, pre-train and train, with no early stop."""
+        settings = self._training_settings(rows)
+        size = self._network_size(rows, n_classes)
+        batch = settings["batch"]
+        precision = settings["precision"]
+        epoch_seconds = costs.epoch_seconds(
+            len(rows), batch, size.n_weights, size.n_multiplications, size.n_activations, precision
         )
-        training = settled["epochs"] * epoch + self._pretraining_seconds(
-            len(rows), width, precision
-        )
+        pretraining_seconds = self._pretraining_seconds(len(rows), size.n_inputs, precision)
+        training_seconds = settings["epochs"] * epoch_seconds + pretraining_seconds
         n_trainings = 1.5 if len(rows) < _REFIT_BELOW else 1  # The second is about half as long.
-        return self._scaling_seconds(rows) + n_trainings * training
+        return self._scaling_seconds(rows) + n_trainings * training_seconds
 
     def learned(self, shown: Rows) -> Learned:
-        first = next(iter(self.weights_.values()))
-        weights = Weights.of("weights of the first units", first, shown.layout[0].shape)
+        """Return the first layer's weights, and each epoch's scores."""
+        first_layer = next(iter(self.weights_.values()))
+        weights = Weights.of("weights of the first units", first_layer, shown.layout[0].shape)
         return Learned(weights, history=self.history_)
 
     def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
-        chosen, self.shapes_ = self.parameters_, _shapes(rows.layout)
-        large = len(rows) * rows.width > _SMALL_VALUES
-        chosen |= self._settled(rows)
-        scaled = self._fit_scaler(rows, y_true, chosen["precision"], rng)
-        schedule = Schedule(*(chosen[name] for name in Schedule.__dataclass_fields__))
-        held, seed = held_out_parts(y_true, rows.groups, rng)[0], int(rng.integers(2**63))
-        if rows.groups is None:
-            held = held[sample_index(len(held), max(_HELD, len(rows) // 20), rng)]
-        spare = held[np.bincount(y_true)[y_true[held]] > 1]  # A class's only sample must train.
-        order = np.concatenate([np.setdiff1d(np.arange(len(rows)), spare), spare])
-        X = torch.empty(len(rows), rows.width, dtype=getattr(torch, chosen["precision"]))
-        for part in rows.blocks():
-            X[part] = tensor(scaled.take(order[part]))
-        y, cut = tensor(y_true[order]), len(rows) - len(spare)
-        validation = (X[cut:], y[cut:]) if len(spare) else (X, y)
-        refit = len(rows) < _REFIT_BELOW or len(spare) > len(rows) / 6
-        with progress.stage(share=0.48 if refit else 0.96):
-            network, history, kept = self._train((X[:cut], y[:cut]), schedule, seed, validation)
-        scores = array(evaluate(network, validation[0]).double())
-        if refit:
+        """Train without a validation set and, if it cannot be spared, again with all samples.
+
+        Return the first network's scores on the validation set, and that set's classes.
+        """
+        n_samples = len(rows)
+        self.shapes_ = [view.shape for view in rows.layout]
+        self.parameters_ |= self._training_settings(rows)
+        precision = self.parameters_["precision"]
+        schedule = Schedule(
+            **{field.name: self.parameters_[field.name] for field in fields(Schedule)}
+        )
+        scaled = self._fit_scaler(rows, y_true, precision, rng)
+
+        first_fold = held_out_parts(y_true, rows.groups, rng)[0]
+        seed = int(rng.integers(2**63))
+        held_out = _validation_indices(first_fold, y_true, rows.groups, rng)
+        X, y = _load_with_held_out_last(scaled, y_true, held_out, precision)
+        n_train = n_samples - len(held_out)
+        training = (X[:n_train], y[:n_train])
+        validation = (X[n_train:], y[n_train:]) if len(held_out) else (X, y)
+
+        needs_refit = n_samples < _REFIT_BELOW or len(held_out) > n_samples / 6
+        with progress.stage(share=0.48 if needs_refit else 0.96):
+            network, history, kept_epoch = self._train(training, schedule, seed, validation)
+        X_validation, y_validation = validation
+        validation_scores = array(evaluate(network, X_validation).double())
+        if needs_refit:
+            # A whole, shorter schedule: cut off at a high learning rate, a network is erratic.
+            shorter_schedule = replace(schedule, epochs=kept_epoch)
             with progress.stage(share=0.48, prefix="Again with all samples: "):
-                # A whole, shorter schedule: cut off at a high rate, a network is erratic.
-                network, _, _ = self._train((X, y), replace(schedule, epochs=kept), seed, None)
+                network, _, _ = self._train((X, y), shorter_schedule, seed, validation=None)
+
         self.history_ = tuple(history)
-        self.weights_ = {name: array(value) for name, value in network.state_dict().items()}
-        large = large or max(part.size for part in self.weights_.values()) > _SMALL_VALUES // 2
-        self.dtype_ = "float32" if large else "float64"
-        return scores, array(validation[1])
+        self.weights_ = {name: array(weights) for name, weights in network.state_dict().items()}
+        largest_layer = max(weights.size for weights in self.weights_.values())
+        is_large = n_samples * rows.width > _LARGE_DATA or largest_layer > _LARGE_LAYER
+        self.dtype_ = "float32" if is_large else "float64"  # The precision of predictions.
+        return validation_scores, array(y_validation)
 
     def _train(
-        self,
-        samples: Samples,
-        schedule: Schedule,
-        seed: int,
-        validation: Samples | None,
-    ) -> tuple[nn.Module, list[Any], int]:
-        span = row_span(samples[0]) if self._is_spanned(*samples[0].shape) else None
+        self, samples: Samples, schedule: Schedule, seed: int, validation: Samples | None
+    ) -> tuple[nn.Module, list[Epoch], int]:
+        """Return a new network, pre-trained and trained, with the history and epoch of `train`."""
+        X, y = samples
         shapes = self.shapes_
-        if span is not None:
-            samples, shapes = (samples[0].float() @ span.T, samples[1]), [(len(span),)]
-            validation = validation and (validation[0].float() @ span.T, validation[1])
+        basis = None
+        if self._trains_in_sample_span(*X.shape):
+            basis = row_span(X)
+            shapes = [(len(basis),)]
+            X = X.float() @ basis.T
+            if validation is not None:
+                X_validation, y_validation = validation
+                validation = (X_validation.float() @ basis.T, y_validation)
+
         gpus = [torch.cuda.current_device()] if on_gpu() else []
+        # The caller's random state is put back afterwards.
         with torch.random.fork_rng(gpus), torch.enable_grad():
             torch.manual_seed(seed)
-            network = self._network(shapes, len(self.classes_))
-            self._pretrain(network, samples[0])
+            network = self._build_network(shapes, len(self.classes_))
+            self._pretrain(network, X)
             with progress.stage("Training", progress.remaining()):
-                history, kept = train(network, samples, schedule, validation)
-        if span is not None:
-            self._leave_span(network, span)
-        return network, history, kept
+                history, kept_epoch = train(network, (X, y), schedule, validation)
+        if basis is not None:
+            self._leave_sample_span(network, basis)
+        return network, history, kept_epoch
 
-    def _is_spanned(self, count: int, width: int) -> bool:
-        """Whether it trains in the few directions that its samples span, not on every value."""
-        return count <= _SPANNED and width > max(3 * count, _SPANNED)
-
-    def _leave_span(self, network: nn.Module, span: Tensor) -> None:
-        """Give the first layer weights for the values themselves."""
-        first = next(layer for layer in network.modules() if isinstance(layer, nn.Linear))
-        first.weight = nn.Parameter(first.weight.detach() @ span)
+    def _leave_sample_span(self, network: nn.Module, basis: Tensor) -> None:
+        """Make a network that was trained on `X @ basis.T` give the same scores for X itself."""
+        first_layer = linear_layers(network)[0]
+        first_layer.weight = nn.Parameter(first_layer.weight.detach() @ basis)
 
     def trained_network(self) -> nn.Module:
-        with torch.device("meta"):
-            network = self._network(self.shapes_, len(self.classes_))
-        network.load_state_dict({n: tensor(w) for n, w in self.weights_.items()}, assign=True)
+        """Return the fitted network as a PyTorch module, which takes rows that are scaled."""
+        with torch.device("meta"):  # No random weights are drawn only to be replaced.
+            network = self._build_network(self.shapes_, len(self.classes_))
+        state = {name: tensor(weights) for name, weights in self.weights_.items()}
+        network.load_state_dict(state, assign=True)
         return network
 
     def _scores(self, rows: Rows) -> np.ndarray:
-        network, scaled = self.trained_network().to(getattr(torch, self.dtype_)), self._scaled(rows)
-        blocks = (tensor(scaled.take(part)) for part in progress.track(rows.blocks()))
-        return array(torch.cat([evaluate(network, block) for block in blocks]).double())
+        """Return the network's outputs, reading and scaling the rows a block at a time."""
+        network = self.trained_network().to(getattr(torch, self.dtype_))
+        scaled = self._scaled(rows)
+        scores = [
+            evaluate(network, tensor(scaled.take(block))) for block in progress.track(rows.blocks())
+        ]
+        return array(torch.cat(scores).double())
 
     def scores_to_onnx(self, x: "Value") -> "Value":
         """Return the class scores as ONNX, which computes the network in float32."""
@@ -263,28 +307,27 @@ class BaseTorchClassifier(BaseScaledClassifier):
         return scores.cast("float64")
 
 
-def row_span(X: Tensor) -> Tensor:
-    """Return orthogonal rows that span X's, sized so that its features keep their spread.
+def _validation_indices(
+    fold: np.ndarray, y_true: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
+) -> np.ndarray:
+    """Return the indices in `fold` to validate on: just enough, unless that would split groups."""
+    if groups is None:
+        n_enough = max(_ENOUGH_TO_VALIDATE, len(y_true) // 20)
+        fold = fold[sample_index(len(fold), n_enough, rng)]
+    class_counts = np.bincount(y_true)
+    return fold[class_counts[y_true[fold]] > 1]  # A class's only sample must train.
 
-    This is the fast path for few samples of many features: a network trains on their coordinates
-    along these rows. See "Named fast paths" in docs/speed.md for what it gains.
+
+def _load_with_held_out_last(
+    scaled: Rows, y_true: np.ndarray, held_out: np.ndarray, precision: str
+) -> Samples:
+    """Return all the samples as tensors, with those at the indices `held_out` moved to the end.
+
+    The training and validation sets are then slices, which take no more memory.
     """
-    X = X.float()
-    values, vectors = torch.linalg.eigh((X @ X.T).double())
-    kept = values > 1e-5 * values[-1]
-    sizes = (kept.sum() / X.shape[1] / values[kept]).sqrt()
-    return (vectors[:, kept] * sizes).T.float() @ X
-
-
-def dense_layers(
-    sizes: tuple[int, ...], activation: type[nn.Module], dropout: float = 0.0
-) -> nn.Sequential:
-    """`sizes` run from the input's width to the number of classes."""
-    layers: list[nn.Module] = []
-    for inputs, units in pairwise(sizes[:-1]):
-        layers += [nn.Linear(inputs, units), activation(), PooledDropout(dropout)]
-    return nn.Sequential(*layers, nn.Linear(sizes[-2], sizes[-1]))
-
-
-def _shapes(layout: tuple[View, ...]) -> list[tuple[int, ...]]:
-    return [view.shape for view in layout]
+    training = np.setdiff1d(np.arange(len(scaled)), held_out)
+    order = np.concatenate([training, held_out])
+    X = torch.empty(len(scaled), scaled.width, dtype=getattr(torch, precision))
+    for block in scaled.blocks():
+        X[block] = tensor(scaled.take(order[block]))
+    return X, tensor(y_true[order])

@@ -1,7 +1,6 @@
 """The convolutional neural network (LeCun, Bottou, Bengio and Haffner, 1998)."""
 
 from dataclasses import KW_ONLY, dataclass
-from math import inf
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import torch
@@ -10,15 +9,17 @@ from torch import Tensor, nn
 from classifiers.data.rows import Rows
 from classifiers.models.image_input import (
     BaseImageClassifier,
+    Sides,
     as_images,
     as_images_to_onnx,
     filter_images,
     full_shape,
 )
 from classifiers.models.learned import Learned
-from classifiers.models.neural.base import BaseTorchClassifier, Layers, dense_layers
+from classifiers.models.neural.base import BaseTorchClassifier, Layers
+from classifiers.models.neural.dense import dense_layers
 from classifiers.models.neural.onnx_layers import layer_to_onnx
-from classifiers.models.neural.training import pace
+from classifiers.models.neural.schedule import automatic_schedule
 from classifiers.models.registry import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from classifiers.utils.onnx_graph import Value
 
 _LARGEST_MAP = 8  # Larger last maps are averaged down, or the dense layer would dwarf the rest.
+_SHORTEST_POOLED = 4  # A shorter side of a map is not halved.
 
 
 @document_parameters
@@ -93,7 +95,7 @@ class CNNClassifier(BaseImageClassifier, BaseTorchClassifier):
         Param(
             "Pooling",
             "Whether the largest or the mean of each 2×2 block is kept after a convolution.",
-            ("max", "mean"),
+            words=("max", "mean"),
         ),
     ] = "max"
     strided_from: Annotated[
@@ -109,58 +111,90 @@ class CNNClassifier(BaseImageClassifier, BaseTorchClassifier):
     ] = 56
 
     def learned(self, shown: Rows) -> Learned:
-        return Learned(filter_images(next(iter(self.weights_.values()))), history=self.history_)
+        """Return the first layer's filters, and each epoch's scores."""
+        first_filters = next(iter(self.weights_.values()))
+        return Learned(filter_images(first_filters), history=self.history_)
 
-    def _is_spanned(self, count: int, width: int) -> bool:
+    def _trains_in_sample_span(self, n_samples: int, n_features: int) -> bool:
+        """Return False, since a convolution needs the pixels in their places."""
         return False
 
-    def _network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
-        given = self.checked_parameters()
-        towers, widths = zip(*(self._tower(shape, given["maps"]) for shape in shapes), strict=True)
-        head = dense_layers((sum(widths), *given["hidden"], n_classes), nn.ReLU)
+    def _automatic_schedule(self, n_samples: int) -> dict[str, Any]:
+        return automatic_schedule(
+            n_samples, epochs=4, batch=128, rate=6e-3, fewest_batches=50, fewest_steps=1000
+        )
+
+    def _build_network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
+        """Return a tower of convolutions for each view, and dense layers on all their outputs."""
+        parameters = self.checked_parameters()
+        towers = []
+        n_features = 0
+        for shape in shapes:
+            tower, n_outputs = self._build_tower(shape, parameters["maps"])
+            towers.append(tower)
+            n_features += n_outputs
+        head = dense_layers(n_features, parameters["hidden"], n_classes, nn.ReLU)
         network = nn.Sequential(Towers(towers, shapes), head)
         return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def _tower(self, shape: tuple[int, ...], maps: tuple[int, ...]) -> tuple[nn.Module, int]:
-        """The layers for one view, and the number of values that they give."""
-        *sides, channels = full_shape(shape)
+    def _build_tower(self, shape: tuple[int, ...], maps: tuple[int, ...]) -> tuple[nn.Module, int]:
+        """Return the layers for a view of this shape, and the number of features that they give."""
+        height, width, n_channels = full_shape(shape)
+        pooling_layer = nn.MaxPool2d if self.pooling == "max" else nn.AvgPool2d
         layers: list[nn.Module] = []
-        least = self.strided_from or inf
-        for count in maps:
-            # A map that is small for the filter is padded, so that it does not vanish.
-            pads = [self.kernel // 2 * (side < 2 * self.kernel) for side in sides]
-            stride = 1 + (min(sides) >= least and self.kernel > 2)
-            sides = [
-                (s + 2 * p - self.kernel) // stride + 1 for s, p in zip(sides, pads, strict=True)
-            ]
-            window = (1 + (sides[0] > 3), 1 + (sides[1] > 3))
-            sides = [side // size for side, size in zip(sides, window, strict=True)]
-            layers += [
-                nn.Conv2d(
-                    channels, count, self.kernel, stride, padding=(pads[0], pads[1]), bias=False
-                ),
-                (nn.MaxPool2d if self.pooling == "max" else nn.AvgPool2d)(window),
-                nn.BatchNorm2d(count),
-                nn.ReLU(),
-            ]
-            channels = count
-        if max(sides) > _LARGEST_MAP:
-            sides = [min(side, _LARGEST_MAP) for side in sides]
-            layers.append(nn.AdaptiveAvgPool2d((sides[0], sides[1])))
-        return nn.Sequential(*layers), channels * sides[0] * sides[1]
+        for n_maps in maps:
+            convolution, (height, width) = self._build_convolution(
+                n_channels, n_maps, height, width
+            )
+            window_height = 2 if height >= _SHORTEST_POOLED else 1
+            window_width = 2 if width >= _SHORTEST_POOLED else 1
+            pooling = pooling_layer((window_height, window_width))
+            layers += [convolution, pooling, nn.BatchNorm2d(n_maps), nn.ReLU()]
+            height //= window_height
+            width //= window_width
+            n_channels = n_maps
+        if max(height, width) > _LARGEST_MAP:
+            height = min(height, _LARGEST_MAP)
+            width = min(width, _LARGEST_MAP)
+            layers.append(nn.AdaptiveAvgPool2d((height, width)))
+        return nn.Sequential(*layers), n_channels * height * width
 
-    def _automatic(self, count: int) -> dict[str, Any]:
-        return pace(count, epochs=4, batch=128, rate=6e-3, parts=50, steps=1000)
+    def _build_convolution(
+        self, n_channels: int, n_maps: int, height: int, width: int
+    ) -> tuple[nn.Conv2d, Sides]:
+        """Return a convolution for maps of this size, and the height and width of its output."""
+        is_large = self.strided_from is not None and min(height, width) >= self.strided_from
+        stride = 2 if is_large and self.kernel > 2 else 1  # Smaller filters would not overlap.
+
+        def padding_for(side: int) -> int:
+            # A map that is small for the filter is padded, so that it does not vanish.
+            return self.kernel // 2 if side < 2 * self.kernel else 0
+
+        def convolved(side: int) -> int:
+            return (side + 2 * padding_for(side) - self.kernel) // stride + 1
+
+        padding = (padding_for(height), padding_for(width))
+        # The batch normalisation that follows would cancel a bias.
+        convolution = nn.Conv2d(n_channels, n_maps, self.kernel, stride, padding, bias=False)
+        return convolution, (convolved(height), convolved(width))
 
 
 class Towers(nn.Module):
-    def __init__(self, towers: tuple[nn.Module, ...], shapes: list[tuple[int, ...]]) -> None:
+    """This layer passes each view in a row through its own tower, and joins their outputs."""
+
+    def __init__(self, towers: list[nn.Module], shapes: list[tuple[int, ...]]) -> None:
         super().__init__()
-        self.towers, self.shapes = nn.ModuleList(towers), shapes
+        self.towers = nn.ModuleList(towers)
+        self.shapes = shapes
 
     def forward(self, x: Tensor) -> Tensor:
-        pairs = zip(self.towers, as_images(x, self.shapes), strict=True)
-        return torch.cat([tower(view).permute(0, 2, 3, 1).flatten(1) for tower, view in pairs], 1)
+        """Return the last maps of all the towers, flattened into one row for each row of `x`."""
+        outputs = []
+        for tower, images in zip(self.towers, as_images(x, self.shapes), strict=True):
+            maps = tower(images)  # (n_samples, n_maps, height, width)
+            # The channels lie last in memory, so flattening in that order copies nothing.
+            outputs.append(maps.permute(0, 2, 3, 1).flatten(1))
+        return torch.cat(outputs, dim=1)
 
     def to_onnx(self, x: "Value") -> "Value":
         """Return `forward` as ONNX."""

@@ -1,7 +1,7 @@
 """The deep belief network (Hinton, Osindero and Teh, 2006)."""
 
 from dataclasses import KW_ONLY, dataclass
-from math import prod
+from math import ceil, prod
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -13,16 +13,16 @@ from classifiers.data.validation import as_rows
 from classifiers.execution import costs
 from classifiers.execution.device import array, tensor
 from classifiers.models.base import MOST_UNITS
-from classifiers.models.neural.base import BaseTorchClassifier, dense_layers
-from classifiers.models.neural.training import Pool, batches, pace
+from classifiers.models.neural.base import BaseTorchClassifier
+from classifiers.models.neural.dense import dense_layers, linear_layers
+from classifiers.models.neural.rbm import RBM, fit_rbm, rbm_batch_size
+from classifiers.models.neural.schedule import automatic_schedule
 from classifiers.models.registry import Preset
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters
-from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import Param
 
 MOST_PRETRAINED = 100_000  # Samples.
-_BATCH = 128
 _DROPOUT = 0.1
 
 
@@ -115,100 +115,82 @@ class DBNClassifier(BaseTorchClassifier):
             The reconstructed samples, in the units of `X`.
         """
         raw = as_rows(self, X, reset=False).take(slice(None))
-        weights, visible, hidden = map(tensor, self.first_rbm_)
-        x = tensor(self.scaler_.transform(raw, np.float32))
-        back = torch.addmm(hidden, x, weights.T).sigmoid_() @ weights * self.back_gain_ + visible
-        return self.scaler_.inverse(array(back.sigmoid() if self._binary else back), raw)
+        scaled = tensor(self.scaler_.transform(raw, np.float32))
+        rbm = RBM(*(tensor(parameter) for parameter in self.first_rbm_))
+        hidden = rbm.hidden_probabilities(scaled)
+        visible = hidden @ rbm.weights * self.back_gain_ + rbm.visible_bias
+        if self._has_binary_inputs:
+            visible = visible.sigmoid()
+        return self.scaler_.inverse(array(visible), raw)
 
     @property
-    def _binary(self) -> bool:
+    def _has_binary_inputs(self) -> bool:
+        """Whether the fitted first RBM has binary visible units, and not Gaussian ones."""
         return self.scaler_.kind == "range"
 
-    def _network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
-        sizes = (sum(map(prod, shapes)), *self.checked_parameters()["hidden"], n_classes)
-        return dense_layers(sizes, nn.Sigmoid, _DROPOUT)
+    def _build_network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
+        """Return untrained dense layers, whose sigmoids are those of an RBM's hidden units."""
+        n_features = sum(prod(shape) for shape in shapes)
+        hidden = self.checked_parameters()["hidden"]
+        return dense_layers(n_features, hidden, n_classes, nn.Sigmoid, _DROPOUT)
 
-    def _is_spanned(self, count: int, width: int) -> bool:
-        return (
-            super()._is_spanned(count, width)
-            and getattr(self, "parameters_", vars(self))["scaling"] != "range"
-        )
-
-    def _leave_span(self, network: nn.Module, span: Tensor) -> None:
-        super()._leave_span(network, span)
-        rows = array(span)
-        # The way back from the first RBM is scaled, since that was learned in the samples' span.
-        self.back_gain_ = 1 / float(span[0].square().sum())
-        weights, visible, hidden = self.first_rbm_
-        self.first_rbm_: tuple[np.ndarray, ...] = (
-            weights @ rows,
-            visible @ rows * self.back_gain_,
-            hidden,
-        )
-
-    def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        widths = self.checked_parameters()["hidden"][:-1]
-        between = costs.rbm_outputs_memory(min(len(rows), MOST_PRETRAINED), max(widths, default=0))
-        return super().expected_memory(rows, n_classes) + between
-
-    def _automatic(self, count: int) -> dict[str, Any]:
-        return pace(count, epochs=25, batch=256, rate=3e-3)
-
-    def _pretraining_seconds(self, count: int, width: int, precision: str) -> float:
-        n_weights = costs.weight_count((width, *self.checked_parameters()["hidden"]))
-        count = min(count, MOST_PRETRAINED)
-        epoch = costs.rbm_epoch_seconds(count, _batch(count), n_weights, self.steps, precision)
-        return self.pretraining * epoch
+    def _automatic_schedule(self, n_samples: int) -> dict[str, Any]:
+        return automatic_schedule(n_samples, epochs=25, batch=256, rate=3e-3)
 
     @torch.no_grad()
     def _pretrain(self, network: nn.Module, X: Tensor) -> None:
-        layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)][:-1]
-        X, self.back_gain_ = X[:: -(-len(X) // MOST_PRETRAINED)], 1.0
-        for depth, layer in enumerate(layers):
-            with progress.stage(
-                f"Pre-training RBM {depth + 1} of {len(layers)}", 0.4 / len(layers)
-            ):
-                binary = self._binary or depth > 0
-                rbm = fit_rbm(X, layer.out_features, binary, self.pretraining, self.steps)
+        """Train an RBM for each hidden layer, on the outputs of the one below, and copy it in."""
+        hidden_layers = linear_layers(network)[:-1]
+        n_layers = len(hidden_layers)
+        sample_step = ceil(len(X) / MOST_PRETRAINED)
+        X = X[::sample_step]
+        for depth, layer in enumerate(hidden_layers):
+            is_binary = self._has_binary_inputs or depth > 0
+            with progress.stage(f"Pre-training RBM {depth + 1} of {n_layers}", 0.4 / n_layers):
+                rbm = fit_rbm(X, layer.out_features, is_binary, self.pretraining, self.steps)
             if depth == 0:
-                self.first_rbm_ = tuple(array(part) for part in rbm)
-            if self.pretraining:
-                layer.weight.copy_(rbm[0])
-                layer.bias.copy_(rbm[2])
-            if depth + 1 < len(layers):
-                X = torch.addmm(rbm[2].to(X.dtype), X, rbm[0].T.to(X.dtype)).sigmoid_()
+                self.first_rbm_ = tuple(array(parameter) for parameter in rbm)
+                self.back_gain_ = 1.0  # What the weights are multiplied by in a reconstruction.
+            if self.pretraining > 0:
+                layer.weight.copy_(rbm.weights)
+                layer.bias.copy_(rbm.hidden_bias)
+            if depth + 1 < n_layers:
+                X = rbm.to(X.dtype).hidden_probabilities(X)
 
+    def _trains_in_sample_span(self, n_samples: int, n_features: int) -> bool:
+        """Return whether the data suits the samples' span, and the visible units are Gaussian.
 
-def _batch(count: int) -> int:
-    return int(np.clip(count // 50, 8, _BATCH))
+        Binary ones need inputs from 0 to 1, which coordinates in the span are not. The scaling
+        "auto" never chooses "range", so this is known before the fit.
+        """
+        is_gaussian = self.checked_parameters()["scaling"] != "range"
+        return is_gaussian and super()._trains_in_sample_span(n_samples, n_features)
 
+    def _leave_sample_span(self, network: nn.Module, basis: Tensor) -> None:
+        """Make the first RBM, as well as the network, work on the features themselves."""
+        super()._leave_sample_span(network, basis)
+        # The basis's rows are not of length 1, so the way back divides by their squared length.
+        self.back_gain_ = 1 / float(basis[0].square().sum())
+        directions = array(basis)
+        weights, visible_bias, hidden_bias = self.first_rbm_
+        self.first_rbm_ = (
+            weights @ directions,
+            visible_bias @ directions * self.back_gain_,
+            hidden_bias,
+        )
 
-def fit_rbm(
-    X: Tensor, units: int, binary: bool, epochs: int, steps: int
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Weights (units × values), visible and hidden biases, by contrastive divergence."""
-    # On real values, small weights and no biases would leave every unit in its linear middle,
-    # and fine-tuning would not find a way out.
-    weights = (0.5 if binary else 2) * torch.randn(units, X.shape[1]) / X.shape[1] ** 0.5
-    hidden = torch.zeros(units) if binary else 2 * torch.randn(units)
-    mean = X[:5000].float().mean(0)
-    visible = mean.clamp(0.01, 0.99).logit() if binary else mean
-    # Where most units are half on, as above a Gaussian layer, they all pull one way at once.
-    rate = min(0.2, 8 / float(mean.square().sum() + 1e-9)) if binary else 2 / (units + X.shape[1])
-    thresholds = Pool(torch.rand)
-    for _ in progress.track(range(epochs)):
-        for index in batches(len(X), _batch(len(X))):
-            W, b, c = weights.to(X.dtype), visible.to(X.dtype), hidden.to(X.dtype)
-            v0 = X.index_select(0, index)
-            h = h0 = torch.addmm(c, v0, W.T).sigmoid_()
-            for _ in range(steps):
-                v = torch.addmm(b, (h > thresholds.like(h)).to(X.dtype), W)
-                v = v.sigmoid_() if binary else v
-                h = torch.addmm(c, v, W.T).sigmoid_()
-            step = rate / _BATCH  # For each sample, so that a small batch takes a small step.
-            weights.add_(torch.cat([h0, -h]).T @ torch.cat([v0, v]), alpha=step)
-            visible.add_((v0 - v).sum(0), alpha=step)
-            hidden.add_((h0 - h).sum(0), alpha=step)
-    if not weights.isfinite().all():
-        raise InputError("Pre-training diverged. Let the inputs be scaled.", "parameters")
-    return weights, visible, hidden
+    def expected_memory(self, rows: Rows, n_classes: int) -> int:
+        """Return about how many bytes a fit takes, with the outputs that one RBM hands the next."""
+        lower_layers = self.checked_parameters()["hidden"][:-1]
+        n_pretrained = min(len(rows), MOST_PRETRAINED)
+        outputs_bytes = costs.rbm_outputs_memory(n_pretrained, max(lower_layers, default=0))
+        return super().expected_memory(rows, n_classes) + outputs_bytes
+
+    def _pretraining_seconds(self, n_samples: int, n_inputs: int, precision: str) -> float:
+        """Return about how long it takes to train all the RBMs."""
+        n_weights = costs.weight_count((n_inputs, *self.checked_parameters()["hidden"]))
+        n_pretrained = min(n_samples, MOST_PRETRAINED)
+        epoch_seconds = costs.rbm_epoch_seconds(
+            n_pretrained, rbm_batch_size(n_pretrained), n_weights, self.steps, precision
+        )
+        return self.pretraining * epoch_seconds

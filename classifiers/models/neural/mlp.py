@@ -6,8 +6,9 @@ from typing import Annotated, Any, ClassVar
 
 from torch import nn
 
-from classifiers.models.neural.base import BaseTorchClassifier, Layers, dense_layers
-from classifiers.models.neural.training import pace
+from classifiers.models.neural.base import BaseTorchClassifier, Layers
+from classifiers.models.neural.dense import dense_layers
+from classifiers.models.neural.schedule import automatic_schedule
 from classifiers.models.registry import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
@@ -57,14 +58,16 @@ class MLPClassifier(BaseTorchClassifier):
         Param(
             "Activation",
             "The function that each hidden unit applies to the weighted sum of its inputs.",
-            tuple(_ACTIVATIONS),
+            words=tuple(_ACTIVATIONS),
             search=("relu", "tanh"),
         ),
     ] = "relu"
 
-    def _network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
-        sizes = (sum(map(prod, shapes)), *self.checked_parameters()["hidden"], n_classes)
-        return dense_layers(sizes, _ACTIVATIONS[self.activation])
+    def _build_network(self, shapes: list[tuple[int, ...]], n_classes: int) -> nn.Module:
+        """Return untrained dense layers, which take the features of all the views."""
+        n_features = sum(prod(shape) for shape in shapes)
+        hidden = self.checked_parameters()["hidden"]
+        return dense_layers(n_features, hidden, n_classes, _ACTIVATIONS[self.activation])
 
-    def _automatic(self, count: int) -> dict[str, Any]:
-        return pace(count, epochs=8, batch=256, rate=3e-3)
+    def _automatic_schedule(self, n_samples: int) -> dict[str, Any]:
+        return automatic_schedule(n_samples, epochs=8, batch=256, rate=3e-3)

@@ -9,24 +9,34 @@ from torch import Tensor, nn
 
 
 @dataclass
-class Size:
-    weights: int = 0
-    values: int = 0  # That one sample gives rise to,
-    multiplications: int = 0  # and those that it takes.
+class NetworkSize:
+    """A network's size holds the counts from which its memory and time are estimated."""
+
+    n_inputs: int
+    n_weights: int = 0
+    n_activations: int = 0  # The outputs of all modules, for one sample.
+    n_multiplications: int = 0  # For one sample.
 
 
-def size_of(build: Callable[[], nn.Module], width: int) -> Size:
-    size = Size()
+def measure_network(build_network: Callable[[], nn.Module], n_inputs: int) -> NetworkSize:
+    """Return the size of the network that `build_network()` gives, for rows of this width.
 
-    def count(layer: nn.Module, inputs: Any, output: Tensor) -> None:
-        size.values += output[0].numel()
+    It is built and run on PyTorch's "meta" device, where tensors have shapes but no values.
+    """
+    size = NetworkSize(n_inputs)
+
+    def count_layer(layer: nn.Module, inputs: Any, output: Tensor) -> None:
+        """Add one layer's work to the size. PyTorch calls this after the layer has run."""
+        n_outputs = output[0].numel()  # Of the first sample.
+        size.n_activations += n_outputs
         if isinstance(layer, nn.Linear | nn.Conv2d):
-            size.multiplications += output[0].numel() * layer.weight[0].numel()
+            weights_per_output = layer.weight[0].numel()
+            size.n_multiplications += n_outputs * weights_per_output
 
     with torch.device("meta"):
-        network = build()
+        network = build_network()
         for layer in network.modules():
-            layer.register_forward_hook(count)
-        network(torch.empty(2, width))
-    size.weights = sum(parameter.numel() for parameter in network.parameters())
+            layer.register_forward_hook(count_layer)
+        network(torch.empty(2, n_inputs))  # Batch normalisation needs two samples.
+    size.n_weights = sum(parameter.numel() for parameter in network.parameters())
     return size

@@ -1,79 +1,24 @@
 """The one loop that trains a network by gradient descent."""
 
 import math
-from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from classifiers.models.learned import Epoch
+from classifiers.models.neural.schedule import Schedule
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 
-_SMOOTHING = 0.05  # Of the labels. It keeps the validation loss in step with the accuracy.
-_DECAY = 0.02
-Samples = tuple[Tensor, Tensor]
+_LABEL_SMOOTHING = 0.05  # It keeps the validation loss in step with the accuracy.
+_WEIGHT_DECAY = 0.02
+_ADAM_BETA2 = 0.99
+_DIVERGED = 50  # Times the loss of a guess, which is log(n_classes).
+_EVALUATED_VALUES = 2**18  # The samples that are evaluated at a time have so many features in all.
 
-
-@dataclass(frozen=True)
-class Schedule:
-    optimiser: str
-    rate: float
-    momentum: float
-    epochs: int
-    batch: int
-    patience: int | None
-
-
-class Pool:
-    """Drawing is the slowest part of a step, so random values are drawn once, and each step takes
-    a run of them from a random place."""
-
-    def __init__(self, draw: Callable[[int], Tensor]) -> None:
-        self._draw, self._values = draw, torch.empty(0)
-
-    def like(self, x: Tensor) -> Tensor:
-        if len(self._values) < 4 * x.numel():
-            self._values = self._draw(8 * x.numel() + 2**16).to(x.dtype)
-        start = int(torch.randint(len(self._values) - x.numel(), (), device="cpu"))
-        return self._values[start : start + x.numel()].view_as(x)
-
-
-class PooledDropout(nn.Dropout):
-    """This dropout takes its masks from a `Pool`: the fast path of the DBN's fine-tuning.
-
-    See "Named fast paths" in docs/speed.md for what it gains.
-    """
-
-    def __init__(self, p: float) -> None:
-        super().__init__(p)
-        self._masks = Pool(lambda count: (torch.rand(count) >= p) / (1 - p))
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x * self._masks.like(x) if self.training and self.p and not x.is_meta else x
-
-
-def pace(
-    count: int, epochs: int, batch: int, rate: float, parts: int = 20, steps: int = 600
-) -> dict[str, Any]:
-    """Settings that suit 60,000 samples, adapted to `count`.
-
-    Few still make about `steps` steps, in `parts` batches an epoch.
-    """
-    if (more := (count / 60_000) ** 0.5) > 1.2:  # Many more need fewer passes, in larger steps.
-        epochs, batch = max(2, round(epochs / more)), min(4 * batch, 64 * round(batch * more / 64))
-    batch = min(max(count // parts, 16), batch)
-    enough = round(steps * batch / count)
-    return {"epochs": min(max(enough, epochs), 60), "batch": batch, "rate": rate}
-
-
-def batches(count: int, size: int) -> tuple[Tensor, ...]:
-    """Every row once, shuffled, in batches of nearly one size and never of one row."""
-    return torch.randperm(count).tensor_split(max(1, min(-(-count // size), count // 2)))
+Samples = tuple[Tensor, Tensor]  # X, of shape (n_samples, n_features), and the class numbers.
 
 
 def train(
@@ -82,68 +27,116 @@ def train(
     schedule: Schedule,
     validation: Samples | None = None,
 ) -> tuple[list[Epoch], int]:
-    """The rate rises and then falls to nothing. Samples in bfloat16 are computed in it.
+    """Train the network in place. Return each epoch's scores, and the number of the epoch kept.
 
-    With `validation` and patience, the best epoch's weights are kept. Returns each epoch's
-    scores, and the number of epochs that the weights stand for.
+    With patience, training stops early and the weights of the best epoch are put back; without
+    it, the last epoch is kept. Without `validation` nothing is scored: all epochs run, and an
+    empty list and 0 are returned.
     """
-    X, y = samples
-    optimiser = _optimiser(network, schedule)
+    optimiser = _new_optimiser(network, schedule)
     history: list[Epoch] = []
-    best, kept, weights = math.inf, 0, None
-    for epoch in progress.track(range(schedule.epochs)):
-        network.train()
-        loss_sum, hits, parts = torch.zeros(()), torch.zeros(()), batches(len(X), schedule.batch)
-        for step, index in enumerate(parts):
-            done = (epoch + (step + 0.5) / len(parts)) / schedule.epochs
-            optimiser.param_groups[0]["lr"] = schedule.rate * min(done / 0.15, (1 - done) / 0.85)
-            outputs, labels = _forward(network, X.index_select(0, index)), y[index]
-            loss = functional.cross_entropy(outputs, labels, label_smoothing=_SMOOTHING)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            loss_sum += loss.detach() * len(index)
-            hits += (outputs.argmax(1) == labels).sum()
-        mean_loss = float(loss_sum) / len(X)
-        if not mean_loss < 50 * math.log(outputs.shape[1]):
-            raise InputError(
-                f"Training diverged: in epoch {epoch + 1} the loss was {mean_loss:.3g}. Lower the "
-                f"learning rate from {schedule.rate:g}, or let the inputs be scaled.",
-                "parameters",
-            )
+    kept_epoch = 0
+    best_loss = math.inf
+    best_weights = None
+    for epoch in progress.track(range(1, schedule.epochs + 1)):
+        loss, accuracy = _train_epoch(network, optimiser, samples, schedule, epoch)
         if validation is None:
             continue
-        outputs, labels = evaluate(network, validation[0]), validation[1]
-        held_loss = float(functional.cross_entropy(outputs, labels, label_smoothing=_SMOOTHING))
-        held_accuracy = float((outputs.argmax(1) == labels).double().mean())
-        history.append(Epoch(mean_loss, float(hits) / len(X), held_loss, held_accuracy))
+        validation_loss, validation_accuracy = _loss_and_accuracy(network, validation)
+        history.append(Epoch(loss, accuracy, validation_loss, validation_accuracy))
         progress.publish(tuple(history))
-        if schedule.patience is None or held_loss < best:
-            best, kept = held_loss, epoch + 1
-            weights = schedule.patience and deepcopy(network.state_dict())
-        elif epoch + 1 - kept >= schedule.patience:
+
+        if schedule.patience is None:
+            kept_epoch = epoch
+        elif validation_loss < best_loss:
+            kept_epoch = epoch
+            best_loss = validation_loss
+            best_weights = deepcopy(network.state_dict())
+        elif epoch - kept_epoch >= schedule.patience:
             break
-    if weights:
-        network.load_state_dict(weights)
-    return history, kept
+    if best_weights is not None:
+        network.load_state_dict(best_weights)
+    return history, kept_epoch
+
+
+def _train_epoch(
+    network: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    samples: Samples,
+    schedule: Schedule,
+    epoch: int,
+) -> tuple[float, float]:
+    """Train on every sample once, and return the mean loss and the accuracy along the way.
+
+    `epoch` counts from 1. Raise InputError if the training has diverged.
+    """
+    X, y = samples
+    network.train()
+    # These stay tensors, so that a GPU is not waited for at every step.
+    loss_sum = torch.zeros(())
+    n_correct = torch.zeros(())
+    batches = shuffled_batches(len(X), schedule.batch)
+    for step, indices in enumerate(batches):
+        epochs_done = epoch - 1 + (step + 0.5) / len(batches)  # At the middle of this step.
+        optimiser.param_groups[0]["lr"] = schedule.rate_at(epochs_done / schedule.epochs)
+        scores = _forward(network, X.index_select(0, indices))
+        y_batch = y[indices]
+        loss = functional.cross_entropy(scores, y_batch, label_smoothing=_LABEL_SMOOTHING)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        loss_sum += loss.detach() * len(indices)
+        n_correct += (scores.argmax(1) == y_batch).sum()
+
+    mean_loss = float(loss_sum) / len(X)
+    n_classes = scores.shape[1]
+    if math.isnan(mean_loss) or mean_loss >= _DIVERGED * math.log(n_classes):
+        raise InputError(
+            f"Training diverged: in epoch {epoch} the loss was {mean_loss:.3g}. Lower the "
+            f"learning rate from {schedule.rate:g}, or let the inputs be scaled.",
+            "parameters",
+        )
+    return mean_loss, float(n_correct) / len(X)
+
+
+def _loss_and_accuracy(network: nn.Module, samples: Samples) -> tuple[float, float]:
+    """Return the network's mean loss and its accuracy on these samples."""
+    X, y = samples
+    scores = evaluate(network, X)
+    loss = functional.cross_entropy(scores, y, label_smoothing=_LABEL_SMOOTHING)
+    accuracy = (scores.argmax(1) == y).double().mean()
+    return float(loss), float(accuracy)
+
+
+def shuffled_batches(n_samples: int, batch_size: int) -> tuple[Tensor, ...]:
+    """Return every sample's index once, shuffled, in batches of nearly one size.
+
+    A sample is never left alone in a batch, where batch normalisation could fail.
+    """
+    n_batches = min(math.ceil(n_samples / batch_size), n_samples // 2)
+    return torch.randperm(n_samples).tensor_split(max(1, n_batches))
 
 
 @torch.no_grad()
 def evaluate(network: nn.Module, X: Tensor) -> Tensor:
+    """Put the network in evaluation mode, and return its scores, of shape (len(X), n_classes)."""
     network.eval()
-    return torch.cat([_forward(network, part) for part in X.split(max(1, 2**18 // X.shape[1]))])
+    block_rows = max(1, _EVALUATED_VALUES // X.shape[1])
+    return torch.cat([_forward(network, block) for block in X.split(block_rows)])
 
 
-def _forward(network: nn.Module, x: Tensor) -> Tensor:
-    if x.dtype != torch.bfloat16:
-        return network(x)
-    with torch.autocast(x.device.type, torch.bfloat16):
-        return network(x).float()
+def _forward(network: nn.Module, X: Tensor) -> Tensor:
+    """Return the network's scores. Samples in bfloat16 are computed in it, and give float32."""
+    if X.dtype != torch.bfloat16:
+        return network(X)
+    with torch.autocast(X.device.type, torch.bfloat16):
+        return network(X).float()
 
 
-def _optimiser(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+def _new_optimiser(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+    """Return the schedule's optimiser. Its learning rate is set at each step."""
     parameters = network.parameters()
     if schedule.optimiser == "sgd":
         return torch.optim.SGD(parameters, momentum=schedule.momentum, fused=True)
-    betas = (schedule.momentum, 0.99)
-    return torch.optim.AdamW(parameters, betas=betas, weight_decay=_DECAY, fused=True)
+    betas = (schedule.momentum, _ADAM_BETA2)
+    return torch.optim.AdamW(parameters, betas=betas, weight_decay=_WEIGHT_DECAY, fused=True)
