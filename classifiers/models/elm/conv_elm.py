@@ -1,7 +1,7 @@
 """A convolutional extreme learning machine, after McDonnell and Vladusich (2015)."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -9,12 +9,19 @@ from sklearn.utils import Tags
 from torch import Tensor
 from torch.nn import functional
 
-from classifiers.data.rows import Index, Rows, sample_index
+from classifiers.data.rows import Index, Rows
 from classifiers.execution import costs
 from classifiers.execution.device import array, tensor
 from classifiers.linalg.features import Features
 from classifiers.linalg.products import affine, bfloat16_is_fast, readout_precision
-from classifiers.models.base import MOST_UNITS
+from classifiers.models.elm import conv_parameters
+from classifiers.models.elm.augmentation import (
+    ORIGINAL,
+    AugmentedRows,
+    Variant,
+    augment,
+    list_variants,
+)
 from classifiers.models.elm.base import automatic_units
 from classifiers.models.elm.conv_features import (
     deskew,
@@ -23,15 +30,15 @@ from classifiers.models.elm.conv_features import (
     learn_filters,
     pooled_responses,
     pooled_responses_to_onnx,
-    window_corners,
+    window_starts,
 )
+from classifiers.models.elm.filter_maps import filtering_batches, map_sides
 from classifiers.models.elm.readout import BaseRidgeReadout, TrainingFeatures
 from classifiers.models.image_input import (
     BaseImageClassifier,
     as_images,
     as_images_to_onnx,
     filter_images,
-    full_shape,
 )
 from classifiers.models.layers import Layer, normal
 from classifiers.models.learned import Learned
@@ -39,19 +46,27 @@ from classifiers.models.registry import Preset
 from classifiers.preprocessing.pca import ROUGH_FROM, principal_axes
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters
-from classifiers.utils.parameters import Param
 
 if TYPE_CHECKING:
     from classifiers.utils.onnx_graph import Value
 
-_PCA_ROWS = 5000
-_SHIFTS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
+_MOST_PCA_ROWS = 5000
+_PCA_ROWS_PER_COMPONENT = 30
+_FILTER_ROWS = 2000  # The images that patches are taken from.
+_LEAST_VARIANCE_SHARE = 1e-12  # Of the first component's, so that none is divided by zero.
+_LEAST_LENGTH = 1e-12  # Of a row that is scaled to unit length, for the same reason.
+_MOST_BLOCK_ROWS = 1024  # These two limit the pooled responses that are held at a time.
+_MOST_BLOCK_ENTRIES = 2**22
+_POOLING_WORK = 50  # What rectifying and pooling one response costs, in multiplications.
 
 
-def _count(
-    label: str, help: str, low: int, high: int, advanced: bool = False, search: tuple[int, ...] = ()
-) -> Param:
-    return Param(label, help, bounds=(low, high), advanced=advanced, search=search)
+class _Plan(NamedTuple):
+    """A plan is what a fit will build, as far as the size of the data tells."""
+
+    n_rows: int  # The images with their copies, at most.
+    n_units: int
+    n_pooled: int  # The pooled responses of one image, with its regions.
+    precision: str
 
 
 @document_parameters
@@ -60,7 +75,7 @@ class ConvELMClassifier(BaseImageClassifier, BaseRidgeReadout):
     """The convolutional ELM puts an ELM on the pooled responses of filters that it learns.
 
     The filters come from k-means on patches. PCA reduces the responses for a random layer of
-    squared ReLUs.
+    squared ReLUs. Ridge regression from that layer to the classes gives the output weights.
 
     Parameters
     ----------
@@ -117,220 +132,211 @@ class ConvELMClassifier(BaseImageClassifier, BaseRidgeReadout):
     }
     to_shrink: ClassVar = "Use fewer hidden units or filters, or a larger stride."
 
-    hidden: Annotated[
-        int | str,
-        Param(
-            "Hidden units",
-            "The number of random units after the PCA. 'auto' takes 1,500 to 5,000, by the number "
-            "of samples.",
-            words=("auto",),
-            bounds=(1, MOST_UNITS),
-            search=(500, 8000),
-        ),
-    ] = "auto"
+    hidden: conv_parameters.Hidden = "auto"
     _: KW_ONLY
-    filters: Annotated[
-        int,
-        _count(
-            "Filters",
-            "The number of filters that are learned from small patches of the images.",
-            1,
-            4096,
-            search=(6, 48),
-        ),
-    ] = 16
-    components: Annotated[
-        int,
-        _count(
-            "Components",
-            "The most principal components that are kept of the filters' responses.",
-            1,
-            100_000,
-            search=(50, 400),
-        ),
-    ] = 200
-    deskew: Annotated[
-        str,
-        Param(
-            "Deskew",
-            "Centre each image and undo its slant. It gains most when bright shapes lie at varying "
-            "places on black, gains a little on handwriting, and loses a little when the images "
-            "are aligned already. 'auto' does it whenever the images are mostly black.",
-            words=("auto", "yes", "no"),
-        ),
-    ] = "auto"
-    filter_size: Annotated[
-        int,
-        _count("Filter size", "The side of each filter, in pixels.", 1, 63, True, search=(3, 9)),
-    ] = 7
-    pooling: Annotated[
-        int,
-        _count(
-            "Pooling",
-            "The side, in pixels, of the window in which a filter's responses are merged.",
-            1,
-            1000,
-            True,
-            search=(2, 10),
-        ),
-    ] = 8
-    stride: Annotated[
-        int, _count("Stride", "The distance in pixels between pooling windows.", 1, 1000, True)
-    ] = 4
-    shifts: Annotated[
-        int,
-        _count(
-            "Shifts",
-            "Also train on this many copies of each image, each moved by one pixel.",
-            0,
-            8,
-            True,
-        ),
-    ] = 0
-    mirror: Annotated[
-        str,
-        Param(
-            "Mirror",
-            "Also train on each image's mirror image. Leave it off for letters and digits.",
-            words=("no", "yes"),
-            advanced=True,
-        ),
-    ] = "no"
+    filters: conv_parameters.Filters = 16
+    components: conv_parameters.Components = 200
+    deskew: conv_parameters.Deskew = "auto"
+    filter_size: conv_parameters.FilterSize = 7
+    pooling: conv_parameters.Pooling = 8
+    stride: conv_parameters.Stride = 4
+    shifts: conv_parameters.Shifts = 0
+    mirror: conv_parameters.Mirror = "no"
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = True  # Its filters ignore brightness, and so half of 1×2.
+        # Its filters ignore brightness, which is half of what a 1×2 image holds.
+        tags.classifier_tags.poor_score = True
         return tags
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        count, units, pooled, precision = self._plan(rows)
-        sample = min(len(rows), _PCA_ROWS)
-        finding = costs.rough_pca_memory(sample, pooled)
-        solving = costs.ridge_memory(count, units, self.components, n_classes, precision)
-        solving += costs.conv_layer_memory(count, rows.width, units * self.components)
-        return max(finding, solving)
+        """Return about how many bytes a fit takes: those of the PCA or the readout, if more."""
+        n_rows, n_units, n_pooled, precision = self._plan(rows)
+        pca = costs.rough_pca_memory(min(len(rows), _MOST_PCA_ROWS), n_pooled)
+        solving = costs.ridge_memory(n_rows, n_units, self.components, n_classes, precision)
+        solving += costs.conv_layer_memory(n_rows, rows.width, n_units * self.components)
+        return max(pca, solving)
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
-        count, units, pooled, precision = self._plan(rows)
-        sample = min(len(rows), _PCA_ROWS, 30 * self.components)
-        each = 2 * self.filters * rows.width * (self.filter_size**2 + 50) + pooled * self.components
-        finding = costs.product_seconds(sample * each, "float32")
-        finding += costs.rough_pca_seconds(sample, pooled, ROUGH_FROM)
-        row_work = each + units * self.components
-        solving = costs.ridge_seconds(count, units, row_work, n_classes, precision)
-        return self._scaling_seconds(rows) + finding + solving
+        """Return about how long it takes to scale, fit the PCA and solve the readout."""
+        n_rows, n_units, n_pooled, precision = self._plan(rows)
+        n_responses = 2 * self.filters * rows.width  # Of one image, to both signs of each filter.
+        filtering_work = n_responses * (self.filter_size**2 + _POOLING_WORK)
+        reducing_work = filtering_work + n_pooled * self.components
+        n_pca_rows = min(len(rows), self._most_pca_rows())
+        pca = costs.product_seconds(n_pca_rows * reducing_work, "float32")
+        pca += costs.rough_pca_seconds(n_pca_rows, n_pooled, ROUGH_FROM)
+        row_work = reducing_work + n_units * self.components
+        solving = costs.ridge_seconds(n_rows, n_units, row_work, n_classes, precision)
+        return self._scaling_seconds(rows) + pca + solving
 
     def learned(self, shown: Rows) -> Learned:
+        """Return the first of the whole image's filters, as images."""
         return Learned(filter_images(self.filters_[0]))
 
-    def _copies(self) -> list[tuple[int, int, bool]]:
-        """The shift and mirroring of each further copy of an image."""
-        mirrors = (False, True)[: 1 + (self.mirror == "yes")]
-        return [(*s, m) for m in mirrors for s in ((0, 0), *_SHIFTS[: self.shifts])][1:]
+    def _variants(self) -> list[Variant]:
+        """Return the variants of an image that are trained on, the original first."""
+        return list_variants(self.shifts, mirror=self.mirror == "yes")
 
-    def _plan(self, rows: Rows) -> tuple[int, int, int, str]:
-        """The numbers of rows with their copies, of units and of pooled values, and the kernel."""
-        given, pooled = self.checked_parameters(), 0
-        count = len(rows) * (1 + len(self._copies()))
-        units = automatic_units(len(rows)) if self.hidden == "auto" else given["hidden"]
+    def _most_pca_rows(self) -> int:
+        """Return how many images are enough to fit the PCA on."""
+        return min(_MOST_PCA_ROWS, _PCA_ROWS_PER_COMPONENT * self.components)
+
+    def _plan(self, rows: Rows) -> _Plan:
+        """Return the sizes and the precision that a fit on these rows would use."""
+        hidden = self.checked_parameters()["hidden"]
+        n_units = automatic_units(len(rows)) if hidden == "auto" else hidden
+        n_rows = len(rows) * len(self._variants())
+        n_maps = 2 * self.filters  # One for each sign.
+        n_pooled = 0
         for view in rows.layout:
-            sides = (max(side - self.filter_size, 0) + 1 for side in full_shape(view.shape)[:2])
-            down, across = (len(window_corners(side, self.pooling, self.stride)) for side in sides)
-            pooled += 2 * self.filters * down * across
-        each = 2 * self.filters * rows.width * self.filter_size**2 + units * self.components
-        return count, units, pooled, readout_precision(self.precision, count, units, each)
+            height, width = map_sides(view.shape, self.filter_size)
+            n_down = len(window_starts(height, self.pooling, self.stride))
+            n_across = len(window_starts(width, self.pooling, self.stride))
+            n_pooled += n_maps * n_down * n_across
+        row_work = n_maps * rows.width * self.filter_size**2 + n_units * self.components
+        precision = readout_precision(self.precision, n_rows, n_units, row_work)
+        return _Plan(n_rows, n_units, n_pooled, precision)
 
     def _build_features(
         self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator
     ) -> TrainingFeatures:
-        chosen, self.shapes_ = self.parameters_, [view.shape for view in rows.layout]
-        _, chosen["hidden"], _, precision = self._plan(rows)
-        scaled = self._fit_scaler(rows, y_true, precision, rng)
-        coarse = precision == "int8" and bfloat16_is_fast()
-        sample = tensor(scaled.sample(min(_PCA_ROWS, 30 * self.components), rng).take(slice(None)))
-        if chosen["deskew"] == "auto":
-            has_strokes = rows.layout[0].is_image and is_mostly_black(sample)
-            chosen["deskew"] = "yes" if has_strokes else "no"
-        with progress.stage("Learning the filters", 0.04):
+        """Fit the scaler, filters and PCA, draw the random layer, and return the training H."""
+        plan = self._plan(rows)
+        self.parameters_["hidden"] = plan.n_units
+        self.shapes_ = [view.shape for view in rows.layout]
+        scaled = self._fit_scaler(rows, y_true, plan.precision, rng)
+        # Where H is rounded to int8 anyway, the filters may run in bfloat16.
+        in_bfloat16 = plan.precision == "int8" and bfloat16_is_fast()
+        X_sample = tensor(scaled.sample(self._most_pca_rows(), rng).take(slice(None)))
+
+        if self.parameters_["deskew"] == "auto":
+            has_strokes = rows.layout[0].is_image and is_mostly_black(X_sample)
+            self.parameters_["deskew"] = "yes" if has_strokes else "no"
+        with progress.stage("Learning the filters", share=0.04):
             self.filters_ = [
-                array(learn_filters(view, self.filters, self.filter_size, rng))
-                for view in self._views(sample[:2000])
+                array(learn_filters(images, self.filters, self.filter_size, rng))
+                for images in self._views(X_sample[:_FILTER_ROWS])
             ]
-        with progress.stage("Finding the principal components", 0.12):
-            pooled = torch.cat([self._pooled(part, None, coarse) for part in self._pieces(sample)])
-            features = Features(len(pooled), pooled.shape[1], pooled.__getitem__)
-            mean, axes, variances = principal_axes(features, self.components, rough=True)
-        # The fourth root of each singular value evens the components out, but only part way.
-        strength = variances[: len(axes)].clamp(min=1e-12 * float(variances[0]) or 1.0) ** 0.125
-        axes = axes / strength[:, None]
-        self.reduction_ = Layer(array(axes).astype(self.dtype_), array(-axes @ mean), None)
-        weights = array(normal(rng, chosen["hidden"], len(axes))).astype(self.dtype_)
-        self.layer_ = Layer(weights, np.zeros(len(weights)), "squared-relu")
-        # Left-out scores are honest only for images whose copies are not trained on either.
-        copies, everything = self._copies(), np.arange(len(rows))
-        loo_rows = sample_index(len(rows), min(1000, len(rows) // 5 + 1), rng) if copies else None
-        copied = np.setdiff1d(everything, [] if loo_rows is None else loo_rows)
-        source = np.concatenate([everything, *[copied] * len(copies)])
-        copy = np.repeat(range(1 + len(copies)), [len(rows), *[len(copied)] * len(copies)])
+        with progress.stage("Finding the principal components", share=0.12):
+            pooled = self._pooled(X_sample, ORIGINAL, in_bfloat16=in_bfloat16)
+            self.reduction_ = self._fit_reduction(pooled)
+        n_components = len(self.reduction_.weights)
+        weights = array(normal(rng, plan.n_units, n_components)).astype(self.dtype_)
+        self.layer_ = Layer(weights, np.zeros(plan.n_units), "squared-relu")
 
-        def inputs(part: Index) -> Tensor:
-            x, kinds = tensor(scaled.take(source[part])), copy[part]
-            # Rows come in order, so each kind of copy is one run of them.
-            runs = zip([None, *copies], x.split(np.bincount(kinds).tolist()), strict=False)
-            return torch.cat(
-                [self._reduced(run, change, coarse) for change, run in runs if len(run)]
-            )
-
-        features = Features(len(source), len(weights), inputs, self.layer_)
+        augmented = augment(len(rows), len(self._variants()), rng)
         return TrainingFeatures(
-            features, y_true[source], rows.subset(source).groups, precision, rng, loo_rows
+            features=self._augmented_features(scaled, augmented, in_bfloat16=in_bfloat16),
+            y_true=y_true[augmented.image_indices],
+            groups=rows.subset(augmented.image_indices).groups,
+            precision=plan.precision,
+            rng=rng,
+            loo_rows=augmented.loo_rows,
         )
 
+    def _fit_reduction(self, pooled: Tensor) -> Layer:
+        """Return PCA as a linear layer, fitted on pooled responses (n_samples, n_pooled).
+
+        Each component is divided by the eighth root of its variance, which is in proportion to the
+        fourth root of its singular value. That evens the components out, but only part way.
+        """
+        n_samples, n_pooled = pooled.shape
+        features = Features(n_samples, n_pooled, lambda index: pooled[index])
+        mean, axes, variances = principal_axes(features, self.components, rough=True)
+        least_variance = _LEAST_VARIANCE_SHARE * float(variances[0])
+        if least_variance == 0:  # All images respond alike.
+            least_variance = 1.0
+        divisors = variances[: len(axes)].clamp(min=least_variance) ** (1 / 8)
+        weights = axes / divisors[:, None]
+        bias = -weights @ mean
+        return Layer(array(weights).astype(self.dtype_), array(bias), activation=None)
+
+    def _augmented_features(
+        self, scaled: Rows, augmented: AugmentedRows, *, in_bfloat16: bool
+    ) -> Features:
+        """Return H for the scaled training images and their copies, which are made on demand."""
+        variants = self._variants()
+
+        def reduced_rows(index: Index) -> Tensor:
+            X = tensor(scaled.take(augmented.image_indices[index]))
+            # Rows are asked for in order, so those of each variant form one run.
+            run_lengths = np.bincount(augmented.variant_indices[index], minlength=len(variants))
+            runs = X.split(run_lengths.tolist())
+            reduced_runs = [
+                self._reduced(run, variant, in_bfloat16=in_bfloat16)
+                for run, variant in zip(runs, variants, strict=True)
+                if len(run) > 0
+            ]
+            return torch.cat(reduced_runs)
+
+        n_rows = len(augmented.image_indices)
+        return Features(n_rows, len(self.layer_.bias), reduced_rows, self.layer_)
+
     def _features(self, rows: Rows) -> Features:
+        """Return H for raw rows: the random layer's output for their reduced responses."""
         scaled = self._scaled(rows)
 
-        def inputs(part: Index) -> Tensor:
-            return self._reduced(tensor(scaled.take(part)), None, False)
+        def reduced_rows(index: Index) -> Tensor:
+            return self._reduced(tensor(scaled.take(index)), ORIGINAL, in_bfloat16=False)
 
-        return Features(len(rows), len(self.layer_.bias), inputs, self.layer_)
+        return Features(len(rows), len(self.layer_.bias), reduced_rows, self.layer_)
+
+    def _views(self, X: Tensor) -> list[Tensor]:
+        """Return the image and then each region of the rows X, as (n_samples, C, H, W).
+
+        The image is deskewed if that was chosen. Its regions never are.
+        """
+        views = as_images(X, self.shapes_)
+        if self.parameters_["deskew"] == "yes":
+            views[0] = deskew(views[0])
+        return views
+
+    def _pooled(self, X: Tensor, variant: Variant, *, in_bfloat16: bool) -> Tensor:
+        """Return the filters' pooled responses to one variant of the scaled rows X.
+
+        The result is (n_samples, n_pooled), with the image's first and then each region's.
+        """
+        pooled_batches = []
+        for batch in filtering_batches(X, self.filters):
+            pooled_views = []
+            for view, filters in zip(self._views(batch), self.filters_, strict=True):
+                images = variant.apply(view)
+                if in_bfloat16:
+                    images = images.bfloat16()
+                responses = pooled_responses(images, tensor(filters), self.pooling, self.stride)
+                pooled_views.append(responses)
+            pooled_batches.append(torch.cat(pooled_views, dim=1))
+        return torch.cat(pooled_batches)
+
+    def _reduced(self, X: Tensor, variant: Variant, *, in_bfloat16: bool) -> Tensor:
+        """Return the random layer's inputs, for one variant of the scaled rows X.
+
+        They are the principal components of the pooled responses, of shape
+        (n_samples, n_components), with each row scaled to unit length.
+        """
+        weights = tensor(self.reduction_.weights)
+        bias = tensor(self.reduction_.bias)
+        n_pooled = weights.shape[1]
+        block_rows = max(1, min(_MOST_BLOCK_ROWS, _MOST_BLOCK_ENTRIES // n_pooled))
+        reduced_blocks = []
+        for block in X.split(block_rows):
+            pooled = self._pooled(block, variant, in_bfloat16=in_bfloat16)
+            components = affine(pooled, weights, bias)
+            reduced_blocks.append(functional.normalize(components, dim=1, eps=_LEAST_LENGTH))
+        return torch.cat(reduced_blocks)
 
     def scores_to_onnx(self, x: "Value") -> "Value":
-        """Return the class scores as ONNX."""
+        """Return the class scores of the raw rows `x` as ONNX, by the steps of `_features`."""
         views = as_images_to_onnx(self.scaler_.to_onnx(x), self.shapes_)
         if self.parameters_["deskew"] == "yes":
             images, sides = views[0]
-            views[0] = deskew_to_onnx(images, *sides), sides
+            views[0] = (deskew_to_onnx(images, *sides), sides)
         pooled = [
             pooled_responses_to_onnx(images, sides, filters, self.pooling, self.stride)
             for (images, sides), filters in zip(views, self.filters_, strict=True)
         ]
-        reduced = self.reduction_.to_onnx(pooled[0].concat(*pooled[1:]))
-        lengths = (reduced * reduced).reduce("Sum").op("Sqrt").op("Max", 1e-12)
-        return self.layer_.to_onnx(reduced / lengths) @ self.coef_ + self.intercept_
-
-    def _pieces(self, x: Tensor) -> tuple[Tensor, ...]:
-        return x.split(max(1, 2**21 // (self.filters * x.shape[1])))
-
-    def _views(self, x: Tensor) -> list[Tensor]:
-        views = as_images(x, self.shapes_)
-        return [deskew(views[0]), *views[1:]] if self.parameters_["deskew"] == "yes" else views
-
-    def _pooled(self, x: Tensor, change: tuple[int, int, bool] | None, coarse: bool) -> Tensor:
-        parts = []
-        for view, filters in zip(self._views(x), self.filters_, strict=True):
-            if change:
-                down, across, mirrored = change
-                padded = functional.pad(
-                    view.flip(3) if mirrored else view, (1, 1, 1, 1), "replicate"
-                )
-                view = padded[..., 1 + down :, 1 + across :][..., : view.shape[2], : view.shape[3]]
-            view = view.bfloat16() if coarse else view
-            parts.append(pooled_responses(view, tensor(filters), self.pooling, self.stride))
-        return torch.cat(parts, 1)
-
-    def _reduced(self, x: Tensor, change: tuple[int, int, bool] | None, coarse: bool) -> Tensor:
-        weights, bias, out = tensor(self.reduction_.weights), tensor(self.reduction_.bias), []
-        for block in x.split(max(1, min(1024, 2**22 // weights.shape[1]))):
-            pooled = torch.cat([self._pooled(part, change, coarse) for part in self._pieces(block)])
-            out.append(functional.normalize(affine(pooled, weights, bias), dim=1))
-        return torch.cat(out)
+        components = self.reduction_.to_onnx(pooled[0].concat(*pooled[1:]))
+        lengths = (components * components).reduce("Sum").op("Sqrt").op("Max", _LEAST_LENGTH)
+        H = self.layer_.to_onnx(components / lengths)
+        return H @ self.coef_ + self.intercept_

@@ -13,11 +13,16 @@ from classifiers.models.registry import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 
+_SPREAD_ROWS = 2000  # Enough to measure the inputs' mean and spread on.
+
 
 @document_parameters
 @dataclass(eq=False, repr=False)
 class ELMClassifier(BaseELM):
     """The extreme learning machine has one random layer, and solves for its output weights.
+
+    The hidden layer is H = activation(XWᵀ + b), with W and b drawn at random and never trained.
+    Ridge regression from H to the classes then gives the output weights.
 
     Attributes
     ----------
@@ -88,10 +93,16 @@ class ELMClassifier(BaseELM):
         ),
     ] = 1.0
 
-    def _widths(self, hidden: Any, count: int) -> tuple[int, ...]:
-        return (automatic_units(count) if hidden == "auto" else hidden,)
+    def _hidden_widths(self, hidden: Any, n_samples: int) -> tuple[int, ...]:
+        """Return the number of units in the one hidden layer, as a tuple."""
+        n_units = automatic_units(n_samples) if hidden == "auto" else hidden
+        return (n_units,)
 
-    def _build(self, scaled: Rows, widths: tuple[int, ...], rng: np.random.Generator) -> None:
-        self.parameters_["hidden"] = widths[0]
-        sample = scaled.sample(2000, rng).take(slice(None))
-        self.layers_ = [random_layer(sample, widths[0], self.activation, self.gain, rng)]
+    def _build_layers(
+        self, scaled: Rows, hidden_widths: tuple[int, ...], rng: np.random.Generator
+    ) -> None:
+        """Draw the one random layer, with its weights sized to a sample of the training set."""
+        (n_units,) = hidden_widths
+        self.parameters_["hidden"] = n_units
+        X_sample = scaled.sample(_SPREAD_ROWS, rng).take(slice(None))
+        self.layers_.append(random_layer(X_sample, n_units, self.activation, self.gain, rng))

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from math import ceil, prod
+from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -16,10 +17,12 @@ from classifiers.execution.device import array, tensor
 from classifiers.linalg.features import Features
 from classifiers.linalg.primal_dual import FLOAT32_DUAL_RIDGE
 from classifiers.linalg.products import readout_precision
-from classifiers.models.elm.autoencoder import orthonormal
+from classifiers.models.elm.filter_maps import filtering_batches, map_sides
+from classifiers.models.elm.random_weights import orthonormal_weights
 from classifiers.models.elm.readout import BaseRidgeReadout, TrainingFeatures
 from classifiers.models.image_input import (
     BaseImageClassifier,
+    Sides,
     as_images,
     as_images_to_onnx,
     convolved_sides,
@@ -36,15 +39,30 @@ from classifiers.utils.parameters import Param
 if TYPE_CHECKING:
     from classifiers.utils.onnx_graph import Value
 
-_SOLVED_SIZE = 4000  # The automatic stride keeps the system this small,
-_HELD_VALUES = 2**25  # or, with fewer samples than that, all their features this few.
-_STRONG_DIRECTIONS = 500  # That its features usually have; see `linalg.quantizer`.
+_QUICK_SYSTEM_SIZE = 4000  # The most equations that are quick to solve.
+_MOST_HELD_ENTRIES = 2**25  # Of H, when there are so few samples that all of it is held.
+# How many directions of H usually dwarf the rest. They must be kept out of int8 products, which
+# takes time: see `linalg.quantizer`.
+_N_STRONG_DIRECTIONS = 500
+_POOLING_WORK = 10  # What squaring and pooling one response costs, in multiplications.
+
+
+class _Plan(NamedTuple):
+    """A plan is what a fit will build, as far as the size of the data tells."""
+
+    stride: int
+    n_features: int  # The columns of H.
+    precision: str
 
 
 @document_parameters
 @dataclass(eq=False, repr=False, kw_only=True)
 class ELMLRFClassifier(BaseImageClassifier, BaseRidgeReadout):
     """The ELM with local receptive fields pools the responses of random orthogonal filters.
+
+    Each filter is convolved with the image to give a map, with no activation. A feature is the
+    root of the sum of squares in one window of one map. Ridge regression from those features to
+    the classes gives the output weights.
 
     Parameters
     ----------
@@ -128,93 +146,147 @@ class ELMLRFClassifier(BaseImageClassifier, BaseRidgeReadout):
         return tags
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        _, width, precision = self._plan(rows)
-        return costs.ridge_memory(len(rows), width, width, n_classes, precision)
+        """Return about how many bytes a fit takes, which are those of the readout."""
+        _, n_features, precision = self._plan(rows)
+        n_inputs = n_features  # No layer lies between the pooled responses and the readout.
+        return costs.ridge_memory(len(rows), n_features, n_inputs, n_classes, precision)
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
-        _, width, precision = self._plan(rows)
-        each = self.maps * rows.width * (self.filter_size**2 + 10)
-        n_strong = _STRONG_DIRECTIONS if precision == "int8" else 0
-        solving = costs.ridge_seconds(len(rows), width, each, n_classes, precision, n_strong)
+        """Return about how long it takes to scale, filter, pool and solve the readout."""
+        _, n_features, precision = self._plan(rows)
+        row_work = self.maps * rows.width * (self.filter_size**2 + _POOLING_WORK)
+        n_strong = _N_STRONG_DIRECTIONS if precision == "int8" else 0
+        solving = costs.ridge_seconds(
+            len(rows), n_features, row_work, n_classes, precision, n_strong
+        )
         return self._scaling_seconds(rows) + solving
 
     def learned(self, shown: Rows) -> Learned:
+        """Return the first of the whole image's filters, as images."""
         return Learned(filter_images(self.filters_[0]))
 
-    def _sides(self, shape: tuple[int, ...]) -> list[tuple[int, int]]:
-        """The filter's and the map's length, down and across."""
-        sides = full_shape(shape)[:2]
-        return [(min(self.filter_size, s), max(s - self.filter_size, 0) + 1) for s in sides]
-
-    def _plan(self, rows: Rows) -> tuple[int, int, str]:
-        """The stride, the number of features, and the kernel."""
-        given: dict[str, Any] = self.checked_parameters()
-        maps = [[length for _, length in self._sides(view.shape)] for view in rows.layout]
-
-        def width(stride: int) -> int:
-            return self.maps * sum(
-                -(-down // stride) * -(-across // stride) for down, across in maps
-            )
-
-        stride = given["stride"]
+    def _plan(self, rows: Rows) -> _Plan:
+        """Return the stride, number of features and precision of a fit on these rows."""
+        stride = self.checked_parameters()["stride"]
+        sides_by_view = [map_sides(view.shape, self.filter_size) for view in rows.layout]
         if stride == "auto":
-            most = max(_SOLVED_SIZE, _HELD_VALUES // len(rows) * (len(rows) < _SOLVED_SIZE))
-            longest = max(map(max, maps))
-            stride = next((s for s in range(1, longest) if width(s) <= most), longest)
-        each = self.maps * rows.width * self.filter_size**2
-        precision = readout_precision(self.precision, len(rows), width(stride), each)
-        # These features need no frame in float32, which at this width outweighs int8's speed.
-        plain = self.precision == "auto" and precision == "int8" and width(stride) <= _SOLVED_SIZE
-        return stride, width(stride), "float32" if plain else precision
+            stride = self._automatic_stride(len(rows), sides_by_view)
+        n_features = self._n_features(sides_by_view, stride)
+        row_work = self.maps * rows.width * self.filter_size**2
+        precision = readout_precision(self.precision, len(rows), n_features, row_work)
+        if self.precision == "auto" and precision == "int8" and n_features <= _QUICK_SYSTEM_SIZE:
+            # In float32 these features need no strong directions taken out, which at this width
+            # outweighs int8's speed.
+            precision = "float32"
+        return _Plan(stride, n_features, precision)
+
+    def _n_features(self, sides_by_view: list[Sides], stride: int) -> int:
+        """Return the number of pooling windows in all maps of the image and its regions."""
+        n_windows = sum(
+            ceil(height / stride) * ceil(width / stride) for height, width in sides_by_view
+        )
+        return self.maps * n_windows
+
+    def _automatic_stride(self, n_samples: int, sides_by_view: list[Sides]) -> int:
+        """Return the smallest stride that is quick to train, for maps with these sides.
+
+        The readout solves min(n_samples, n_features) equations. With few samples that is quick at
+        any stride, and only the memory for H limits the number of features.
+        """
+        if n_samples < _QUICK_SYSTEM_SIZE:
+            most_features = _MOST_HELD_ENTRIES // n_samples
+        else:
+            most_features = _QUICK_SYSTEM_SIZE
+        longest_side = max(max(sides) for sides in sides_by_view)
+        for stride in range(1, longest_side):
+            if self._n_features(sides_by_view, stride) <= most_features:
+                return stride
+        return longest_side  # One window a map, which is the fewest there can be.
 
     def _build_features(
         self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator
     ) -> TrainingFeatures:
-        self.parameters_["stride"], _, precision = self._plan(rows)
-        self._fit_scaler(rows, y_true, precision, rng)
-        self.shapes_, self.filters_ = [view.shape for view in rows.layout], []
-        for shape in self.shapes_:
-            size = (full_shape(shape)[2], *(length for length, _ in self._sides(shape)))
-            filters = orthonormal(self.maps, int(np.prod(size)), rng).reshape(-1, *size)
-            self.filters_.append(array(filters).astype(self.dtype_))
-        return TrainingFeatures(self._features(rows), y_true, rows.groups, precision, rng)
+        """Fit the scaler, draw filters for the image and each region, and return H."""
+        plan = self._plan(rows)
+        self.parameters_["stride"] = plan.stride
+        self._fit_scaler(rows, y_true, plan.precision, rng)
+        self.shapes_ = [view.shape for view in rows.layout]
+        self.filters_ = [self._draw_filters(shape, rng) for shape in self.shapes_]
+        return TrainingFeatures(self._features(rows), y_true, rows.groups, plan.precision, rng)
+
+    def _draw_filters(self, view_shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+        """Return orthogonalised random filters, of shape (n_maps, n_channels, height, width).
+
+        Each side is `filter_size`, or that of the image or region if it is shorter.
+        """
+        height, width, n_channels = full_shape(view_shape)
+        filter_shape = (n_channels, min(self.filter_size, height), min(self.filter_size, width))
+        weights = orthonormal_weights(self.maps, prod(filter_shape), rng)
+        return array(weights.reshape(self.maps, *filter_shape)).astype(self.dtype_)
 
     def _least_ridge(self, features: Features, precision: str) -> float:
-        dual = precision != "float64" and features.count <= features.width
-        return FLOAT32_DUAL_RIDGE * (dual and self.C is None)  # A literal C has no floor.
+        """Return the smallest ridge that the automatic search may choose.
+
+        With no more samples than features, the readout solves the dual form, with HHᵀ. A floor
+        under the ridge lets it compute that in float32. A C that is given has no floor.
+        """
+        is_dual = features.count <= features.width
+        if is_dual and precision != "float64" and self.C is None:
+            return FLOAT32_DUAL_RIDGE
+        return 0.0
 
     def _features(self, rows: Rows) -> Features:
+        """Return H for raw rows: the pooled responses of the filters."""
         scaled = self._scaled(rows)
 
-        def inputs(part: Index) -> Tensor:
-            pieces = tensor(scaled.take(part)).split(max(1, 2**21 // (self.maps * rows.width)))
-            return torch.cat([self._pooled(piece) for piece in pieces])
+        def pooled_rows(index: Index) -> Tensor:
+            batches = filtering_batches(tensor(scaled.take(index)), self.maps)
+            return torch.cat([self._pooled(batch) for batch in batches])
 
-        return Features(len(rows), inputs(slice(1)).shape[1], inputs)
+        n_features = pooled_rows(slice(1)).shape[1]
+        return Features(len(rows), n_features, pooled_rows)
 
-    def corners(self, sides: Sequence[int]) -> list[list[int]]:
-        """Where the pooling windows start, down and across a map."""
+    @property
+    def _window_size(self) -> int:
+        """The side of a pooling window, which reaches `pooling` pixels each way from its centre."""
+        return 2 * self.pooling + 1
+
+    def _window_corners(self, sides: Sequence[int]) -> list[list[int]]:
+        """Return where the pooling windows start, down and across a map with these two sides.
+
+        Their centres are a stride apart, with equal margins at both ends. A window may hang over
+        the edge, so a start may be negative.
+        """
         stride = self.parameters_["stride"]
-        return [[c - self.pooling for c in range((n - 1) % stride // 2, n, stride)] for n in sides]
+        corners = []
+        for length in sides:
+            margin = ((length - 1) % stride) // 2
+            centres = range(margin, length, stride)
+            corners.append([centre - self.pooling for centre in centres])
+        return corners
 
-    def _pooled(self, x: Tensor) -> Tensor:
-        parts = []
-        for view, filters in zip(as_images(x, self.shapes_), self.filters_, strict=True):
-            squares = functional.conv2d(view, tensor(filters)).square_()
-            corners = self.corners(squares.shape[2:])
-            parts.append(window_sums(squares, corners, 2 * self.pooling + 1).sqrt_())
-        return torch.cat(parts, 1)
+    def _pooled(self, X: Tensor) -> Tensor:
+        """Return the root of the sum of squares in each window of each map (Huang et al., 2015).
+
+        X is (n_samples, n_pixels), scaled. The result is (n_samples, n_features), with the image's
+        features first and then each region's.
+        """
+        pooled = []
+        for images, filters in zip(as_images(X, self.shapes_), self.filters_, strict=True):
+            squares = functional.conv2d(images, tensor(filters)).square_()
+            corners = self._window_corners(squares.shape[2:])
+            pooled.append(window_sums(squares, corners, self._window_size).sqrt_())
+        return torch.cat(pooled, dim=1)
 
     def scores_to_onnx(self, x: "Value") -> "Value":
-        """Return the class scores as ONNX."""
+        """Return the class scores of the raw rows `x` as ONNX, pooling as `_pooled` does."""
         views = as_images_to_onnx(self.scaler_.to_onnx(x), self.shapes_)
-        window = 2 * self.pooling + 1
         pooled = []
         for (images, image_sides), filters in zip(views, self.filters_, strict=True):
             maps = images.op("Conv", filters)
             sides = convolved_sides(image_sides, filters.shape[2:])
-            sums = window_sums_to_onnx(
-                maps * maps, len(filters), sides, self.corners(sides), window
-            )
+            corners = self._window_corners(sides)
+            sums = window_sums_to_onnx(maps * maps, len(filters), sides, corners, self._window_size)
             pooled.append(sums.op("Sqrt"))
-        return pooled[0].concat(*pooled[1:]) @ self.coef_ + self.intercept_
+        H = pooled[0].concat(*pooled[1:])
+        return H @ self.coef_ + self.intercept_

@@ -6,33 +6,45 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import torch
+from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
+from torch.nn import functional
 
 from classifiers.data.rows import Rows
 from classifiers.data.validation import as_rows
 from classifiers.execution import costs
-from classifiers.execution.device import array, on_gpu, tensor
-from classifiers.execution.sizes import TILE_ROWS
+from classifiers.execution.device import array, tensor
 from classifiers.linalg.arrays import product
 from classifiers.linalg.products import affine
 from classifiers.models.base import MOST_UNITS
-from classifiers.models.elm.autoencoder import SAMPLE_ROWS, input_spread, orthonormal
+from classifiers.models.elm.autoencoder import LAYER_ROWS
 from classifiers.models.elm.base import BaseELM
+from classifiers.models.elm.fista import fista
+from classifiers.models.elm.random_weights import orthonormal_weights, weighted_sum_spread
 from classifiers.models.layers import Layer, forward, normal
 from classifiers.models.registry import Preset
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 
-_CONSTANT = 0.1  # Appended to each layer's input.
-_LARGEST_INPUT = 0.8  # Of the last layer's tanh, as published.
-_INPUT_SPREAD, _BIAS_SPREAD = 0.3, 1.5  # Of the centred one, chosen on validation data.
+_CONSTANT_INPUT = 0.1  # Appended to each layer's input, so that its weight acts as a bias.
+_SPREAD_ROWS = 2000  # Enough to size the last layer's weights on.
+_BATCH_ROWS = 250  # Of those, how many pass through that wide layer at a time.
+_LARGEST_TANH_INPUT = 0.8  # In the published last layer.
+# The standard deviations of a unit's weighted sum and of the biases, in the centred last layer.
+# They were chosen on validation data.
+_INPUT_SPREAD = 0.3
+_BIAS_SPREAD = 1.5
 
 
 @document_parameters
 @dataclass(eq=False, repr=False)
 class HELMClassifier(BaseELM):
     """The hierarchical ELM has sparse linear auto-encoder layers under a random tanh layer.
+
+    Each sparse layer projects its input X to random features A, and solves Aβ ≈ X with an L1
+    penalty on β. Its output is Xβᵀ, scaled to run from 0 to 1. Ridge regression from the tanh
+    layer to the classes gives the output weights.
 
     Attributes
     ----------
@@ -76,7 +88,7 @@ class HELMClassifier(BaseELM):
         ),
     }
 
-    strong_directions: ClassVar = 200
+    n_strong_directions: ClassVar = 200
 
     hidden: Annotated[
         tuple[int, ...] | int | str,
@@ -132,82 +144,115 @@ class HELMClassifier(BaseELM):
         -------
         X_back : ndarray of shape (n_samples, n_features)
             The reconstructed samples, in the units of `X`.
+
+        Examples
+        --------
+        >>> from classifiers import HELMClassifier, load
+        >>> digits = load("example:digits")
+        >>> model = HELMClassifier(hidden=(50, 300)).fit(digits.X[:500], digits.y[:500])
+        >>> model.reconstruct(digits.X[500:503]).shape
+        (3, 64)
         """
+        check_is_fitted(self)
         raw = as_rows(self, X, reset=False).take(slice(None))
-        x = self.scaler_.transform(raw, self.dtype_)
-        if len(self.layers_) > 1:
-            codes = _codes(_with_constant(tensor(x)), tensor(self.projection_))
-            x = array(codes) @ self.beta_[:, :-1]
-        return self.scaler_.inverse(x, raw)
+        scaled = self.scaler_.transform(raw, self.dtype_)
+        has_sparse_layer = len(self.layers_) > 1
+        if not has_sparse_layer:
+            return self.scaler_.inverse(scaled, raw)
+        A = _random_features(_with_constant(tensor(scaled)), tensor(self.projection_))
+        scaled_back = array(A) @ self.beta_[:, :-1]  # The last column would give the constant.
+        return self.scaler_.inverse(scaled_back, raw)
 
-    def _build(self, scaled: Rows, widths: tuple[int, ...], rng: np.random.Generator) -> None:
-        self.parameters_["hidden"] = widths
-        x = tensor(scaled.sample(SAMPLE_ROWS, rng).take(slice(None)))
-        for depth, units in enumerate(widths[:-1], 1):
-            with progress.stage(f"Learning layer {depth} of {len(widths)}", 1 / len(widths)):
-                self.layers_.append(self._sparse_layer(x, units, len(scaled) / len(x), rng))
-                x = forward(array(x), self.layers_[-1:])
-        W = orthonormal(widths[-1], x.shape[1] + 1, rng).to(x.dtype)
-        x = _with_constant(x[:2000])
-        if self.last_layer == "published":
-            W *= _LARGEST_INPUT / max(float(affine(part, W).abs().max()) for part in x.split(250))
-            bias = _CONSTANT * W[:, -1]
-        else:
-            W *= _INPUT_SPREAD / input_spread(x, W)
-            bias = _BIAS_SPREAD * normal(rng, len(W)) - W[:, :-1] @ x[:, :-1].mean(0)
-        self.layers_.append(Layer(array(W[:, :-1].contiguous()), array(bias), "tanh"))
+    def _build_layers(
+        self, scaled: Rows, hidden_widths: tuple[int, ...], rng: np.random.Generator
+    ) -> None:
+        """Learn the sparse layers in turn, on a sample of the rows, and then draw the last one."""
+        self.parameters_["hidden"] = hidden_widths
+        n_layers = len(hidden_widths)
+        X = tensor(scaled.sample(LAYER_ROWS, rng).take(slice(None)))
+        # The squared error is summed over just the sample, so the penalty shrinks to match.
+        rows_per_sampled_row = len(scaled) / len(X)
+        penalty = self.sparsity / rows_per_sampled_row
+        for number, n_units in enumerate(hidden_widths[:-1], start=1):
+            with progress.stage(f"Learning layer {number} of {n_layers}", share=1 / n_layers):
+                layer = self._fit_sparse_layer(X, n_units, penalty, rng)
+                self.layers_.append(layer)
+                X = forward(array(X), [layer])
+        self.layers_.append(self._draw_last_layer(X[:_SPREAD_ROWS], hidden_widths[-1], rng))
 
-    def _sparse_layer(
-        self, x: Tensor, units: int, weight: float, rng: np.random.Generator
+    def _fit_sparse_layer(
+        self, X: Tensor, n_units: int, penalty: float, rng: np.random.Generator
     ) -> Layer:
-        """`weight` is how many training rows each row of `x` stands for."""
-        x = _with_constant(x)
-        R = tensor(rng.uniform(-1, 1, (units, x.shape[1]))).to(x.dtype)
-        A = _codes(x, R)
-        beta = fista(product(A.T, A), product(A.T, x), self.sparsity / weight, self.iterations)
-        if not self.layers_:
-            self.projection_, self.beta_ = array(R), array(beta)
-        low, high = affine(x, beta).aminmax(dim=0)
-        factor = torch.where(high > low, 1 / (high - low), 0)
-        bias = (_CONSTANT * beta[:, -1] - low) * factor
-        return Layer(array(beta[:, :-1] * factor[:, None]), array(bias), None)
+        """Return the linear layer Xβᵀ, with each unit scaled to run from 0 to 1 on these rows.
 
-    def _building_work(self, count: int, sizes: tuple[int, ...]) -> float:
-        rows, (inputs, units) = min(count, SAMPLE_ROWS), sizes[-2:]
-        sparse = (a * b * (4 * rows + self.iterations * b) for a, b in pairwise(sizes[:-1]))
-        return sum(sparse) + 4 * inputs * units * min(inputs, units)
+        X is (n_samples, n_inputs), and gets a constant column. With A its random features, β
+        approaches the minimum of ‖Aβ − X‖² + penalty·‖β‖₁ (Tang et al., 2016). The first layer's
+        random weights and β, both (n_units, n_inputs + 1), are kept for `reconstruct`.
+        """
+        X = _with_constant(X)
+        projection = tensor(rng.uniform(-1, 1, (n_units, X.shape[1]))).to(X.dtype)
+        A = _random_features(X, projection)
+        beta = fista(product(A.T, A), product(A.T, X), penalty, self.iterations)
+        is_first = not self.layers_
+        if is_first:
+            self.projection_ = array(projection)
+            self.beta_ = array(beta)
 
-    def _building_memory(self, count: int, sizes: tuple[int, ...], precision: str) -> int:
-        return costs.sparse_layers_memory(min(count, SAMPLE_ROWS), sizes, precision)
+        # Fold the constant input and the scaling (output − low) / (high − low) into the layer.
+        low, high = affine(X, beta).aminmax(dim=0)
+        scale = torch.where(high > low, 1 / (high - low), 0)
+        weights = beta[:, :-1] * scale[:, None]
+        bias = (_CONSTANT_INPUT * beta[:, -1] - low) * scale
+        return Layer(array(weights), array(bias), activation=None)
+
+    def _draw_last_layer(self, X: Tensor, n_units: int, rng: np.random.Generator) -> Layer:
+        """Return the layer tanh(XWᵀ + b), whose orthonormal random W is scaled to suit X.
+
+        X is (n_samples, n_inputs). The published layer (Tang et al., 2016) takes b from the
+        constant input, and makes the largest input of tanh 0.8. The centred one removes the mean
+        of X, and draws b at random.
+        """
+        X = _with_constant(X)
+        W = orthonormal_weights(n_units, X.shape[1], rng).to(X.dtype)
+        if self.last_layer == "published":
+            largest_sum = max(float(affine(batch, W).abs().max()) for batch in X.split(_BATCH_ROWS))
+            W *= _LARGEST_TANH_INPUT / largest_sum
+            bias = _CONSTANT_INPUT * W[:, -1]
+        else:
+            W *= _INPUT_SPREAD / weighted_sum_spread(X, W)
+            mean_sums = W[:, :-1] @ X[:, :-1].mean(0)
+            bias = _BIAS_SPREAD * normal(rng, n_units) - mean_sums
+        weights = W[:, :-1].contiguous()  # Without the constant's column.
+        return Layer(array(weights), array(bias), "tanh")
+
+    def _building_work(self, n_samples: int, widths: tuple[int, ...]) -> float:
+        """Return about how many multiplications the sparse layers and the last layer take."""
+        n_rows = min(n_samples, LAYER_ROWS)
+        sparse_work = 0
+        for n_inputs, n_units in pairwise(widths[:-1]):
+            projecting_rows = 4 * n_rows * n_inputs * n_units
+            fista_steps = self.iterations * n_inputs * n_units**2
+            sparse_work += projecting_rows + fista_steps
+        n_inputs, n_units = widths[-2:]
+        orthogonalising = 4 * n_inputs * n_units * min(n_inputs, n_units)
+        return sparse_work + orthogonalising
+
+    def _building_memory(self, n_samples: int, widths: tuple[int, ...], precision: str) -> int:
+        """Return about how many bytes the sparse layers take, with their sample held in memory."""
+        return costs.sparse_layers_memory(min(n_samples, LAYER_ROWS), widths, precision)
 
 
-def fista(gram: Tensor, cross: Tensor, penalty: float, steps: int) -> Tensor:
-    """Towards the β that minimises ‖Aβ − X‖² + penalty·‖β‖₁, given AᵀA and AᵀX."""
-    top = float(torch.linalg.eigvalsh(gram)[-1]) or 1.0
-    # Transposed, so that each step is one `affine`.
-    shrink = (torch.eye(len(gram), dtype=gram.dtype) - gram / top).contiguous()
-    pull = (cross.T / top).contiguous()
-    found = []
-    # Each value's weights are a problem of their own, so a tile of them can stay in cache.
-    for part in progress.track(pull.split(len(pull) if on_gpu() else TILE_ROWS)):
-        beta = ahead = torch.zeros_like(part)
-        t = 1.0
-        for _ in range(steps):
-            new = torch.nn.functional.softshrink(
-                affine(ahead, shrink).add_(part), penalty / top / 2
-            )
-            t, last_t = (1 + (1 + 4 * t * t) ** 0.5) / 2, t
-            beta, ahead = new, torch.lerp(new, beta, (1 - last_t) / t)
-        found.append(beta)
-    return torch.cat(found).T.contiguous()
+def _with_constant(X: Tensor) -> Tensor:
+    """Return X with a last column of 0.1, so of shape (n_samples, n_inputs + 1)."""
+    return functional.pad(X, (0, 1), value=_CONSTANT_INPUT)
 
 
-def _with_constant(x: Tensor) -> Tensor:
-    return torch.nn.functional.pad(x, (0, 1), value=_CONSTANT)
+def _random_features(X: Tensor, projection: Tensor) -> Tensor:
+    """Return A = X @ projection.T, with each row scaled to run from −1 to 1.
 
-
-def _codes(x: Tensor, R: Tensor) -> Tensor:
-    """XRᵀ, with each row scaled to run from −1 to 1."""
-    A = affine(x, R)
+    X is (n_samples, n_inputs), `projection` is (n_units, n_inputs), and A is (n_samples, n_units).
+    """
+    A = affine(X, projection)
     low, high = A.aminmax(dim=1, keepdim=True)
-    return A.sub_(low).mul_(torch.where(high > low, 2 / (high - low), 0)).sub_(1)
+    scale = torch.where(high > low, 2 / (high - low), 0)
+    return A.sub_(low).mul_(scale).sub_(1)

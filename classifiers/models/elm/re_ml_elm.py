@@ -13,13 +13,16 @@ from classifiers.models.registry import Preset
 from classifiers.regions.enhancer import RegionEnhancer
 from classifiers.utils.docstrings import document_parameters
 
-_PLAIN = MLELMClassifier.presets
+_ML_ELM_PRESETS = MLELMClassifier.presets
 
 
 @document_parameters
 @dataclass(eq=False, repr=False, kw_only=True)
 class REMLELMClassifier(MLELMClassifier):
     """The region-enhanced ML-ELM is an ML-ELM that is shown each image's regions a second time.
+
+    The pixels of each region are appended to the image's own, so that they weigh more in what the
+    auto-encoders learn.
 
     Parameters
     ----------
@@ -61,15 +64,16 @@ class REMLELMClassifier(MLELMClassifier):
     """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("enhancer_",)
-    presets: ClassVar = _PLAIN | {
+    presets: ClassVar = _ML_ELM_PRESETS | {
         "paper": Preset(
             "The authors' sizes and constants for MNIST. The region is the two central pixel rows.",
-            _PLAIN["paper"].parameters
+            _ML_ELM_PRESETS["paper"].parameters
             | {"encoder_C": (0.1, 1e4), "input_gain": (0.8, 0.9), "output_gain": (0.7, 1.0)},
             regions=("centre:2x100%",),
         ),
         "textbook": replace(
-            _PLAIN["textbook"], parameters=_PLAIN["textbook"].parameters | {"encoder_C": (0.1, 1e4)}
+            _ML_ELM_PRESETS["textbook"],
+            parameters=_ML_ELM_PRESETS["textbook"].parameters | {"encoder_C": (0.1, 1e4)},
         ),
     }
 
@@ -78,25 +82,32 @@ class REMLELMClassifier(MLELMClassifier):
 
     def split_off_regions(self) -> tuple[RegionEnhancer | None, MLELMClassifier]:
         """Return the fitted region step, if any, and the ML-ELM that follows it."""
+        # That ML-ELM has all of this model's parameters and fitted state, but for the regions'.
         state = dict(vars(self))
         enhancer = state.pop("enhancer_", None)
         del state["regions"], state["image_shape"]
-        network = MLELMClassifier()
+        ml_elm = MLELMClassifier()
         for name, value in state.items():
-            setattr(network, name, value)
-        return enhancer, network
+            setattr(ml_elm, name, value)
+        return enhancer, ml_elm
 
     def expected_memory(self, rows: Rows, n_classes: int) -> int:
-        return super().expected_memory(RegionEnhancer(self.regions).planned(rows), n_classes)
+        """Return about how many bytes an ML-ELM takes on rows widened by the regions."""
+        widened = RegionEnhancer(self.regions).planned(rows)
+        return super().expected_memory(widened, n_classes)
 
     def expected_seconds(self, rows: Rows, n_classes: int) -> float:
-        return super().expected_seconds(RegionEnhancer(self.regions).planned(rows), n_classes)
+        """Return about how long an ML-ELM takes on rows widened by the regions."""
+        widened = RegionEnhancer(self.regions).planned(rows)
+        return super().expected_seconds(widened, n_classes)
 
     def _build_features(
         self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator
     ) -> TrainingFeatures:
+        """Fit the regions, then the ML-ELM's layers, and return the training set's H."""
         self.enhancer_ = RegionEnhancer(self.regions).fit(rows, y_true)
         return super()._build_features(rows, y_true, rng)
 
     def _inputs(self, rows: Rows) -> Rows:
+        """Return the rows, each with the pixels of its regions appended."""
         return self.enhancer_.transform(rows)

@@ -22,12 +22,12 @@ from classifiers.utils.parameters import Param
 class TrainingFeatures:
     """These are the features H of the training set, with what the solve needs to know of them."""
 
-    features: Features
+    features: Features  # H, of shape (n_rows, n_units), which is computed on demand.
     y_true: np.ndarray  # The class of each row of H, which may include copies of images.
-    groups: np.ndarray | None
+    groups: np.ndarray | None  # The group of each row of H, if the samples have groups.
     precision: str
     rng: np.random.Generator  # The stream that the solve draws from.
-    loo_rows: np.ndarray | None = None  # The rows to leave out in turn, if not just any will do.
+    loo_rows: np.ndarray | None = None  # The rows that may be left out in turn. None means any.
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -35,7 +35,8 @@ class BaseRidgeReadout(BaseScaledClassifier):
     """This is the base of the ELMs, whose scores are H @ `coef_` + `intercept_`.
 
     A subclass says what H is: `_build_features` learns it from the training set, and `_features`
-    computes it for new rows. `_solve` then finds the output weights.
+    computes it for new rows. `_solve` then finds the output weights, a step called the readout.
+    H is (n_samples, n_units), and `coef_` is (n_units, n_classes).
     """
 
     fitted_state: ClassVar[tuple[str, ...]] = ("coef_", "intercept_")
@@ -81,10 +82,16 @@ class BaseRidgeReadout(BaseScaledClassifier):
         return 0.0
 
     def _fit(self, rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> OutOfFold:
+        """Build H, solve for the output weights, and return scores to calibrate on."""
         return self._solve(self._build_features(rows, y_true, rng))
 
     def _solve(self, training: TrainingFeatures) -> OutOfFold:
-        """Fit the output weights, and return the scores and classes of the rows left out."""
+        """Fit the output weights, and return the scores and classes of the rows left out.
+
+        The weights are those of ridge regression, β = (HᵀH + λI)⁻¹HᵀT, where T has +1 for a row's
+        class and −1 for the others. H and T are centred, and λ is relative to the mean diagonal
+        of HᵀH. If C is given, nothing is centred and λ = 1/C, as in Huang et al. (2012).
+        """
         ridge = self.parameters_["ridge"]
         with progress.stage(share=0.8):
             fit = fit_ridge(
@@ -108,6 +115,7 @@ class BaseRidgeReadout(BaseScaledClassifier):
         """Build the features once, and solve for the output weights at each relative ridge.
 
         One Gram matrix serves them all. The result is for `path_scores`; it cannot `predict`.
+        `path_` holds the weights and the intercepts, with a column for each ridge and class.
         """
 
         def build_and_solve(rows: Rows, y_true: np.ndarray, rng: np.random.Generator) -> None:
@@ -126,6 +134,7 @@ class BaseRidgeReadout(BaseScaledClassifier):
         return path_scores(self._features(rows), self.path_, n_ridges)
 
     def _scores(self, rows: Rows) -> np.ndarray:
+        """Return H @ `coef_` + `intercept_` for raw rows, of shape (n_samples, n_classes)."""
         features = self._features(rows)
         weights = tensor(self.coef_)
         scores = np.empty((len(rows), len(self.intercept_)))
