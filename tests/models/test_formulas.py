@@ -5,10 +5,18 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 from scipy.special import expit, rel_entr
 from sklearn.datasets import load_digits
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
 
 from benchmarks.plain import sparse_autoencoder, standardise
-from classifiers import ELMClassifier, MLELMClassifier, REMLELMClassifier
+from classifiers import (
+    ELMClassifier,
+    HELMClassifier,
+    MLELMClassifier,
+    REMLELMClassifier,
+    load_model,
+    save_model,
+)
 from classifiers.models.elm import autoencoder, ml_elm
 from classifiers.models.layers import ACTIVATIONS
 
@@ -32,12 +40,13 @@ def preset(cls, name, **changes):
 
 
 def published(H, targets, C):
+    """Return β = (I/C + HᵀH)⁻¹HᵀT."""
     return np.linalg.solve(np.eye(H.shape[1]) / C + H.T @ H, H.T @ targets)
 
 
 @pytest.fixture
 def projections(monkeypatch):
-    """Each layer's random (W, b), times its input gain."""
+    """Return a list that each fitted layer's random (W, b), times its input gain, is added to."""
     drawn = []
 
     def record(*arguments):
@@ -115,3 +124,16 @@ def test_reconstructions_are_in_the_images_own_units(scaling):
     ).fit(X + offset, y)
     shifted = X[:20] + offset
     assert np.abs(model.reconstruct(shifted) - shifted).mean() < 0.1
+
+
+@pytest.mark.parametrize("cls", [MLELMClassifier, HELMClassifier])
+def test_reconstructing_before_a_fit_says_so(cls):
+    with pytest.raises(NotFittedError):
+        cls().reconstruct(X)
+
+
+def test_an_h_elm_with_no_sparse_layer_can_be_saved(tmp_path):
+    model = HELMClassifier(hidden=(50,)).fit(X, y)
+    save_model(model, tmp_path / "model.reml")
+    loaded = load_model(tmp_path / "model.reml")
+    np.testing.assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))

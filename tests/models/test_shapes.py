@@ -14,10 +14,12 @@ from classifiers.models.neural.base import row_span
 from classifiers.preprocessing.pca import principal_axes
 
 
-def few_factors(count, width, rng, factors=12, noise=0.3):
-    y = np.arange(count) % 3
-    causes = rng.normal(size=(count, factors)) + 2.5 * np.eye(factors)[y]
-    return causes @ rng.normal(size=(factors, width)) + noise * rng.normal(size=(count, width)), y
+def few_factors(n_samples, n_features, rng, n_factors=12, noise=0.3):
+    """Return X and y for three classes, whose features are noisy mixtures of a few factors."""
+    y = np.arange(n_samples) % 3
+    causes = rng.normal(size=(n_samples, n_factors)) + 2.5 * np.eye(n_factors)[y]
+    signal = causes @ rng.normal(size=(n_factors, n_features))
+    return signal + noise * rng.normal(size=(n_samples, n_features)), y
 
 
 def test_a_span_keeps_every_inner_product_to_one_factor():
@@ -72,16 +74,16 @@ def test_a_cnn_on_large_images_goes_to_onnx(tmp_path):
     assert model.trained_network()[0].towers[0][0].stride == (2, 2)
     c.export_onnx(model, tmp_path / "a.onnx", X)
     session = runtime.InferenceSession(tmp_path / "a.onnx")
-    (given,) = session.run(None, {"input": X.astype(np.float32)})
-    np.testing.assert_allclose(given, model.predict_proba(X), atol=1e-3)
+    (probabilities,) = session.run(None, {"input": X.astype(np.float32)})
+    np.testing.assert_allclose(probabilities, model.predict_proba(X), atol=1e-3)
 
 
 @pytest.mark.parametrize(
     "name", ["ELMClassifier", "MLELMClassifier", "MLPClassifier", "SVMClassifier"]
 )
 def test_estimates_grow_with_the_work(name):
-    def cost(count):
-        rows = Rows.of(np.broadcast_to(np.uint8(0), (count, 784)))
+    def cost(n_samples):
+        rows = Rows.of(np.broadcast_to(np.uint8(0), (n_samples, 784)))
         return getattr(c, name)().expected_seconds(rows, 10)
 
     assert 0 < 2 * cost(2000) < cost(60_000) < cost(600_000) / 2
@@ -97,19 +99,21 @@ def test_an_estimate_in_words():
         "about 2 min",
         "about 2 h",
     ]
-    one, five = (c.estimate(c.Job("example:digits", "elm", split=c.Split(folds=n))) for n in (2, 5))
-    assert five.seconds > 2.5 * one.seconds
+    two_folds, five_folds = (
+        c.estimate(c.Job("example:digits", "elm", split=c.Split(folds=n))) for n in (2, 5)
+    )
+    assert five_folds.seconds > 2.5 * two_folds.seconds
 
 
 def test_each_two_classes_meet_in_just_one_team():
-    for count in (*range(2, 60), 200, 1000):
-        met = np.zeros((count, count), int)
-        for team in teams(count):
+    for n_classes in (*range(2, 60), 200, 1000):
+        met = np.zeros((n_classes, n_classes), int)
+        for team in teams(n_classes):
             met[np.ix_(team, team)] += 1
-        assert (met[np.triu_indices(count, 1)] == 1).all()
+        assert (met[np.triu_indices(n_classes, 1)] == 1).all()
 
 
-def test_a_literal_c_keeps_the_dual_in_float64():
+def test_a_given_c_keeps_the_dual_in_float64():
     digits = c.load("example:digits")
     model = c.ELMLRFClassifier(image_shape=(8, 8), C=1e8, precision="float32")
     assert model.fit(digits.X[:300], digits.y[:300]).arithmetic_.startswith("float64")

@@ -186,8 +186,8 @@ def _learned_layer(
         gain = recipe.output_gain
     weights = gain * beta
 
-    # A random bias puts units on the bends of σ, where they see products of inputs. Every encoder
-    # draws one, so that the choice of encoder does not shift this stream of random numbers.
+    # A random bias puts units on the bends of σ, where they see products of inputs. It is drawn
+    # even if unused: skipping the draw would change the later layers that a seed gives.
     random_bias = normal(rng, recipe.n_units) * _BIAS_SPREAD[position]
     if recipe.is_centred:
         bias = random_bias - weights @ X_sample.mean(0)

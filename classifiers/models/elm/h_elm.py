@@ -156,8 +156,7 @@ class HELMClassifier(BaseELM):
         check_is_fitted(self)
         raw = as_rows(self, X, reset=False).take(slice(None))
         scaled = self.scaler_.transform(raw, self.dtype_)
-        has_sparse_layer = len(self.layers_) > 1
-        if not has_sparse_layer:
+        if self.projection_ is None or self.beta_ is None:  # There is no sparse layer.
             return self.scaler_.inverse(scaled, raw)
         A = _random_features(_with_constant(tensor(scaled)), tensor(self.projection_))
         scaled_back = array(A) @ self.beta_[:, :-1]  # The last column would give the constant.
@@ -168,6 +167,9 @@ class HELMClassifier(BaseELM):
     ) -> None:
         """Learn the sparse layers in turn, on a sample of the rows, and then draw the last one."""
         self.parameters_["hidden"] = hidden_widths
+        # The first sparse layer sets these. Without one they must still exist, to be saved.
+        self.projection_: np.ndarray | None = None
+        self.beta_: np.ndarray | None = None
         n_layers = len(hidden_widths)
         X = tensor(scaled.sample(LAYER_ROWS, rng).take(slice(None)))
         # The squared error is summed over just the sample, so the penalty shrinks to match.
