@@ -1,4 +1,4 @@
-"""What lets the ridge solver's one set of formulas run on NumPy arrays and on torch tensors.
+"""These helpers let the solver's one set of formulas run on NumPy arrays and on torch tensors.
 
 The plain float64 path passes NumPy arrays, and never imports PyTorch. The fast paths (float32, int8
 and the GPU) and the ELMs, whose features come from PyTorch, pass tensors. Shared code keeps to the
@@ -12,6 +12,8 @@ import numpy as np
 from classifiers.execution.device import on_gpu
 
 Array: TypeAlias = Any  # A NumPy array or a torch tensor.
+
+_LARGE_PRODUCT = 2**31  # Multiplications.
 
 
 def library_of(values: Array) -> Any:
@@ -32,7 +34,9 @@ def as_type(values: Array, dtype: str) -> Array:
 
 def contiguous(values: Array) -> Array:
     """Return the values with each row in one piece of memory."""
-    return np.ascontiguousarray(values) if isinstance(values, np.ndarray) else values.contiguous()
+    if isinstance(values, np.ndarray):
+        return np.ascontiguousarray(values)
+    return values.contiguous()
 
 
 def is_large(multiplications: float) -> bool:
@@ -40,11 +44,11 @@ def is_large(multiplications: float) -> bool:
 
     Each library has its own spinning threads, so only a large product repays changing over.
     """
-    return multiplications >= 2**31 and not on_gpu()
+    return multiplications >= _LARGE_PRODUCT and not on_gpu()
 
 
 def product(a: Array, b: Array) -> Array:
-    """Return a @ b, by whichever library is quicker at its size."""
+    """Return the matrix product a @ b, by whichever library is quicker at its size."""
     if isinstance(a, np.ndarray) or not is_large(a.numel() * b.shape[1]):
         return a @ b
     return library_of(a).from_numpy(a.numpy() @ b.numpy())

@@ -1,7 +1,10 @@
-"""One Gram matrix from all the rows: here, or in parts on a cluster's workers."""
+"""This module sums the Gram matrix of all the rows: here, or in shares on a cluster's workers.
+
+HᵀH is a sum over the rows, so the Gram matrices of the shares add up to that of the whole.
+"""
 
 from dataclasses import replace
-from typing import Any
+from math import ceil
 
 import numpy as np
 
@@ -14,33 +17,66 @@ from classifiers.linalg.gram import Gram
 from classifiers.linalg.quantizer import Quantizer
 
 WORTH_SENDING = 2e11  # Multiplications. Fewer are done before their rows would have arrived.
-# A part's sum must cost more than sending its Gram matrix, whatever that matrix's size.
-FEWEST_ROWS = 16 * TILE_ROWS
+# A share's sum must cost more than sending its Gram matrix, whatever that matrix's size.
+_MIN_SHARE_ROWS = 16 * TILE_ROWS
 
 
-def summed(
-    quantizer: Quantizer, features: Features, targets: np.ndarray, centred: bool, exact: np.ndarray
+def sum_gram(
+    quantizer: Quantizer,
+    features: Features,
+    targets: np.ndarray,
+    centred: bool,
+    exact_rows: np.ndarray,
 ) -> Gram:
-    cluster, count = context.current().cluster, features.count
-    large = count * features.width**2 / 2 >= WORTH_SENDING and count >= 2 * FEWEST_ROWS
-    if cluster is None or on_gpu() or not large:
+    """Return the unfinished sums HᵀH and HᵀT, from the cluster if there is one and it pays.
+
+    `targets` is (n_samples, n_targets). The rows whose indices are in `exact_rows` are never
+    rounded to int8.
+    """
+    cluster = context.current().cluster
+    n_samples = features.count
+    work = n_samples * features.width**2 / 2
+    is_worth_sending = work >= WORTH_SENDING and n_samples >= 2 * _MIN_SHARE_ROWS
+    if cluster is None or on_gpu() or not is_worth_sending:
         gram = Gram(quantizer, targets.shape[1], centred)
-        gram.add_all(features, targets, exact)
+        gram.add_all(features, targets, exact_rows)
         return gram
+
     # Whole tiles, so that the same rows are rounded together as on one machine.
-    size = max(FEWEST_ROWS, -(-count // (len(cluster.workers()) * TILE_ROWS)) * TILE_ROWS)
-
-    def inputs(part: slice) -> np.ndarray:
-        own = features.subset(np.arange(part.start, part.stop))
-        return np.concatenate([array(own.inputs(block)) for block in own.blocks()])
-
-    calls = (
-        (quantizer, inputs(part), features.units, targets[part], centred, exact - part.start)
-        for part in slices(count, size)
+    tiles_per_worker = ceil(n_samples / (len(cluster.workers()) * TILE_ROWS))
+    share_rows = max(_MIN_SHARE_ROWS, tiles_per_worker * TILE_ROWS)
+    # A generator, so that each share's inputs are read only when they are sent.
+    arguments = (
+        (
+            quantizer,
+            _read_inputs(features, rows),
+            features.units,
+            targets[rows],
+            centred,
+            exact_rows - rows.start,
+        )
+        for rows in slices(n_samples, share_rows)
     )
-    return cluster.total(_part, calls)
+    return cluster.total(_sum_share, arguments)
 
 
-def _part(quantizer: Quantizer, inputs: np.ndarray, units: Units, *rest: Any) -> Gram:
+def _read_inputs(features: Features, rows: slice) -> np.ndarray:
+    """Return some rows' inputs as one array (n_rows, n_inputs), which can be sent to a worker."""
+    share = features.subset(np.arange(rows.start, rows.stop))
+    return np.concatenate([array(share.inputs(block)) for block in share.blocks()])
+
+
+def _sum_share(
+    quantizer: Quantizer,
+    inputs: np.ndarray,
+    units: Units,
+    targets: np.ndarray,
+    centred: bool,
+    exact_rows: np.ndarray,
+) -> Gram:
+    """Return the sums of one share of the rows. This runs on a worker, which has no cluster.
+
+    `exact_rows` counts from the share's first row, and indices outside the share are ignored.
+    """
     features = replace(Features.of(inputs), width=len(quantizer.shift), units=units)
-    return summed(quantizer, features, *rest)
+    return sum_gram(quantizer, features, targets, centred, exact_rows)

@@ -1,4 +1,8 @@
-"""The matrix H of a ridge problem, computed on demand and never held whole."""
+"""This module describes the matrix H of a ridge problem, which is computed a piece at a time.
+
+A *block* is as many rows as are read at once. A *tile* is a rectangle of H that fits in the
+processor's cache.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,9 +14,12 @@ from classifiers.execution.device import on_gpu, tensor
 from classifiers.execution.sizes import BLOCK_ROWS, TILE_COLUMNS, TILE_ROWS, block_rows
 from classifiers.linalg.arrays import Array, library_of
 
+# `units(inputs, columns)` computes some columns of H from rows of inputs, as a layer's units do.
 Units = Callable[[Array, slice], Array]
 
-KEPT_VALUES = 2**23
+ALL = slice(None)
+_MAX_CACHED_VALUES = 2**23
+_GPU_TILE_SCALE = 8  # A GPU pays for each call, and has no cache to fit in.
 
 
 def same_columns(inputs: Array, columns: slice) -> Array:
@@ -23,10 +30,22 @@ def same_columns(inputs: Array, columns: slice) -> Array:
 
 @dataclass(frozen=True)
 class Features:
-    """H[rows, columns] is `units(inputs(rows), columns)`, a new array in the inputs' type.
+    """This is a recipe for the matrix H: H[rows, columns] is `units(inputs(rows), columns)`.
 
-    Plain features are float64 NumPy arrays, and take the solver's plain path, which needs no
-    PyTorch. All others are tensors.
+    Attributes
+    ----------
+    count : int
+        The number of rows of H, n_samples.
+    width : int
+        The number of columns of H, n_features.
+    inputs : callable
+        Reads the inputs of some rows, with the shape (n_rows, n_inputs).
+    units : callable
+        Computes some columns of H from inputs. The result is a new array in the inputs' type, so
+        the caller may change it in place.
+    is_plain : bool
+        Whether the inputs are H itself, as float64 NumPy arrays. Such features take the solver's
+        plain path, which needs no PyTorch. All others are tensors.
     """
 
     count: int
@@ -51,44 +70,51 @@ class Features:
 
     @classmethod
     def of(cls, matrix: np.ndarray) -> "Features":
-        """Return a matrix as features that are tensors."""
-        return cls(len(matrix), matrix.shape[1], lambda rows: tensor(matrix[rows].copy()))
+        """Return a matrix (n_samples, n_features) as features that are tensors."""
+        n_samples, n_features = matrix.shape
+        return cls(n_samples, n_features, lambda rows: tensor(matrix[rows].copy()))
 
     def convert(self, values: np.ndarray) -> Array:
         """Return NumPy values in the library, and on the device, that these features use."""
         return values if self.is_plain else tensor(values)
 
-    def subset(self, index: np.ndarray) -> "Features":
-        """Return the features of the rows with these numbers."""
-        return replace(self, count=len(index), inputs=lambda rows: self.inputs(index[rows]))
+    def subset(self, indices: np.ndarray) -> "Features":
+        """Return the features of the rows with these indices."""
+        return replace(self, count=len(indices), inputs=lambda rows: self.inputs(indices[rows]))
 
-    def kept(self) -> "Features":
-        """Return the features held in memory, if they are few. A small fit reads each row often."""
-        if self.count * self.width > KEPT_VALUES or self.count > BLOCK_ROWS:
+    def cached(self) -> "Features":
+        """Return the same features, computed once and held in memory if H is small.
+
+        A small fit reads each row several times.
+        """
+        if self.count * self.width > _MAX_CACHED_VALUES or self.count > BLOCK_ROWS:
             return self
-        blocks = [self.units(self.inputs(rows), slice(None)) for rows in self.blocks()]
-        whole = library_of(blocks[0]).concatenate(blocks)
-        return replace(self, inputs=whole.__getitem__, units=same_columns)
+        blocks = [self.units(self.inputs(rows), ALL) for rows in self.blocks()]
+        H = library_of(blocks[0]).concatenate(blocks)
+        return replace(self, inputs=lambda rows: H[rows], units=same_columns)
 
     def blocks(self) -> list[slice]:
         """Return slices that cover the rows, each small enough to read at once."""
-        return slices(self.count, block_rows(self.inputs(slice(1)).shape[1]))
+        n_inputs = self.inputs(slice(1)).shape[1]
+        return slices(self.count, block_rows(n_inputs))
 
     def times(self, weights: Array, rows: Index) -> Array:
-        """Return H[rows] @ weights, in float64."""
+        """Return H[rows] @ weights in float64, for weights (n_features, n_targets)."""
         inputs = self.inputs(rows)
         if self.is_plain:
             return inputs @ weights
-        out = weights.new_zeros(len(inputs), weights.shape[1]).double()
-        for part, columns in tiles(len(inputs), self.width):
+        scores = weights.new_zeros(len(inputs), weights.shape[1]).double()
+        for tile_rows, columns in tiles(len(inputs), self.width):
             # Weights of an ill-conditioned fit are large and cancel, so float32 sums would not do.
-            out[part].addmm_(self.units(inputs[part], columns).double(), weights[columns])
-        return out
+            scores[tile_rows].addmm_(
+                self.units(inputs[tile_rows], columns).double(), weights[columns]
+            )
+        return scores
 
 
 def tiles(n_rows: int, n_columns: int) -> list[tuple[slice, slice]]:
-    """Return the rows and columns of each tile of a matrix."""
-    scale = 8 if on_gpu() else 1  # A GPU pays for each call, and has no cache to fit in.
-    across = slices(n_columns, scale * TILE_COLUMNS)
-    down = slices(n_rows, scale * TILE_ROWS)
-    return [(rows, columns) for columns in across for rows in down]
+    """Return the rows and the columns of each tile of a matrix of this shape."""
+    scale = _GPU_TILE_SCALE if on_gpu() else 1
+    column_slices = slices(n_columns, scale * TILE_COLUMNS)
+    row_slices = slices(n_rows, scale * TILE_ROWS)
+    return [(rows, columns) for columns in column_slices for rows in row_slices]

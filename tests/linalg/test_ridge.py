@@ -12,7 +12,7 @@ from classifiers.execution import sizes
 from classifiers.linalg import primal_dual, products, ridge
 from classifiers.linalg.features import Features, same_columns
 from classifiers.linalg.gram import Gram
-from classifiers.linalg.moments import Strong
+from classifiers.linalg.moments import StrongTerms
 from classifiers.linalg.quantizer import Quantizer
 from classifiers.linalg.ridge import LADDER, fit_ridge
 from classifiers.linalg.systems import CholeskySystem, SplitSystem
@@ -30,14 +30,14 @@ def problem(kind, seed=0):
         X = rng.standard_normal((6000, 20))
         H = expit(0.004 * X @ rng.standard_normal((20, 600)) + rng.standard_normal(600))
         return H.astype(np.float32), X[:, :3] * X[:, 3:6], 1e-9
-    count, width = (150, 700) if kind == "wide" else (5000, 600)
-    H = rng.standard_normal((count, width)) + 3
+    n_samples, n_features = (150, 700) if kind == "wide" else (5000, 600)
+    H = rng.standard_normal((n_samples, n_features)) + 3
     if kind == "rank-deficient":
-        H = np.hstack([H[:, :40] @ rng.standard_normal((40, 590)), np.ones((count, 10))])
+        H = np.hstack([H[:, :40] @ rng.standard_normal((40, 590)), np.ones((n_samples, 10))])
     if kind == "outliers":
-        H[rng.integers(count, size=20), rng.integers(width, size=20)] = 500
+        H[rng.integers(n_samples, size=20), rng.integers(n_features, size=20)] = 500
     if kind == "sorted":
-        H[count // 2 :] *= 6
+        H[n_samples // 2 :] *= 6
     T = H[:, :30] @ rng.standard_normal((30, 3))
     return H.astype(np.float32), T / T.std() + 0.3 * rng.standard_normal(T.shape), 1e-3
 
@@ -71,10 +71,12 @@ def test_scores_match_the_plain_formula(kind, precision):
 
 
 @needs_int8
-@pytest.mark.parametrize("count", [700, 6000])
-def test_left_out_scores_under_int8_are_those_of_float64(count):
+@pytest.mark.parametrize("n_samples", [700, 6000])
+def test_left_out_scores_under_int8_are_those_of_float64(n_samples):
     H, T, relative = problem("ill-conditioned")
-    fit, exact = (solve(H[:count], T[:count], k, ridge=10 * relative) for k in ("int8", "float64"))
+    fit, exact = (
+        solve(H[:n_samples], T[:n_samples], k, ridge=10 * relative) for k in ("int8", "float64")
+    )
     assert fit.precision == "int8"
     assert np.abs(fit.loo_scores - exact.loo_scores).mean() < 0.02 * T.std()
 
@@ -86,18 +88,16 @@ def test_a_split_system_solves_as_the_whole_matrix_would(seed):
     P, R = rng.standard_normal((2000, rank)), rng.standard_normal((2000, size))
     basis = 1e4 * rng.standard_normal((rank, size))
     H, T = P @ basis + R, rng.standard_normal((2000, 2))
-    strong = Strong(torch.tensor(basis), torch.tensor(P.T @ R + P.T @ P @ basis / 2))
-    upper, right, loo_rows = (
-        torch.tensor(R.T @ R).float(),
-        torch.tensor(H.T @ T),
-        torch.tensor(H[:9]),
-    )
-    found = SplitSystem(upper, strong, right, loo_rows).solve(3.0)
+    strong = StrongTerms(torch.tensor(basis), torch.tensor(P.T @ R + P.T @ P @ basis / 2))
+    upper = torch.tensor(R.T @ R).float()
+    right_side = torch.tensor(H.T @ T)
+    loo_vectors = torch.tensor(H[:9])
+    solution = SplitSystem(upper, strong, right_side, loo_vectors).solve(3.0)
     U, values, _ = np.linalg.svd(H, full_matrices=False)
     hat = U * values**2 / (values**2 + 3) @ U.T
-    np.testing.assert_allclose(H @ found.x.numpy(), hat @ T, atol=1e-4)
-    np.testing.assert_allclose(found.loo_fit, hat[:9] @ T, atol=1e-4)
-    np.testing.assert_allclose(found.loo_form, hat.diagonal()[:9], atol=1e-4)
+    np.testing.assert_allclose(H @ solution.x.numpy(), hat @ T, atol=1e-4)
+    np.testing.assert_allclose(solution.loo_fit, hat[:9] @ T, atol=1e-4)
+    np.testing.assert_allclose(solution.loo_diagonal, hat.diagonal()[:9], atol=1e-4)
 
 
 def test_the_ill_conditioned_problem_defeats_plain_float32():
@@ -121,11 +121,11 @@ def test_literal_c_is_the_published_equation(kind, path):
 @both_float64_paths
 def test_left_out_scores_are_those_of_refitting_without_the_row(seed, path):
     rng = np.random.default_rng(seed)
-    count, width = rng.integers(5, 30, 2)
-    H, T = rng.standard_normal((count, width)) + 1, rng.standard_normal((count, 2))
+    n_samples, n_features = rng.integers(5, 30, 2)
+    H, T = rng.standard_normal((n_samples, n_features)) + 1, rng.standard_normal((n_samples, 2))
     fit = solve(H, T, path, ridge=0.05)
-    for row in range(count):
-        rest = np.arange(count) != row
+    for row in range(n_samples):
+        rest = np.arange(n_samples) != row
         expected = Ridge(0.05 * unit(H)).fit(H[rest], T[rest]).predict(H[[row]])[0]
         np.testing.assert_allclose(fit.loo_scores[row], expected, atol=1e-8)
 
@@ -142,12 +142,12 @@ def test_the_chosen_ridge_is_scikit_learns(shape, path):
     np.testing.assert_allclose(fit.weights.T, oracle.coef_, atol=1e-8)
 
 
-@pytest.mark.parametrize("count", [300, 590, 610, 900, 4000])
-def test_the_search_for_large_problems_comes_near_the_best_ridge(count, monkeypatch):
+@pytest.mark.parametrize("n_samples", [300, 590, 610, 900, 4000])
+def test_the_search_for_large_problems_comes_near_the_best_ridge(n_samples, monkeypatch):
     rng = np.random.default_rng(2)
-    X = rng.standard_normal((count, 10))
+    X = rng.standard_normal((n_samples, 10))
     H = expit(X @ rng.standard_normal((10, 600)) / 3 + rng.standard_normal(600))
-    T = np.sign(X[:, :2] * X[:, 2:4] + 0.5 * rng.standard_normal((count, 2)))
+    T = np.sign(X[:, :2] * X[:, 2:4] + 0.5 * rng.standard_normal((n_samples, 2)))
     monkeypatch.setattr(ridge, "LOO_ROWS", sizes.EIGEN_SIZE)  # Both are judged on the same rows.
     factorised = []
     factorise = CholeskySystem.solve
@@ -160,7 +160,7 @@ def test_the_search_for_large_problems_comes_near_the_best_ridge(count, monkeypa
     best = solve(H, T)
     assert not factorised, "the reference must try every ridge"
     monkeypatch.setattr(sizes, "EIGEN_SIZE", 100)
-    monkeypatch.setattr(primal_dual, "_PILOT_SIZE", 100)
+    monkeypatch.setattr(primal_dual, "_CORNER_SIZE", 100)
     searched = solve(H, T)
     assert 0 < len(factorised) < len(LADDER) / 2, "the search for large problems did not run"
     assert np.array_equal(searched.loo_rows, best.loo_rows)
@@ -204,7 +204,7 @@ def test_two_grams_add_up_to_that_of_all_rows(precision):
     correlation = error / np.outer(np.linalg.norm(H, axis=0), np.linalg.norm(sides, axis=0))
     # Rounding adds step² / 12 to a variance, and an outlier makes a step up to 0.27 of a spread.
     assert np.abs(correlation).max() < {"float64": 1e-12, "float32": 1e-5, "int8": 7e-3}[precision]
-    with pytest.raises(ValueError, match="same frame"):
+    with pytest.raises(ValueError, match="same quantizer"):
         second += Gram(Quantizer.fit(precision, rows[1000:2000], same_columns), 3)
 
 
@@ -227,7 +227,7 @@ def test_a_processor_without_int8_gets_float32(monkeypatch):
 def test_past_the_size_at_which_one_blas_call_has_crashed():
     size, rng = 16_500, np.random.default_rng(0)
     H = torch.tensor(rng.standard_normal((40, size)))
-    gram = Gram(Quantizer.plain(size), 1, centred=False)
+    gram = Gram(Quantizer.identity(size), 1, centred=False)
     gram.add(H, H[:, :1])
     moments = gram.finish()
     x = CholeskySystem(moments.upper, moments.cross, H[:0]).solve(100.0).x
