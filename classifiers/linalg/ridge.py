@@ -133,7 +133,7 @@ def fit_ridge(
     if best.solution is not None:
         return _as_fit(problem, best.solution, best.ridge, best.loo_error)
     if precision != "float64" and isinstance(problem, Primal):
-        # Rounding may be what made the system singular.
+        # Rounding may be what made it singular. `least` guards against rounding, so it goes too.
         return fit_ridge(
             features, targets, ridge=ridge, C=C, precision="float64", rng=rng, loo_rows=loo_rows
         )

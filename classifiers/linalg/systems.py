@@ -46,9 +46,8 @@ class EigenSystem:
 
     def __init__(self, matrix: Array, right_side: Array, loo_vectors: Array) -> None:
         eigenvalues, self._eigenvectors = library_of(matrix).linalg.eigh(matrix)
-        self.eigenvalues = eigenvalues.clip(
-            min=0
-        )  # w, ascending. Only rounding makes one negative.
+        # Only rounding can make an eigenvalue negative.
+        self.eigenvalues = eigenvalues.clip(min=0)  # w, smallest first
         self.rotated_right_side = self._eigenvectors.T @ right_side  # VᵀB
         self._rotated_loo = loo_vectors @ self._eigenvectors  # ZV
         self._rotated_loo_squared = self._rotated_loo**2
