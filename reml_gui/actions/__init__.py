@@ -1,1 +1,1 @@
-"""Every command of the window, declared once, by menu."""
+"""Every command of the window, declared once, in one file for each menu."""

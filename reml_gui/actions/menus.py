@@ -1,60 +1,77 @@
-"""Menus, buttons and shortcuts, all from the declared commands."""
+"""The menus and their Qt actions, built from the declared commands."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from reml_gui.actions import data_commands, result_commands, run_commands
 from reml_gui.actions.command import Command
+from reml_gui.actions.data_commands import DATA
+from reml_gui.actions.edit_commands import EDIT
+from reml_gui.actions.export_commands import EXPORT
+from reml_gui.actions.file_commands import FILE
+from reml_gui.actions.help_commands import HELP
+from reml_gui.actions.history_commands import HISTORY
+from reml_gui.actions.run_commands import RUN
+from reml_gui.actions.view_commands import VIEW
+from reml_gui.actions.window_interface import Window
 from reml_gui.widgets.controls import tip
 
-if TYPE_CHECKING:
-    from reml_gui.app.window import MainWindow
-
 MENUS = {
-    "&File": data_commands.FILE,
-    "&Edit": data_commands.EDIT,
-    "&Data": data_commands.DATA,
-    "&Run": run_commands.RUN,
-    "H&istory": result_commands.HISTORY,
-    "E&xport": result_commands.EXPORT,
-    "&View": run_commands.VIEW,
-    "&Help": run_commands.HELP,
+    "&File": FILE,
+    "&Edit": EDIT,
+    "&Data": DATA,
+    "&Run": RUN,
+    "H&istory": HISTORY,
+    "E&xport": EXPORT,
+    "&View": VIEW,
+    "&Help": HELP,
 }
-COMMANDS = {name: command for own in MENUS.values() for name, command in own.items()}
+COMMANDS = {name: command for commands in MENUS.values() for name, command in commands.items()}
 
 
 class Actions(dict[str, QAction]):
-    def __init__(self, window: "MainWindow") -> None:
+    """This maps each command's name to its Qt action. Making it fills the window's menu bar.
+
+    Panels make their buttons from the same actions, so a button and its menu item always agree.
+    """
+
+    def __init__(self, window: Window) -> None:
         super().__init__()
         self._window = window
         self.menus: dict[str, QMenu] = {}
         for title, commands in MENUS.items():
-            self.menus[title] = menu = window.menuBar().addMenu(title)
+            menu = window.widget.menuBar().addMenu(title)
             menu.setToolTipsVisible(True)
+            self.menus[title] = menu
             for name, command in commands.items():
-                if command.divided:
-                    menu.addSeparator()
-                self[name] = action = menu.addAction(command.title)
-                action.setCheckable(command.checkable)
-                keys = command.shortcut  # A platform may have several for a standard one.
-                action.setShortcuts(
-                    [QKeySequence(keys)]
-                    if isinstance(keys, str)
-                    else QKeySequence.keyBindings(keys)
-                )
-                action.triggered.connect(partial(self._run, command))
+                self[name] = self._add_action(menu, command)
 
     def refresh(self) -> None:
+        """Enable or disable each action. A disabled one gets the reason as its tooltip."""
         for name, command in COMMANDS.items():
-            obstacle = command.obstacle(self._window)
-            self[name].setEnabled(not obstacle)
-            self[name].setToolTip(tip(obstacle or f"{command.help} {self.keys_of(name)}"))
+            reason = command.why_disabled(self._window)
+            text = reason if reason else f"{command.help} {self.keys_of(name)}"
+            self[name].setEnabled(not reason)
+            self[name].setToolTip(tip(text))
 
     def keys_of(self, name: str) -> str:
+        """Return a command's shortcut as this platform writes it, or "" if it has none."""
         return self[name].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
+    def _add_action(self, menu: QMenu, command: Command) -> QAction:
+        """Add the command to the end of the menu, and return its action."""
+        if command.starts_section:
+            menu.addSeparator()
+        action = menu.addAction(command.title)
+        action.setCheckable(command.checkable)
+        if isinstance(command.shortcut, str):
+            action.setShortcuts([QKeySequence(command.shortcut)])
+        else:  # A platform may have several shortcuts for one standard key.
+            action.setShortcuts(QKeySequence.keyBindings(command.shortcut))
+        action.triggered.connect(partial(self._run, command))
+        return action
+
     def _run(self, command: Command, checked: bool = False) -> None:
+        """Run a command. Qt may pass `checked`, which commands do not need."""
         command.run(self._window)

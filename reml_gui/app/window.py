@@ -1,4 +1,4 @@
-"""The main window: it lays the panels out and holds the menus."""
+"""The main window: it lays the panels out, and connects them with the menus."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from classifiers.utils.errors import InputError, counted
 from classifiers.utils.memory import readable_size
 from reml_gui.actions.data_menus import examples_menu, recent_menu
-from reml_gui.actions.exporting import Publishing
+from reml_gui.actions.exporting import Exporter
 from reml_gui.actions.files import Files
 from reml_gui.actions.menus import Actions
 from reml_gui.app import theme
@@ -34,33 +34,192 @@ from reml_gui.widgets.controls import Button, Card, label, row, scrolling
 from reml_gui.widgets.keys_dialog import KeysDialog
 from reml_gui.widgets.model_list import ModelList
 
-_GAP = 8
+_GAP = 8  # In pixels, as are the sizes below.
+_FIRST_WINDOW_SIZE = (1400, 840)
+_SAMPLES_AND_RESULTS_HEIGHTS = [430, 570]  # The splitter keeps their proportion.
+_MIN_SETTINGS_WIDTH = 366
+_SETTINGS_WIDTH_IN_LINE_HEIGHTS = 23  # So that the column grows with the font.
 
 
 class MainWindow(QMainWindow):
-    controller: StudyController
-    files: Files
-    publishing: Publishing
-    samples: Samples
-    results: Results
+    """This is the toolbox's one window. Commands see it as `actions.window_interface.Window`."""
 
     def __init__(self, controller: StudyController) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.controller, self._leaving = controller, False
-        self.files, self.publishing, self.faults = Files(self), Publishing(self), Faults(self)
-        self.commands, self.size_label = Actions(self), label(look="muted")
-        self.compare = Button(self.commands["compare"], "Compare all", "wide")
-        self.models = ModelList(controller)
-        self.recent, examples = recent_menu(self, controller), examples_menu(self, controller)
+        self.controller: StudyController = controller
+        self._may_close_unsaved = False
+        self.files: Files = Files(self, controller, self.open_model)
+        self.faults = Faults(self)
+        self.commands: Actions = Actions(self)
+
+        self.recent = recent_menu(self, controller)
+        examples = examples_menu(self, controller)
         for menu in (self.recent, examples):
             self.commands.menus["&File"].insertMenu(self.commands["open_model"], menu)
+
+        self.size_label = label(look="muted")
+        self.compare = Button(self.commands["compare"], "Compare all", "wide")
+        self.models = ModelList(controller)
         self.load_data = LoadData(controller, self.commands, self.files, examples)
         self.parameters = NetworkParameters(controller)
         self.training = Train(controller, self.commands)
         self.samples = Samples(controller, self.commands)
-        self.results = Results(controller, self.commands)
-        self.appearance = Appearance(self, self._lay_out(), self.commands.menus["&View"])
+        self.results: Results = Results(controller, self.commands)
+        self.exporter: Exporter = Exporter(self, controller, self.files, self.results)
+
+        splitter = self._lay_out()
+        self.appearance = Appearance(self, splitter, self.commands.menus["&View"])
+        self._connect_signals()
+        self._show_title()
+        self.commands.refresh()
+
+    @property
+    def widget(self) -> QMainWindow:
+        """The window itself, since a protocol cannot say that it is also a Qt widget."""
+        return self
+
+    @cached_property
+    def manual(self) -> ManualWindow:
+        """The manual's window, which is made when it is first wanted."""
+        return ManualWindow(self)
+
+    def open_model(self, path: str) -> None:
+        """Show a saved model in the Predict tab."""
+        self.results.open_model(path)
+
+    def start_work(self, work: Callable[[], None]) -> None:
+        """Call `work`, after entering any number that is still being typed.
+
+        A shortcut leaves the focus in the field, so the number would otherwise be ignored.
+        """
+        focused = self.focusWidget()
+        if isinstance(focused, QAbstractSpinBox):
+            focused.interpretText()
+        work()
+
+    def enlarge(self, command_name: str) -> None:
+        """Follow the Enlarge switch that was just toggled, and turn the other one off."""
+        for name in ("enlarge_samples", "enlarge_results"):
+            if name != command_name:
+                self.commands[name].setChecked(False)
+        self.results.setHidden(self.commands["enlarge_samples"].isChecked())
+        self.samples.setHidden(self.commands["enlarge_results"].isChecked())
+
+    def zoom_image(self, factor: float) -> None:
+        """Multiply the magnification of the shown image by `factor`."""
+        self.samples.editor.zoom(factor)
+
+    def fit_image(self) -> None:
+        """Show the whole image."""
+        self.samples.editor.zoom(0)  # The editor never goes below the size that fits.
+
+    def show_manual(self, address: str = "") -> None:
+        """Open the manual at "page.md#heading" or, by default, at the focused panel's page."""
+        self.manual.show_page(address or self._page_of_focused_panel())
+
+    def _page_of_focused_panel(self) -> str:
+        """Return the manual's address for the panel that has the keyboard focus."""
+        focused = self.focusWidget()
+        for card in self.findChildren(Card):
+            if card.isAncestorOf(focused):
+                return card.page
+        return "classifiers.md" if focused is self.models else "window.md"
+
+    def show_about(self) -> None:
+        """Show the version and the licence, with a button for the credits."""
+        from importlib.metadata import version  # Too slow to import at every start.
+
+        text = f"REML Toolbox {version('reml-toolbox')}\n\nFree under the BSD 3-Clause licence."
+        answers: dialogs.Answers = {
+            "Credits": partial(self.show_manual, "credits.md"),
+            "Close": lambda: None,
+        }
+        dialogs.ask(self, "About", text, answers, theme.icon())
+
+    def show_keys(self) -> None:
+        """Show the list of gestures and shortcuts."""
+        shortcuts = []
+        for name, action in self.commands.items():
+            if keys := self.commands.keys_of(name):
+                shortcuts.append((action.iconText(), keys))  # That is the title without "&".
+        KeysDialog(self, shortcuts).open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        _accept_local_files(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Open the file or folder that was dropped, if it is only one."""
+        _accept_local_files(event)
+        paths = _local_paths(event)
+        if len(paths) == 1:
+            self.files.open(paths[0])
+            return
+        message = (
+            f"{len(paths)} files or folders were dropped. Drop one file or folder; then add a "
+            "labels file or test set under Options."
+        )
+        self.controller.problems.report("data", InputError(message))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Close, unless work would be lost. In that case stay open, and ask the user."""
+        would_lose_work = self.controller.document.modified or self.controller.work.training
+        if would_lose_work and not self._may_close_unsaved:
+            event.ignore()
+            self.files.after_saving(self.leave)
+        else:
+            self.appearance.remember()
+            self.controller.close()
+
+    def leave(self) -> None:
+        """Close without asking."""
+        self._may_close_unsaved = True
+        self.close()
+
+    def _lay_out(self) -> QSplitter:
+        """Arrange the three columns, and return the splitter between samples and results."""
+        model_column = QVBoxLayout()
+        model_column.addWidget(self.models)
+        model_column.addWidget(self.compare)
+        settings_column = self._make_settings_column()
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=_GAP)
+        splitter.addWidget(self.samples)
+        splitter.addWidget(self.results)
+        splitter.setSizes(_SAMPLES_AND_RESULTS_HEIGHTS)
+
+        columns = row(model_column, settings_column, splitter)
+        columns.setSpacing(_GAP)
+        columns.setContentsMargins(_GAP, _GAP, _GAP, 0)
+        centre = QWidget()
+        centre.setLayout(columns)
+        self.setCentralWidget(centre)
+
+        self.statusBar().addPermanentWidget(self.size_label)
+        self.statusBar().setContentsMargins(0, 0, _GAP, 0)
+        self.statusBar().setSizeGripEnabled(False)
+        self.resize(*_FIRST_WINDOW_SIZE)
+        return splitter
+
+    def _make_settings_column(self) -> QWidget:
+        """Return the middle column. Its forms scroll, so that Train always stays in sight."""
+        forms = QWidget()
+        self._settings_area = scrolling(forms)
+        self._settings_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        forms_layout = _column_layout(forms)
+        forms_layout.addWidget(self.load_data)
+        forms_layout.addWidget(self.parameters, stretch=1)
+
+        column = QWidget()
+        column_layout = _column_layout(column)
+        column_layout.addWidget(self._settings_area, stretch=1)
+        column_layout.addWidget(self.training)
+        width_for_font = _SETTINGS_WIDTH_IN_LINE_HEIGHTS * self.fontMetrics().height()
+        column.setFixedWidth(max(_MIN_SETTINGS_WIDTH, width_for_font))
+        return column
+
+    def _connect_signals(self) -> None:
+        """Have the commands, the title and the status bar follow the study."""
+        controller = self.controller
         for card in self.findChildren(Card):
             card.help_wanted.connect(self.show_manual)
         for signal in (
@@ -72,141 +231,67 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(self.commands.refresh)
         controller.work.ended.connect(self._reveal_results)
-        controller.document.changed.connect(self._show_document)
-        controller.history_changed.connect(self._show_size)
+        controller.document.changed.connect(self._show_title)
+        controller.history_changed.connect(self._show_study_size)
         controller.problems.faulted.connect(self.faults.report)
-        self._show_document()
-        controller.problems.changed.connect(
-            lambda: QTimer.singleShot(0, self, self._reveal_problem)
-        )
-        self.commands.refresh()
+        controller.problems.changed.connect(self._reveal_problem_soon)
 
-    def start(self, work: Callable[[], None]) -> None:
-        # A shortcut leaves the focus in a number that is typed but not yet entered.
-        if isinstance(focused := self.focusWidget(), QAbstractSpinBox):
-            focused.interpretText()
-        work()
-
-    def enlarge(self, command: str) -> None:
-        """Follow one of the two Enlarge switches, and turn the other off."""
-        for name in ("enlarge_samples", "enlarge_results"):
-            self.commands[name].setChecked(self.commands[name].isChecked() and name == command)
-        self.results.setHidden(self.commands["enlarge_samples"].isChecked())
-        self.samples.setHidden(self.commands["enlarge_results"].isChecked())
-
-    @cached_property
-    def manual(self) -> "ManualWindow":
-
-        return ManualWindow(self)
-
-    def show_manual(self, address: str = "") -> None:
-        """By default, at the page of the panel that has the focus."""
-        focused = self.focusWidget()
-        pages = (card.page for card in self.findChildren(Card) if card.isAncestorOf(focused))
-        usual = "classifiers.md" if focused is self.models else "window.md"
-        self.manual.show_page(address or next(pages, usual))
-
-    def show_about(self) -> None:
-        from importlib.metadata import version
-
-        text = f"REML Toolbox {version('reml-toolbox')}\n\nFree under the BSD 3-Clause licence."
-        answers: dialogs.Answers = {
-            "Credits": partial(self.show_manual, "credits.md"),
-            "Close": lambda: None,
-        }
-        dialogs.ask(self, "About", text, answers, theme.icon())
-
-    def show_keys(self) -> None:
-        keys = [
-            (own.iconText(), self.commands.keys_of(name)) for name, own in self.commands.items()
-        ]
-        KeysDialog(self, [pair for pair in keys if pair[1]]).open()
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.setDropAction(
-                Qt.DropAction.CopyAction
-            )  # After a move, its owner would delete it.
-            event.accept()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-        self.dragEnterEvent(event)  # type: ignore[arg-type]
-        if len(paths) == 1:
-            self.files.open(paths[0])
-        else:
-            advice = "Drop one file or folder; then add a labels file or test set under Options."
-            self.controller.problems.report(
-                "data", InputError(f"{len(paths)} were dropped. {advice}")
-            )
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        if self._leaving or not (
-            self.controller.document.modified or self.controller.work.training
-        ):
-            self.appearance.remember()
-            self.controller.close()
-        else:
-            event.ignore()
-            self.files.after_saving(self.leave)
-
-    def leave(self) -> None:
-        """Close without asking."""
-        self._leaving = True
-        self.close()
-
-    def _show_document(self) -> None:
+    def _show_title(self) -> None:
+        """Put the study's name in the title, and mark whether it has unsaved changes."""
         document = self.controller.document
-        name = f"{document.path.stem.replace('[*]', '[*][*]')}[*] – " if document.path else "[*]"
-        self.setWindowTitle(f"{name}REML Toolbox" + " (saving…)" * document.saving)
+        # Qt shows "[*]" as the mark of unsaved changes, and "[*][*]" as a literal "[*]".
+        if document.path:
+            name = document.path.stem.replace("[*]", "[*][*]")
+            title = f"{name}[*] – REML Toolbox"
+        else:
+            title = "[*]REML Toolbox"
+        if document.saving:
+            title += " (saving…)"
+        self.setWindowTitle(title)
         self.setWindowModified(document.modified)
 
-    def _show_size(self) -> None:
-        runs, (whole, models) = self.controller.study.history.runs, self.controller.document.sizes()
-        text = f"{counted(len(runs), 'run')}, {readable_size(whole)}"
+    def _show_study_size(self) -> None:
+        """Show the number of runs in the status bar, with the space that they take."""
+        n_runs = len(self.controller.study.history.runs)
+        if n_runs == 0:
+            self.size_label.clear()
+            return
+        total_bytes, model_bytes = self.controller.document.sizes()
+        models = f"models take {readable_size(model_bytes)}" if model_bytes else "no models kept"
         self.size_label.setText(
-            f"{text}, of which models {readable_size(models) if models else 'none'}" * bool(runs)
+            f"{counted(n_runs, 'run')}, {readable_size(total_bytes)} ({models})"
         )
 
-    def _lay_out(self) -> QSplitter:
-        settings, middle, centre = QWidget(), QWidget(), QWidget()
-        self._settings = scrolling(settings)
-        self._settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # Train stays in sight however long the forms above it grow.
-        for column, parts, growing in (
-            (settings, (self.load_data, self.parameters), 1),
-            (middle, (self._settings, self.training), 0),
-        ):
-            layout = QVBoxLayout(column)
-            layout.setSpacing(_GAP)
-            layout.setContentsMargins(0, 0, 0, 0)
-            for number, part in enumerate(parts):
-                layout.addWidget(part, number == growing)
-        middle.setFixedWidth(max(366, 23 * self.fontMetrics().height()))
-        right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=_GAP)
-        right.addWidget(self.samples)
-        right.addWidget(self.results)
-        right.setSizes([430, 570])
-        left = QVBoxLayout()
-        left.addWidget(self.models)
-        left.addWidget(self.compare)
-        whole = row(left, middle, right)
-        whole.setSpacing(_GAP)
-        whole.setContentsMargins(_GAP, _GAP, _GAP, 0)
-        centre.setLayout(whole)
-        self.setCentralWidget(centre)
-        self.statusBar().addPermanentWidget(self.size_label)
-        self.statusBar().setContentsMargins(0, 0, _GAP, 0)
-        self.statusBar().setSizeGripEnabled(False)
-        self.resize(1400, 840)
-        return right
-
     def _reveal_results(self) -> None:
+        """Bring the results back into sight, if the enlarged samples hide them."""
         if self.commands["enlarge_samples"].isChecked():
             self.commands["enlarge_samples"].trigger()
 
+    def _reveal_problem_soon(self) -> None:
+        """Scroll to a problem once Qt has had its turn to lay the message out."""
+        QTimer.singleShot(0, self, self._reveal_problem)
+
     def _reveal_problem(self) -> None:
-        if self.load_data.problem.isVisible() and not self.parameters.isAncestorOf(
-            self.focusWidget()
-        ):
-            self._settings.ensureWidgetVisible(self.load_data.problem)
+        """Scroll to a problem with the data, unless the user is editing the parameters."""
+        is_editing_parameters = self.parameters.isAncestorOf(self.focusWidget())
+        if self.load_data.problem.isVisible() and not is_editing_parameters:
+            self._settings_area.ensureWidgetVisible(self.load_data.problem)
+
+
+def _column_layout(parent: QWidget) -> QVBoxLayout:
+    """Give the widget a vertical layout with no margins, and return the layout."""
+    layout = QVBoxLayout(parent)
+    layout.setSpacing(_GAP)
+    layout.setContentsMargins(0, 0, 0, 0)
+    return layout
+
+
+def _local_paths(event: QDropEvent) -> list[str]:
+    return [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+
+
+def _accept_local_files(event: QDropEvent) -> None:
+    """Accept dragged files as a copy. After a move, the program they came from deletes them."""
+    if _local_paths(event):
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()

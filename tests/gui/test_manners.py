@@ -137,7 +137,7 @@ def test_the_layout_and_theme_come_back(new_user):
 def test_the_theme_follows_the_system_while_running(new_user, monkeypatch):
     user, hints = new_user(), QApplication.styleHints()
     for scheme in (Qt.ColorScheme.Dark, Qt.ColorScheme.Light):
-        monkeypatch.setattr(hints, "colorScheme", lambda own=scheme: own, raising=False)
+        monkeypatch.setattr(hints, "colorScheme", lambda scheme=scheme: scheme, raising=False)
         hints.colorSchemeChanged.emit(scheme)
         assert is_dark() == (scheme == Qt.ColorScheme.Dark)
     user.pick_menu(user.window.appearance.menu, "Dark")
@@ -161,7 +161,7 @@ def test_no_form_is_wider_than_its_column(trained):
     for name in MODELS:
         trained.pick_model(name)
         trained.qtbot.wait(20)
-        area = trained.window._settings
+        area = trained.window._settings_area
         assert area.verticalScrollBar().isVisible()
         assert area.widget().width() <= area.viewport().width(), name
 
