@@ -1,4 +1,4 @@
-"""Images and boxes on a widget."""
+"""Turns arrays into Qt images, and paints an image with the boxes of its regions."""
 
 from collections.abc import Container
 
@@ -10,28 +10,35 @@ from classifiers.data.display import displayable
 from classifiers.regions.spec import Box
 from reml_gui.app.theme import ESTIMATED, REGION
 
+# Dark blue, green and yellow, as red, green and blue, and the share of the greatest heat at each.
+_HEAT_COLOURS = np.array([(40, 20, 90), (30, 145, 140), (250, 230, 35)])
+_HEAT_STOPS = (0, 0.5, 1)
+
 
 def as_image(image: np.ndarray, shades: tuple[float, float]) -> QImage:
+    """Return a grey or colour array as a Qt image. `shades` are the values for black and white."""
     pixels = displayable(image, *shades)
-    kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
-    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
+    height, width = pixels.shape[:2]
+    bytes_per_line = pixels.strides[0]
+    is_grey = pixels.ndim == 2
+    pixel_format = QImage.Format.Format_Grayscale8 if is_grey else QImage.Format.Format_RGB888
+    # Without the copy, the image would point into an array that is about to be freed.
+    return QImage(pixels.data, width, height, bytes_per_line, pixel_format).copy()
 
 
 def heat_image(heat: np.ndarray) -> QImage:
-    """From dark blue through green to yellow."""
-    stops, shares = (
-        np.array([(40, 20, 90), (30, 145, 140), (250, 230, 35)]),
-        heat / (heat.max() or 1),
-    )
-    return as_image(np.dstack([np.interp(shares, (0, 0.5, 1), own) for own in stops.T]), (0, 255))
+    """Return a height × width heat map in colours from dark blue (0) through green to yellow."""
+    greatest = heat.max()
+    relative_heat = heat / greatest if greatest else heat
+    channels = [np.interp(relative_heat, _HEAT_STOPS, levels) for levels in _HEAT_COLOURS.T]
+    return as_image(np.dstack(channels), shades=(0, 255))
 
 
 def box_rect(box: Box, frame: QRectF, image: QImage) -> QRectF:
-    """Where a box lies when `image` is drawn in `frame`."""
+    """Return where a box lies on the widget when `image` is painted in `frame`."""
     scale = frame.width() / image.width()
-    return QRectF(box.x * scale, box.y * scale, box.width * scale, box.height * scale).translated(
-        frame.topLeft()
-    )
+    rect = QRectF(box.x * scale, box.y * scale, box.width * scale, box.height * scale)
+    return rect.translated(frame.topLeft())
 
 
 def paint_image(
@@ -40,19 +47,26 @@ def paint_image(
     image: QImage,
     boxes: tuple[Box, ...],
     pen: QPen,
-    guessed: Container[int] = (),
+    estimated: Container[int] = (),
 ) -> None:
+    """Paint an image into `frame`, and outline its boxes with `pen`.
+
+    `estimated` has the indices of the boxes that were estimated, not detected. They are dotted.
+    """
     # Enlarged pixels stay square, so that one sees what a region holds.
-    shrunk = frame.width() * painter.device().devicePixelRatioF() < image.width()
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)
+    is_shrunk = frame.width() * painter.device().devicePixelRatioF() < image.width()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, on=is_shrunk)
     painter.drawImage(frame, image)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    doubtful = QPen(ESTIMATED, pen.widthF(), Qt.PenStyle.DotLine)
-    for number, box in enumerate(boxes):
-        painter.setPen(doubtful if number in guessed else pen)
+    dotted_pen = QPen(ESTIMATED, pen.widthF(), Qt.PenStyle.DotLine)
+    for index, box in enumerate(boxes):
+        painter.setPen(dotted_pen if index in estimated else pen)
         painter.drawRect(box_rect(box, frame, image))
 
 
-def region_pen(width: float, dashed: bool) -> QPen:
+def region_pen(width: float, dashed: bool = False) -> QPen:
+    """Return the pen that outlines a region."""
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(REGION, width, style, j=Qt.PenJoinStyle.MiterJoin)
+    pen = QPen(REGION, width, style)
+    pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+    return pen

@@ -75,7 +75,8 @@ def test_each_image_has_its_own_box_which_can_be_corrected(user, mouse_drag, tmp
     user.answer_dialog(tmp_path / "boxes.csv")
     user.until(lambda: regions.crops and regions.crops[0].kind == "boxes")
     assert (
-        regions.guessed(row) == {0} and "1 of 42 training images had no box" in samples.notes.text()
+        regions.estimated_indices(row) == {0}
+        and "1 of 42 training images had no box" in samples.notes.text()
     )
     user.click(samples.missed)
     assert samples.gallery.count == 1 and regions.sample == row

@@ -4,8 +4,8 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtTest import QTest
 
 from classifiers.regions.spec import Box
@@ -114,3 +114,54 @@ def test_a_click_draws_nothing_and_escape_abandons_a_drag(editor, regions):
     assert regions.is_default and not regions.can_step(-1)
     QTest.mouseClick(editor, LEFT, pos=middle)  # A click on the default takes it up.
     assert not regions.is_default and regions.boxes == (Box(7, 5, 15, 10),)
+
+
+def test_an_abandoned_drag_leaves_what_can_be_redone(editor, regions, mouse_drag):
+    mouse_drag(editor, (4, 4), (12, 10))
+    regions.step(-1)
+    QTest.mousePress(editor, LEFT, pos=editor.to_screen(1, 1).toPoint())
+    QTest.mouseMove(editor, editor.to_screen(9, 9).toPoint())
+    QTest.keyClick(editor, Key.Key_Escape)
+    QTest.mouseRelease(editor, LEFT)
+    regions.step(1)
+    assert regions.boxes == (Box(4, 4, 8, 6),) and not regions.can_step(1)
+
+
+def test_a_held_key_is_one_undo_step_and_each_press_another(editor, regions, mouse_drag, qapp):
+    mouse_drag(editor, (4, 4), (12, 10))
+    QTest.keyClick(editor, Key.Key_Right)
+    QTest.keyPress(editor, Key.Key_Right)
+    for _ in range(5):
+        no_modifier = Qt.KeyboardModifier.NoModifier
+        repeat = QKeyEvent(QEvent.Type.KeyPress, Key.Key_Right, no_modifier, "", True)
+        qapp.sendEvent(editor, repeat)
+    QTest.keyRelease(editor, Key.Key_Right)
+    for steps, x in ((-1, 5), (-1, 4), (1, 5), (1, 11)):
+        regions.step(steps)
+        assert regions.current.x == x
+
+
+def test_resizing_keeps_the_weight(editor, regions, mouse_drag):
+    regions.add(Box(4, 4, 8, 6, 3))
+    mouse_drag(editor, (12, 10), (15, 12))
+    assert regions.boxes == (Box(4, 4, 11, 8, 3),)
+
+
+def test_each_data_set_has_its_history_and_the_study_gets_only_settled_edits():
+    drawings = {}
+    regions = Regions(Problems(), drawings)
+    regions.follow("first", (20, 30), ("centre",))
+    regions.add(Box(1, 1, 2, 2), settle=False)
+    assert drawings == {}
+    regions.settle()
+    first = drawings["first"]
+    assert first.boxes == (Box(1, 1, 2, 2),)
+
+    regions.follow("second", (20, 30), ("centre",))
+    assert regions.is_default and not regions.can_step(-1)
+    regions.adopt("second", first)
+    assert regions.boxes == first.boxes and regions.can_step(-1)
+
+    regions.follow("first", (20, 30), ("centre",))
+    regions.step(-1)
+    assert drawings == {"first": None, "second": first}

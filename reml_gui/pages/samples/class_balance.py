@@ -8,10 +8,42 @@ from reml_gui.pages.samples.scatter import class_colour
 from reml_gui.widgets.controls import tip
 from reml_gui.widgets.table import Table
 
+_FIRST_CLASS_ROW = 1  # Above it is "All classes".
 
-class _Bars(QStyledItemDelegate):
-    counts: tuple[int, ...] = ()
-    most = 1
+# In screen pixels.
+_BAR_INDENT = 3
+_BAR_HEIGHT = 3
+_MIN_BAR_LENGTH = 2
+
+
+class ClassBalance(Table):
+    """This table counts the samples of each class, and lets the user choose one class."""
+
+    def __init__(self) -> None:
+        super().__init__("Classes", column_width=62)
+        self.setFixedWidth(160)
+        self.setToolTip(tip("Click a class to see only its training samples."))
+        self._bars = _BarDelegate(self)
+        self.setItemDelegateForColumn(0, self._bars)
+
+    @property
+    def chosen_class(self) -> int | None:
+        """Return the index of the chosen class, or None for all classes."""
+        return _class_in_row(self.currentIndex().row())
+
+    def show_counts(self, class_counts: dict[str, int]) -> None:
+        """Show the number of samples in each class, and choose all classes."""
+        largest = max(class_counts.values())
+        self._bars.relative_sizes = tuple(size / largest for size in class_counts.values())
+        rows = [("All classes", sum(class_counts.values())), *class_counts.items()]
+        self.show_rows(("Class", "Samples"), [(name, f"{size:,}") for name, size in rows])
+        self.selectRow(0)
+
+
+class _BarDelegate(QStyledItemDelegate):
+    """This underlines each class's name with a bar, which fills the cell for the largest class."""
+
+    relative_sizes: tuple[float, ...] = ()
 
     def paint(
         self,
@@ -20,22 +52,14 @@ class _Bars(QStyledItemDelegate):
         index: QModelIndex | QPersistentModelIndex,
     ) -> None:
         super().paint(painter, option, index)
-        if index.row():
-            bar = QRectF(option.rect).adjusted(3, option.rect.height() - 3, 0, 0)
-            bar.setWidth(max(2, bar.width() * self.counts[index.row() - 1] / self.most))
-            painter.fillRect(bar, class_colour(index.row() - 1))
+        class_index = _class_in_row(index.row())
+        if class_index is None:
+            return
+        bar = QRectF(option.rect).adjusted(_BAR_INDENT, option.rect.height() - _BAR_HEIGHT, 0, 0)
+        bar.setWidth(max(_MIN_BAR_LENGTH, bar.width() * self.relative_sizes[class_index]))
+        painter.fillRect(bar, class_colour(class_index))
 
 
-class ClassBalance(Table):
-    def __init__(self) -> None:
-        super().__init__("Classes", 62)
-        self.setFixedWidth(160)
-        self.setToolTip(tip("Click a class to see only its training samples."))
-        self._bars = _Bars(self)
-        self.setItemDelegateForColumn(0, self._bars)
-
-    def show_counts(self, counts: dict[str, int]) -> None:
-        self._bars.counts, self._bars.most = tuple(counts.values()), max(counts.values())
-        rows = [("All classes", sum(counts.values())), *counts.items()]
-        self.show_rows(("Class", "Samples"), [(name, f"{count:,}") for name, count in rows])
-        self.selectRow(0)
+def _class_in_row(row: int) -> int | None:
+    """Return the index of the class in a row of the table, or None if that is no single class."""
+    return row - _FIRST_CLASS_ROW if row >= _FIRST_CLASS_ROW else None

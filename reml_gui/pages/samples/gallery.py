@@ -1,107 +1,159 @@
 """A grid of images with the regions on each. Only those in sight are ever read or painted."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from PySide6.QtCore import QModelIndex, QRectF, QSignalBlocker, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from PySide6.QtCore import QPoint, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea
-
-from reml_gui.pages.samples.region_editor import ARROWS
+from reml_gui.pages.samples.gallery_model import GalleryModel, Index, ReadThumbnail, Thumbnail
 from reml_gui.state.regions import Regions
 from reml_gui.widgets.painting import paint_image, region_pen
 
-_SIDE, _GAP = 48, 6
-Sample = Callable[[int], tuple[QImage, str, int]]  # At a place: image, caption, and row.
+# In screen pixels.
+_IMAGE_SIDE = 48
+_GAP = 6
+_CELL_WIDTH = _IMAGE_SIDE + _GAP
+_OUTLINE_WIDTH = 2
+_SCROLL_BAR_WIDTH = 20
+_SCROLL_STEP = 24
+
+_SELECTION_OPACITY = 0.25
 
 
-class Gallery(QAbstractScrollArea):
+class Gallery(QListView):
+    """The gallery shows images in rows that wrap, each above its caption.
+
+    `picked` gives the position of the image that the user clicked or moved to. For a page that
+    selects several images, call `setSelectionMode`, and read the `selectionModel`.
+    """
+
     picked = Signal(int)
 
     def __init__(self, regions: Regions | None) -> None:
+        """Make an empty gallery, which paints `regions` on each image unless they are None."""
         super().__init__()
-        self._regions = regions
-        self.count = self.current = 0
-        self._sample: Sample = lambda number: (QImage(), "", 0)
+        self._model = GalleryModel(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_ThumbnailDelegate(self, regions))
         self.setAccessibleName("Training samples")
         self.setFrameShape(self.Shape.NoFrame)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setMinimumWidth(2 * (_SIDE + _GAP) + 20)
+        self._lay_out_as_grid()
+        self.selectionModel().currentChanged.connect(self._announce_pick)
         if regions:
             regions.changed.connect(self.viewport().update)
 
-    def show_samples(self, count: int, sample: Sample) -> None:
-        self.count, self.current, self._sample = count, 0, lru_cache(512)(sample)
-        self.verticalScrollBar().setValue(0)
-        self._fit_scroll_bar()
+    @property
+    def count(self) -> int:
+        """Return the number of images."""
+        return self._model.rowCount()
 
-    def cell(self, number: int) -> QRectF:
-        row, column = divmod(number, self._columns)
-        pitch, top = self._pitch, -self.verticalScrollBar().value()
-        return QRectF(QPoint(column * pitch.width(), top + row * pitch.height()), pitch)
+    @property
+    def current(self) -> int:
+        """Return the position of the outlined image, or −1 if the gallery is empty."""
+        return self.currentIndex().row()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        height, top = self._pitch.height(), self.verticalScrollBar().value()
-        first, last = top // height, (top + self.viewport().height()) // height + 1
-        regions, pen = self._regions, region_pen(1, False)
-        with QPainter(self.viewport()) as painter:
-            for number in range(first * self._columns, min(last * self._columns, self.count)):
-                image, name, row = self._sample(number)
-                cell = self.cell(number)
-                room = QRectF(cell.x() + _GAP / 2, cell.y() + _GAP / 2, _SIDE, _SIDE)
-                size = QSizeF(image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
-                frame = QRectF(room.topLeft(), size)
-                frame.moveCenter(room.center())
-                boxes, guessed = (
-                    (regions.boxes_of(row), regions.guessed(row)) if regions else ((), set())
-                )
-                paint_image(painter, frame, image, boxes, pen, guessed)
-                if number == self.current:
-                    painter.setPen(QPen(self.palette().highlight(), 2))
-                    painter.drawRect(frame.adjusted(-2, -2, 2, 2))
-                painter.setPen(self.palette().placeholderText().color())
-                text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _SIDE)
-                below = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
-                painter.drawText(cell, below | Qt.TextFlag.TextSingleLine, text)
+    def show_samples(self, n_samples: int, read: ReadThumbnail) -> None:
+        """Show other samples, starting at the first. `read` is called as they come into sight."""
+        self._model.set_samples(n_samples, read)
+        with QSignalBlocker(self):  # The user has picked nothing.
+            self.setCurrentIndex(self._model.index(0))
+        self.scrollToTop()
+
+    def thumbnail(self, position: int) -> Thumbnail:
+        """Return the image, the caption and the row in the data of the sample at a position."""
+        return self._model.thumbnail(position)
+
+    def cell(self, position: int) -> QRectF:
+        """Return where an image and its caption lie in the viewport."""
+        return QRectF(self.visualRect(self._model.index(position)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        place = event.position().toPoint()
-        column = place.x() // self._pitch.width()
-        row = (place.y() + self.verticalScrollBar().value()) // self._pitch.height()
-        if column < self._columns:
-            self._pick(row * self._columns + column)
+        """Count a click on the current image as a pick too, although nothing changes here."""
+        clicked = self.indexAt(event.position().toPoint())
+        was_current = clicked == self.currentIndex()
+        super().mousePressEvent(event)
+        if was_current:
+            self._announce_pick(clicked)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in ARROWS:
-            across, down = ARROWS[event.key()]
-            self._pick(self.current + across + down * self._columns)
-        else:
-            super().keyPressEvent(event)
+    def moveCursor(
+        self, action: QListView.CursorAction, modifiers: Qt.KeyboardModifier
+    ) -> QModelIndex:
+        """Return the image that a key leads to. Left and Right go on past the end of a row."""
+        if action == self.CursorAction.MoveLeft:
+            return self._model.index(max(self.current - 1, 0))
+        if action == self.CursorAction.MoveRight:
+            return self._model.index(min(self.current + 1, self.count - 1))
+        return super().moveCursor(action, modifiers)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_scroll_bar()
+    def keyboardSearch(self, search: str) -> None:
+        """Ignore typed letters. To search the captions, Qt would read every image."""
 
-    @property
-    def _pitch(self) -> QSize:
-        return QSize(_SIDE + _GAP, _SIDE + _GAP + self.fontMetrics().height())
+    def _lay_out_as_grid(self) -> None:
+        """Arrange equal cells in rows that wrap at the right edge, and scroll only vertically."""
+        self.setFlow(self.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(self.ResizeMode.Adjust)
+        self.setUniformItemSizes(True)  # Qt then measures one cell, not all.
+        self.setMinimumWidth(2 * _CELL_WIDTH + _SCROLL_BAR_WIDTH)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.verticalScrollBar().setSingleStep(_SCROLL_STEP)
 
-    @property
-    def _columns(self) -> int:
-        return max(1, self.viewport().width() // self._pitch.width())
+    def _announce_pick(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.picked.emit(index.row())
 
-    def _pick(self, number: int) -> None:
-        if not 0 <= number < self.count:
-            return
-        self.current = number
-        cell, bar = self.cell(number), self.verticalScrollBar()
-        beyond = max(cell.bottom() - self.viewport().height(), 0)
-        bar.setValue(bar.value() + int(min(cell.top(), beyond)))
-        self.viewport().update()
-        self.picked.emit(number)
 
-    def _fit_scroll_bar(self) -> None:
-        rows, bar = -(-self.count // self._columns), self.verticalScrollBar()
-        bar.setRange(0, max(0, rows * self._pitch.height() - self.viewport().height()))
-        bar.setPageStep(self.viewport().height())
-        bar.setSingleStep(self._pitch.height() // 3)
-        self.viewport().update()
+class _ThumbnailDelegate(QStyledItemDelegate):
+    """This paints one cell. A selected cell is tinted, and the current image is outlined."""
+
+    def __init__(self, gallery: Gallery, regions: Regions | None) -> None:
+        super().__init__(gallery)
+        self._gallery = gallery
+        self._regions = regions
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(_CELL_WIDTH, _CELL_WIDTH + option.fontMetrics.height())
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        thumbnail = self._gallery.thumbnail(index.row())
+        frame = _image_frame(QRectF(option.rect), thumbnail.image)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            tint = option.palette.highlight().color()
+            tint.setAlphaF(_SELECTION_OPACITY)
+            painter.fillRect(option.rect, tint)
+        self._paint_image(painter, frame, thumbnail)
+        if index.row() == self._gallery.current:
+            _paint_outline(painter, option, frame)
+        _paint_caption(painter, option, thumbnail.caption)
+        painter.restore()
+
+    def _paint_image(self, painter: QPainter, frame: QRectF, thumbnail: Thumbnail) -> None:
+        """Paint the image, with the regions as they lie in that sample."""
+        regions = self._regions
+        boxes = regions.boxes_of(thumbnail.data_row) if regions else ()
+        estimated = regions.estimated_indices(thumbnail.data_row) if regions else set()
+        paint_image(painter, frame, thumbnail.image, boxes, region_pen(1), estimated)
+
+
+def _image_frame(cell: QRectF, image: QImage) -> QRectF:
+    """Return where an image lies in its cell: centred in the square above the caption."""
+    square = QRectF(cell.x() + _GAP / 2, cell.y() + _GAP / 2, _IMAGE_SIDE, _IMAGE_SIDE)
+    size = QSizeF(image.size()).scaled(square.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    frame = QRectF(square.topLeft(), size)
+    frame.moveCenter(square.center())
+    return frame
+
+
+def _paint_outline(painter: QPainter, option: QStyleOptionViewItem, frame: QRectF) -> None:
+    margin = _OUTLINE_WIDTH
+    painter.setPen(QPen(option.palette.highlight(), _OUTLINE_WIDTH))
+    painter.drawRect(frame.adjusted(-margin, -margin, margin, margin))
+
+
+def _paint_caption(painter: QPainter, option: QStyleOptionViewItem, caption: str) -> None:
+    text = option.fontMetrics.elidedText(caption, Qt.TextElideMode.ElideMiddle, _IMAGE_SIDE)
+    alignment = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
+    painter.setPen(option.palette.placeholderText().color())
+    painter.drawText(option.rect, alignment | Qt.TextFlag.TextSingleLine, text)

@@ -3,13 +3,16 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox
 
+from classifiers.data.dataset import Dataset
 from classifiers.data.display import value_range
-from classifiers.models.registry import MODELS
+from classifiers.regions.placement import BoxSource
 from reml_gui.actions.menus import Actions
 from reml_gui.pages.samples.class_balance import ClassBalance
 from reml_gui.pages.samples.gallery import Gallery
+from reml_gui.pages.samples.gallery_model import Thumbnail
+from reml_gui.pages.samples.hints import hint_for
 from reml_gui.pages.samples.region_controls import RegionControls
 from reml_gui.pages.samples.region_editor import RegionEditor
 from reml_gui.pages.samples.scatter import Scatter
@@ -20,189 +23,237 @@ from reml_gui.widgets.table import Table
 
 
 class Samples(Card):
+    """This card shows the training set as images, as a table or as a scatter plot."""
+
     editor: RegionEditor
 
     def __init__(self, controller: StudyController, actions: Actions) -> None:
         super().__init__("Samples and region", None, "regions.md")
-        self._controller, self._rows = controller, np.arange(0)
-        self._heat: np.ndarray | None = None
+        self._controller = controller
+        self._last_heat_map: np.ndarray | None = None  # When the editor last got its image.
+        self._build_header(actions)
+        self._build_views()
+        self._build_footer(actions)
+        self._connect()
+        self._show_data()
+
+    def _build_header(self, actions: Actions) -> None:
+        """Add the hint, and the check boxes that choose what is shown."""
         self.hint = label(look="muted", wrap=True)
-        self.notes = label(look="muted", wrap=True)
-        self.heat, self.missed = QCheckBox("Heat map"), QCheckBox("Missed only")
-        self.heat.setChecked(True)
-        self.heat.setToolTip(tip("Bright where the training set's classes differ most."))
-        self.missed.setToolTip(tip("Show the images with a dotted box, which you can correct."))
-        self.mean = QCheckBox("Mean image")
-        self.mean.setToolTip(tip("Draw on the mean of the training set."))
-        self.plot = QCheckBox("Scatter")
-        self.plot.setToolTip(tip("Plot the training samples on two values or components."))
-        self.header.addWidget(self.hint, 1)
-        self.header.addLayout(
-            row(
-                self.heat,
-                self.missed,
-                self.mean,
-                self.plot,
-                Button(actions["enlarge_samples"], "Enlarge"),
-            )
+        self.heat = _check_box(
+            "Heat map",
+            "Show where the classes of the training set differ. Yellow is most, dark blue least.",
         )
-        self.editor, self.gallery = RegionEditor(controller.regions), Gallery(controller.regions)
-        self.table = Table("Training samples", 130, stretch_names=False)
-        self.classes, self.scatter = ClassBalance(), Scatter(controller.data, controller.assistant)
+        self.heat.setChecked(True)
+        self.missed = _check_box(
+            "Estimated only",
+            "Show only the images in which a region was estimated, not detected. "
+            "Its box is dotted, and you can drag it to correct it.",
+        )
+        self.mean = _check_box(
+            "Mean image", "Show the average of all training images, and draw regions on that."
+        )
+        self.plot = _check_box(
+            "Scatter plot", "Plot the training samples on two features or principal components."
+        )
+        enlarge = Button(actions["enlarge_samples"], "Enlarge")
+        self.header.addWidget(self.hint, stretch=1)
+        self.header.addLayout(row(self.heat, self.missed, self.mean, self.plot, enlarge))
+
+    def _build_views(self) -> None:
+        """Add the views of the samples, of which `_choose_view` hides those that do not suit."""
+        controller = self._controller
+        self.editor = RegionEditor(controller.regions)
+        self.gallery = Gallery(controller.regions)
+        self.table = Table("Training samples", column_width=130, stretch_names=False)
+        self.classes = ClassBalance()
+        self.scatter = Scatter(controller.data, controller.assistant)
         self.empty = label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.controls = RegionControls(controller.regions, actions)
-        self.problem = problem_label(controller.problems, "region")
-        middle = row()
-        views: tuple[QWidget, ...] = (
-            self.editor,
-            self.gallery,
-            self.table,
-            self.scatter,
-            self.empty,
-        )
-        for view, stretch in zip(views, (2, 3, 5, 5, 5), strict=True):
-            middle.addWidget(view, stretch)
-        middle.addWidget(self.classes)
-        self.body.addLayout(middle, 1)
+        views = row()
+        views.addWidget(self.editor, stretch=2)
+        views.addWidget(self.gallery, stretch=3)
+        views.addWidget(self.table, stretch=5)
+        views.addWidget(self.scatter, stretch=5)
+        views.addWidget(self.empty, stretch=5)
+        views.addWidget(self.classes)
+        self.body.addLayout(views, stretch=1)
+
+    def _build_footer(self, actions: Actions) -> None:
+        """Add the region's controls, and the messages about regions."""
+        self.controls = RegionControls(self._controller.regions, actions)
+        self.notes = label(look="muted", wrap=True)
+        self.problem = problem_label(self._controller.problems, "region")
         self.body.addWidget(self.controls)
         self.body.addWidget(self.notes)
         self.body.addWidget(self.problem)
 
+    def _connect(self) -> None:
+        """Have the card follow the study, and its own controls."""
+        controller = self._controller
         controller.data.changed.connect(self._show_data)
-        controller.regions.changed.connect(self._show_hint)
-        controller.settings_changed.connect(self._show_hint)
+        controller.regions.changed.connect(self._show_region_state)
+        controller.settings_changed.connect(self._show_region_state)
+        controller.finding.advanced.connect(self._show_region_state)
         self.classes.selectionModel().selectionChanged.connect(self._show_samples)
-        self.gallery.picked.connect(self._pick)
-        controller.finding.advanced.connect(self._show_hint)
-        self.heat.toggled.connect(self._show_image)
+        self.gallery.picked.connect(self._show_picked_image)
+        self.heat.toggled.connect(self._show_editor_image)
+        self.mean.toggled.connect(self._show_editor_image)
         self.missed.toggled.connect(self._show_samples)
         self.plot.toggled.connect(self._choose_view)
-        self.mean.toggled.connect(self._show_image)
-        self._show_data()
-
-    def _choose_view(self) -> None:
-        data, plotted = self._controller.data, self.plot.isChecked()
-        images = bool(data.dataset and data.dataset.image_shape)
-        refused = bool(self._controller.problems["split"])
-        shown = data.loaded is not None and not refused
-        for widget in (self.editor, self.gallery, self.controls, self.mean):
-            widget.setVisible(shown and images and not plotted)
-        self.table.setVisible(shown and not images and not plotted)
-        self.plot.setVisible(shown)
-        self.scatter.setVisible(shown and plotted)
-        self.scatter.refresh()
-        self.empty.setVisible(not shown)
-        self.empty.setText(
-            "The training samples show here once the data can be split."
-            if refused
-            else "Open a file, a folder or an example to see its samples."
-        )
-        self.classes.setVisible(data.loaded is not None)
-        self._show_hint()
 
     def _show_data(self) -> None:
+        """Follow a change of the data or of its split."""
         self._choose_view()
-        if loaded := self._controller.data.loaded:
+        loaded = self._controller.data.loaded
+        if loaded is not None:
+            # This selects "All classes", which in turn shows the samples.
             self.classes.show_counts(loaded.class_counts)
 
+    def _choose_view(self) -> None:
+        """Show the images, the table or the scatter plot, or else say why there is none."""
+        data = self._controller.data
+        has_images = bool(data.dataset and data.dataset.image_shape)
+        split_failed = bool(self._controller.problems["split"])
+        has_samples = data.loaded is not None and not split_failed
+        wants_plot = self.plot.isChecked()
+        for widget in (self.editor, self.gallery, self.controls, self.mean):
+            widget.setVisible(has_samples and has_images and not wants_plot)
+        self.table.setVisible(has_samples and not has_images and not wants_plot)
+        self.plot.setVisible(has_samples)
+        self.scatter.setVisible(has_samples and wants_plot)
+        self.scatter.refresh()
+        self.empty.setVisible(not has_samples)
+        if split_failed:
+            self.empty.setText("The data cannot be split. See the message under Load Data.")
+        else:
+            self.empty.setText("Open a file, a folder or an example to see its samples.")
+        self.classes.setVisible(data.loaded is not None)
+        self._show_region_state()
+
     def _show_samples(self) -> None:
-        data, training = self._controller.data, self._controller.data.training
+        """Show the chosen training samples in the gallery if they are images, or in the table."""
+        data = self._controller.data
         if data.dataset is None or data.loaded is None:
             return
-        dataset, shades, wanted = (
-            data.dataset,
-            data.loaded.shades,
-            self.classes.currentIndex().row(),
-        )
-        rows = np.arange(0) if training is None else training.rows
-        if training is not None and wanted > 0:
-            rows = rows[training.classes == wanted - 1]
-        elif training is not None and dataset.image_shape:
-            rows = rows[training.mixed]
+        rows = self._chosen_rows()
+        no_rows = np.arange(0)
+        has_images = bool(data.dataset.image_shape)
+        self.scatter.show_class(self.classes.chosen_class)
+        self._fill_gallery(data.dataset, rows if has_images else no_rows, data.loaded.shades)
+        self._fill_table(data.dataset, no_rows if has_images else rows)
+        self._show_editor_image()
+
+    def _chosen_rows(self) -> np.ndarray:
+        """Return the training set's rows that the chosen class and "Estimated only" leave."""
+        data = self._controller.data
         regions = self._controller.regions
+        training = data.training
+        if training is None or data.dataset is None:
+            return np.arange(0)
+        rows = training.rows
+        if self.classes.chosen_class is not None:
+            rows = rows[training.classes == self.classes.chosen_class]
+        elif data.dataset.image_shape:
+            rows = rows[training.mixed]  # The first screenful then has every class.
         if self.missed.isChecked() and regions.found:
-            rows = rows[np.isin(rows, regions.found.missed_rows(regions.annotations))]
-        self._rows = rows
-        self.scatter.show_class(max(wanted, 0) - 1)
-        shape = dataset.image_shape
+            estimated_rows = regions.found.missed_rows(regions.annotations)
+            rows = rows[np.isin(rows, estimated_rows)]
+        return rows
 
-        def image(number: int) -> tuple[QImage, str, int]:
-            sample = dataset.X[rows[number]].reshape(shape or (1, -1))
-            return as_image(sample, shades), str(dataset.y[rows[number]]), int(rows[number])
+    def _fill_gallery(
+        self, dataset: Dataset, rows: np.ndarray, shades: tuple[float, float]
+    ) -> None:
+        """Show these rows as images, each captioned with its class."""
 
-        def cell(number: int, column: int) -> str:
-            return (
-                dataset.cell(rows[number], column - 1) if column else str(dataset.y[rows[number]])
-            )
+        def read_thumbnail(position: int) -> Thumbnail:
+            assert dataset.image_shape
+            data_row = int(rows[position])
+            image = as_image(dataset.X[data_row].reshape(dataset.image_shape), shades)
+            return Thumbnail(image, str(dataset.y[data_row]), data_row)
 
-        self._image = image
-        self.gallery.show_samples(len(rows) if shape else 0, image)
-        names = () if shape else dataset.columns or map(str, range(1, dataset.X.shape[1] + 1))
-        self.table.show_cells([dataset.targets or "Class", *names], 0 if shape else len(rows), cell)
-        self._show_image()
+        self.gallery.show_samples(len(rows), read_thumbnail)
 
-    def _pick(self) -> None:
+    def _fill_table(self, dataset: Dataset, rows: np.ndarray) -> None:
+        """Show these rows as a table, with the class first and then the features."""
+
+        def cell_text(position: int, column: int) -> str:
+            if column == 0:
+                return str(dataset.y[rows[position]])
+            return dataset.cell(rows[position], column - 1)
+
+        titles = [dataset.targets or "Class", *_feature_titles(dataset)]
+        self.table.show_cells(titles, len(rows), cell_text)
+
+    def _show_picked_image(self) -> None:
+        """Put the gallery's current image in the editor, in place of the mean or the heat map."""
         self.mean.setChecked(False)
         if self.heat.isVisible():
             self.heat.setChecked(False)
-        self._show_image()
+        self._show_editor_image()
 
-    def _show_image(self) -> None:
-        training, regions, sample = self._controller.data.training, self._controller.regions, None
-        self._heat = self._heat_map()
+    def _show_editor_image(self) -> None:
+        """Show the mean image, the heat map or the gallery's current image, with its regions."""
+        training = self._controller.data.training
+        regions = self._controller.regions
+        heat_map = self._heat_map()
+        self._last_heat_map = heat_map
+        data_row = None
         if training is None or training.mean is None:
             image = QImage()
-        elif self.mean.isChecked() or not len(self._rows):
+        elif self.mean.isChecked() or self.gallery.count == 0:
             image = as_image(training.mean, value_range(training.mean))
-        elif self._heat is not None and self.heat.isChecked():
-            image = heat_image(self._heat)
+        elif heat_map is not None and self.heat.isChecked():
+            image = heat_image(heat_map)
         else:
-            image, _, sample = self._image(self.gallery.current)
+            image, _, data_row = self.gallery.thumbnail(self.gallery.current)
         self.editor.show_image(image)
-        if sample != regions.sample:
-            regions.show(regions.found, sample)
+        if data_row != regions.sample:
+            regions.show(regions.found, data_row)
 
     def _heat_map(self) -> np.ndarray | None:
-        """It stays while the rectangles that it gave are edited."""
+        """Return the map from which rectangles were proposed, even after they have been edited."""
+        drawing = self._controller.regions.drawing
+        found_regions = self._controller.regions.found
+        if drawing is None or found_regions is None:
+            return None
+        has_proposals = "auto" in drawing.finders or drawing.proposed_on is not None
+        return found_regions.heat if has_proposals else None
+
+    def _show_region_state(self) -> None:
+        """Bring the hint, and all that concerns found regions, up to date."""
+        self._show_placement()
+        heat_map = self._heat_map()
+        self.heat.setVisible(heat_map is not None and not self.editor.isHidden())
+        if heat_map is not self._last_heat_map:
+            self._show_editor_image()
+        self.hint.setText("" if self.plot.isChecked() else hint_for(self._controller))
+
+    def _show_placement(self) -> None:
+        """Say how the found regions were placed, and offer "Estimated only" if any were."""
         regions = self._controller.regions
-        proposed = regions.drawing and (
-            regions.drawing.proposed_on or "auto" in regions.drawing.finders
-        )
-        return regions.found.heat if proposed and regions.found else None
-
-    def _show_found(self) -> None:
-        regions, shown = self._controller.regions, not self.editor.isHidden()
-        found = regions.found if regions.crops and shown else None
-        show_text(self.notes, " ".join(found.notes(regions.annotations)) if found else "")
-        self.heat.setVisible(shown and self._heat_map() is not None)
-        self.missed.setVisible(bool(found and found.placement.sources.any()))
-        if self.missed.isHidden():
+        notes: list[str] = []
+        has_undetected = False
+        if regions.found and regions.crops and not self.editor.isHidden():
+            notes = regions.found.notes(regions.annotations)
+            has_undetected = bool((regions.found.placement.sources != BoxSource.FOUND).any())
+        show_text(self.notes, " ".join(notes))
+        self.missed.setVisible(has_undetected)
+        if not has_undetected:
             self.missed.setChecked(False)
-        if self._heat_map() is not self._heat:
-            self._show_image()
 
-    def _show_hint(self) -> None:
-        controller, regions = self._controller, self._controller.regions
-        self._show_found()
-        if controller.data.training is None or self.plot.isChecked():
-            text = ""
-        elif regions.shape is None:
-            text = "The training set."
-        elif controller.finding.stage:
-            text = f"{controller.finding.stage}…"
-        elif not controller.study.settings.chosen.use_regions:
-            title = MODELS[controller.study.settings.model].title
-            text = f"{title} uses regions only if you tick Use regions."
-        elif regions.is_default:
-            text = "Drag to replace the dashed default."
-        elif crop := regions.current_crop:
-            text = f"{crop.name.capitalize()}. Drag to correct it." if crop.moves else "Proposed."
-        else:
-            count = len(regions.boxes)
-            text = (
-                f"Region {(regions.selected or 0) + 1} of {count}."
-                if count
-                else "Drag to draw a region."
-            )
-        self.hint.setText(text)
+
+def _check_box(title: str, help_text: str) -> QCheckBox:
+    check_box = QCheckBox(title)
+    check_box.setToolTip(tip(help_text))
+    return check_box
+
+
+def _feature_titles(dataset: Dataset) -> list[str]:
+    """Return a table's feature names, or their numbers from 1 if it has none. Images have none."""
+    if dataset.image_shape:
+        return []
+    if dataset.columns:
+        return list(dataset.columns)
+    n_features = dataset.X.shape[1]
+    return [str(number) for number in range(1, n_features + 1)]

@@ -1,54 +1,105 @@
 """The selected region as numbers, and the buttons that add and remove regions."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QWidget
 
 from classifiers.regions.spec import MAX_WEIGHT
 from reml_gui.actions.menus import Actions
+from reml_gui.state.drawing_history import Gesture
 from reml_gui.state.regions import Regions
-from reml_gui.widgets.controls import Button, Number, label, menu_button, row
+from reml_gui.widgets.controls import Button, Number, label, menu_button, row, tip
 
-_MOST = 99_999  # Past any image, so that a number too large gets a message and is not swallowed.
+# It is past any image, so that a number too large gets a message and is not swallowed.
+_MAX_PIXELS = 99_999
+
+
+@dataclass(frozen=True)
+class _Field:
+    """This describes the field in which one attribute of a `Box` is typed."""
+
+    title: str
+    help: str
+    minimum: int
+    maximum: int = _MAX_PIXELS
+    width: int = 52
+
+
+# The titles are short, because this row decides whether the window fits a width of 1280 pixels.
 _FIELDS = {
-    "x": ("x", 0, _MOST, "The region's left column, from 0."),
-    "y": ("y", 0, _MOST, "The region's top row, from 0."),
-    "width": ("w", 1, _MOST, "The region's width in pixels."),
-    "height": ("h", 1, _MOST, "The region's height in pixels."),
-    "weight": ("Weight", 1, MAX_WEIGHT, "At weight 2, each pixel counts 2×2 times."),
+    "x": _Field("x", "Pixels from the image's left edge to the region.", minimum=0),
+    "y": _Field("y", "Pixels from the image's top edge to the region.", minimum=0),
+    "width": _Field("w", "The region's width in pixels.", minimum=1),
+    "height": _Field("h", "The region's height in pixels.", minimum=1),
+    "weight": _Field(
+        "Weight",
+        "How much the region counts. At weight 2, each of its pixels is repeated 2×2 times.",
+        minimum=1,
+        maximum=MAX_WEIGHT,
+        width=44,
+    ),
 }
+_BUTTON_TITLES = {"centre": "Centre", "add": "Add", "delete": "Delete", "undo": "Undo"}
+_FINDER_ACTIONS = ("auto", "saliency", "face", "boxes")
 
 
 class RegionControls(QWidget):
+    """This row has the selected region's `fields`, the Find menu and the `buttons`."""
+
     def __init__(self, regions: Regions, actions: Actions) -> None:
         super().__init__()
         self._regions = regions
+        self._typing = Gesture()
         self.fields: dict[str, Number] = {}
-        numbers = row()
-        for name, (title, low, high, help) in _FIELDS.items():
-            field = Number(f"Region {name}", low, high, help, 44 if name == "weight" else 52)
-            field.valueChanged.connect(partial(self._type, name))
-            self.fields[name] = field
-            numbers.addWidget(label(title, "muted"))
-            numbers.addWidget(field)
-        titles = {"centre": "Centre", "add": "Add", "delete": "Delete", "undo": "Undo"}
-        self.buttons = {name: Button(actions[name], title) for name, title in titles.items()}
-        self.finder = menu_button("Find", menu := QMenu(self))
-        menu.addActions([actions[name] for name in ("auto", "saliency", "face", "boxes")])
-        menu.setToolTipsVisible(True)
-        self.finder.setToolTip("Have the program place regions")
-        layout = QVBoxLayout(self)
+        fields_row = self._make_fields()
+        self.buttons = {
+            name: Button(actions[name], title) for name, title in _BUTTON_TITLES.items()
+        }
+        self.finder = self._make_finder_button(actions)
+        layout = row(fields_row, None, self.finder, *self.buttons.values())
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(numbers, None, self.finder, *self.buttons.values()))
-        regions.changed.connect(self._refresh)
+        self.setLayout(layout)
+        regions.changed.connect(self._show_selected_box)
 
-    def _type(self, name: str, value: int) -> None:
-        if box := self._regions.current:
-            self._regions.change(replace(box, **{name: value}))
+    def _make_fields(self) -> QHBoxLayout:
+        """Fill `fields`, and return them in a row, each after its title."""
+        layout = row()
+        for name, spec in _FIELDS.items():
+            field = Number(f"Region {name}", spec.minimum, spec.maximum, spec.help, spec.width)
+            field.valueChanged.connect(partial(self._change_selected_box, name))
+            field.editingFinished.connect(self._end_typing)
+            self.fields[name] = field
+            layout.addWidget(label(spec.title, "muted"))
+            layout.addWidget(field)
+        return layout
 
-    def _refresh(self) -> None:
+    def _make_finder_button(self, actions: Actions) -> QPushButton:
+        """Return the button whose menu lists the ways to place regions without drawing."""
+        menu = QMenu(self)
+        menu.addActions([actions[name] for name in _FINDER_ACTIONS])
+        menu.setToolTipsVisible(True)
+        button = menu_button("Find", menu)
+        button.setToolTip(tip("Let the program find regions, or import them from a file."))
+        return button
+
+    def _change_selected_box(self, attribute: str, value: int) -> None:
+        box = self._regions.current
+        if box is not None:
+            self._regions.change(replace(box, **{attribute: value}), gesture=self._typing)
+
+    def _end_typing(self) -> None:
+        """Start a new undo step. All changes in a field, up to Enter or leaving it, are one."""
+        self._typing = Gesture()
+
+    def _show_selected_box(self) -> None:
+        """Show the selected region's numbers, or disable the fields if there is no region."""
         box = self._regions.current
         for name, field in self.fields.items():
             field.setEnabled(box is not None)
-            field.show_value(getattr(box, name, 0))
+            if box is None:
+                field.show_value(field.minimum())
+                field.setToolTip(tip("There is no region yet. Drag on the image to draw one."))
+            else:
+                field.show_value(getattr(box, name))
+                field.setToolTip(tip(_FIELDS[name].help))
