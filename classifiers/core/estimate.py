@@ -1,14 +1,11 @@
 """What a job will take, before it starts."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from classifiers.core.job import Job
+from classifiers.data.dataset import Dataset
 from classifiers.execution.costs import slowness
 from classifiers.utils.memory import readable_size
-
-if TYPE_CHECKING:
-    from classifiers.core.job import Job
-    from classifiers.data.dataset import Dataset
 
 _UNIT_SECONDS = {"h": 3600, "min": 60, "s": 1}
 
@@ -38,7 +35,7 @@ def _rough_duration(seconds: float) -> str:
     return f"about {rounded:.0f} {unit}"
 
 
-def estimate(job: "Job", data: "Dataset | None" = None) -> Estimate:
+def estimate(job: Job, data: Dataset | None = None) -> Estimate:
     """Return about how long a job will take, and how much memory, without training.
 
     Parameters

@@ -17,7 +17,10 @@ Call = tuple[str, Job, *tuple[Any, ...]]  # What its progress is prefixed with, 
 def map_jobs(
     function: Callable[..., Any], data: Dataset, calls: Sequence[Call]
 ) -> Generator[Any, None, None]:
-    """`function(data, job, …)` for each call, in order. A lone call stays here."""
+    """Yield `function(data, job, ...)` for each call, in order.
+
+    The calls run side by side if a cluster is in use. A single call always runs in this process.
+    """
     cluster = context.current().cluster
     if cluster is None or len(calls) < 2:
         for prefix, *arguments in calls:
@@ -25,25 +28,33 @@ def map_jobs(
                 answer = function(data, *arguments)
             yield answer
         return
-    weights: set[int] = set()
-    if data.read_original and data.image_shape:
-        for _, job, *_ in calls:
-            weights |= weights_of_originals(parse(job.regions, data.image_shape), data.image_shape)
+    weights = _weights_read_from_originals(data, [job for _, job, *_ in calls])
     shared = cluster.share((data, *sorted(weights)), lambda: _portable(data, weights))
-    yield from cluster.each(function, [call[1:] for call in calls], shared)
+    arguments_by_call = [call[1:] for call in calls]
+    yield from cluster.each(function, arguments_by_call, shared)
 
 
 def n_workers() -> int:
-    """How many calls run at once."""
+    """Return how many calls run at once."""
     cluster = context.current().cluster
     return len(cluster.workers()) if cluster else 1
 
 
+def _weights_read_from_originals(data: Dataset, jobs: Sequence[Job]) -> set[int]:
+    """Return the weights of the jobs' regions that are cropped from larger copies of the images."""
+    weights: set[int] = set()
+    if data.read_original and data.image_shape:
+        for job in jobs:
+            regions = parse(job.regions, data.image_shape)
+            weights |= weights_of_originals(regions, data.image_shape)
+    return weights
+
+
 def _portable(data: Dataset, weights: set[int]) -> Dataset:
-    """With the larger copies of its images at hand, since workers cannot read the files."""
+    """Return the data with the larger copies of its images read, as workers cannot read files."""
     if data.read_original is None:
         return data
-    read_original = {weight: data.read_original(weight) for weight in weights}.__getitem__
-    return replace(
-        data, read_original=read_original, test=data.test and _portable(data.test, weights)
-    )
+    originals_by_weight = {weight: data.read_original(weight) for weight in weights}
+    test = _portable(data.test, weights) if data.test else None
+    # Unlike a lambda, a dict's method can be pickled.
+    return replace(data, read_original=originals_by_weight.__getitem__, test=test)

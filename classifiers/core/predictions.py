@@ -7,23 +7,42 @@ from typing import Any
 import numpy as np
 
 from classifiers.evaluation.threshold import Threshold, predicted_classes
-from classifiers.utils.errors import counted
+from classifiers.utils.errors import Message, counted
 from classifiers.utils.formatting import TextTable, percent
 
-_LISTED = 50
+_MOST_LISTED = 50  # Rows of the printed table.
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """A class and its probabilities for each new sample.
+    """Predictions hold a class, and the probability of every class, for each new sample.
 
-    Attributes:
-        place: What the `origins` are: "line", "file" and so on.
-        labels: As the data has them; empty where it has none.
-        unfamiliar: Whether each has an unknown level, or is far outside the training range.
-        images: The first few, as the model saw them.
-        ids: Each one's value in the user's column of IDs, whose name is `id_column`.
-        files: The files that they were made from.
+    Attributes
+    ----------
+    classes : tuple of str
+        The model's classes, in the order of the columns of `probabilities`.
+    place : str
+        What the `origins` are: "line", "file" and so on.
+    origins : ndarray of shape (n_samples,)
+        Where each sample came from.
+    labels : ndarray of shape (n_samples,)
+        The labels in the data, which are empty where it has none.
+    probabilities : ndarray of shape (n_samples, n_classes)
+        The probability of each class.
+    unfamiliar : ndarray of shape (n_samples,)
+        Whether each sample has an unknown category, or is far outside the training range.
+    notices : tuple of str
+        What the user should know of these samples.
+    images : ndarray or None
+        The first few images, as the model saw them.
+    threshold : tuple or None
+        The positive class's number and its threshold, or None if the likeliest class is predicted.
+    ids : ndarray of shape (n_samples,) or None
+        Each sample's value in the user's column of IDs.
+    id_column : str or None
+        That column's name.
+    files : tuple of str
+        The files that the samples were read from.
     """
 
     classes: tuple[str, ...]
@@ -41,6 +60,7 @@ class Predictions:
 
     @property
     def figures(self) -> list[str]:
+        """Return the names of its figures. It has none."""
         return []
 
     @cached_property
@@ -49,50 +69,72 @@ class Predictions:
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        """Each sample's predicted class."""
+        """Return each sample's predicted class."""
         return np.array(self.classes)[self._class_numbers]
 
     @property
+    def _has_known_label(self) -> np.ndarray:
+        return np.isin(self.labels, self.classes)
+
+    @property
     def accuracy(self) -> float | None:
-        """Among the samples whose label is one of the model's classes."""
-        known = np.isin(self.labels, self.classes)
-        return float((self.predicted == self.labels)[known].mean()) if known.any() else None
+        """Return the accuracy on the samples labelled with one of the model's classes, if any."""
+        is_known = self._has_known_label
+        if not is_known.any():
+            return None
+        is_correct = self.predicted == self.labels
+        return float(is_correct[is_known].mean())
 
     def headline(self) -> str:
+        """Return how many samples were classified and, if they have labels, how accurately."""
         text = f"Classified {counted(len(self.origins), 'sample')}"
         if self.threshold is not None:
-            text += f", as '{self.classes[self.threshold[0]]}' above {self.threshold[1]:g}"
+            positive, cutoff = self.threshold
+            text += f", as '{self.classes[positive]}' above {cutoff:g}"
         if self.accuracy is None:
             return f"{text}."
-        known, right = np.isin(self.labels, self.classes).sum(), percent(self.accuracy)
-        return f"{text}. Of the {known:,} labelled with a known class, {right} are right."
+        n_known = self._has_known_label.sum()
+        accuracy = percent(self.accuracy)
+        return f"{text}. Of the {n_known:,} labelled with a known class, {accuracy} are right."
 
     def titles(self) -> tuple[str, ...]:
         """Return the titles of the cells that `row` gives."""
-        titles = [self.id_column or self.place.title(), "Predicted", "Probability"]
-        return (*titles, "Note") if self.unfamiliar.any() else tuple(titles)
+        titles = (self.id_column or self.place.title(), "Predicted", "Probability")
+        return (*titles, "Note") if self._has_notes else titles
 
     def row(self, number: int) -> tuple[str, ...]:
         """Return one sample's name, its class, that class's probability, and any flag."""
         name = self.origins[number] if self.ids is None else self.ids[number]
         probability = self.probabilities[number, self._class_numbers[number]]
-        note = "unfamiliar" if self.unfamiliar[number] else ""
-        cells = (str(name), str(self.predicted[number]), percent(probability), note)
-        return cells[: self._n_cells]
+        cells = (str(name), str(self.predicted[number]), percent(probability))
+        if not self._has_notes:
+            return cells
+        return (*cells, "unfamiliar" if self.unfamiliar[number] else "")
 
     @cached_property
-    def _n_cells(self) -> int:
-        return len(self.titles())
+    def _has_notes(self) -> bool:
+        return bool(self.unfamiliar.any())
 
-    def table(self, most: int | None = _LISTED) -> TextTable:
-        return self.titles(), list(map(self.row, range(len(self.origins))[:most]))
+    def table(self, most: int | None = _MOST_LISTED) -> TextTable:
+        """Return the titles and the first `most` rows. With None, return every row."""
+        n_samples = len(self.origins)
+        n_rows = n_samples if most is None else min(most, n_samples)
+        return self.titles(), [self.row(number) for number in range(n_rows)]
 
     def notes(self) -> list[str]:
-        if (n_more := len(self.origins) - _LISTED) > 0:
-            return [*self.notices, f"{n_more:,} more are not listed. --out FILE has all."]
-        return list(self.notices)
+        """Return the notices, and how many samples `table` leaves out by default."""
+        notes = list(self.notices)
+        if len(self.origins) > _MOST_LISTED:
+            text = (
+                f"The first {_MOST_LISTED} of {len(self.origins):,} samples are listed. "
+                "To see them all, save the predictions to a file."
+            )
+            notes.append(Message(text, option="out", usage="--out FILE"))
+        return notes
 
     def summary(self) -> dict[str, Any]:
+        """Return the predictions as plain values, for JSON."""
+        positive, cutoff = self.threshold or (None, None)
         return {
             "predictions": self.predicted.tolist(),
             "samples": self.origins.tolist(),
@@ -101,8 +143,8 @@ class Predictions:
             "unfamiliar": self.unfamiliar.tolist(),
             "classes": list(self.classes),
             "probabilities": self.probabilities.tolist(),
-            "positive": self.threshold and self.classes[self.threshold[0]],
-            "threshold": self.threshold and self.threshold[1],
+            "positive": None if positive is None else self.classes[positive],
+            "threshold": cutoff,
             "accuracy": self.accuracy,
             "notices": list(self.notices),
         }

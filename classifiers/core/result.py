@@ -17,16 +17,16 @@ from classifiers.evaluation.threshold import (
 from classifiers.models.learned import Learned
 from classifiers.regions.spec import Box
 
-BY_CLASS = ("precision", "recall", "f1", "auc")
+BY_CLASS = ("precision", "recall", "f1", "auc")  # The metrics that have a value for each class.
 
 
 @dataclass(frozen=True, eq=False)
 class Reconstruction:
-    """Some test images, and what the first layer, or PCA, gives back for them."""
+    """A reconstruction holds test images, and what the first layer or PCA gives back for them."""
 
     labels: tuple[str, ...]
-    sources: np.ndarray
-    through: str
+    sources: np.ndarray  # The images themselves.
+    through: str  # What they passed through, in words.
     plain: np.ndarray | None  # Without regions. A run with some has it only if it can compare.
     enhanced: np.ndarray | None  # With the regions, if the run had any.
     boxes: np.ndarray  # Each image's regions: x, y, width and height.
@@ -35,16 +35,16 @@ class Reconstruction:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """What a model said of some samples."""
+    """Scores hold what a model said of one set of samples. Each array has a row for a sample."""
 
-    part: str  # "test", "training", "cross-validated" or "sealed test"
-    rows: np.ndarray  # In the data or, if `in_test_part`, in its own test set.
+    part: str  # The set: "test", "training", "cross-validated" or "sealed test"
+    rows: np.ndarray  # Indices into the data or, if `in_test_set`, into its own test set.
     in_test_set: bool
     origins: np.ndarray  # Each one's line, row or file.
     y_true: np.ndarray  # Class numbers.
-    predicted: np.ndarray
-    probabilities: np.ndarray
-    folds: np.ndarray
+    predicted: np.ndarray  # Class numbers.
+    probabilities: np.ndarray  # Samples × classes.
+    folds: np.ndarray  # The number of the fold that tested each one.
     groups: np.ndarray | None
     metrics: Metrics
     threshold: Threshold | None = None
@@ -62,71 +62,168 @@ class Scores:
 
     @property
     def hits(self) -> np.ndarray:
+        """Return whether each sample was classified rightly."""
         return self.predicted == self.y_true
 
     def most_confident(self, cell: tuple[int, int] | None = None) -> np.ndarray:
-        """The places of the mistakes, or of one cell of the confusion matrix, surest first."""
-        marks = (
-            ~self.hits if cell is None else (self.y_true == cell[0]) & (self.predicted == cell[1])
-        )
-        places = np.flatnonzero(marks)
-        return places[(-self.probabilities[places, self.predicted[places]]).argsort(kind="stable")]
+        """Return the indices of the mistakes, those with the highest probability first.
+
+        With `cell`, a true and a predicted class, return that cell of the confusion matrix instead.
+        """
+        if cell is None:
+            mask = ~self.hits
+        else:
+            true_class, predicted_class = cell
+            mask = (self.y_true == true_class) & (self.predicted == predicted_class)
+        indices = np.flatnonzero(mask)
+        confidence = self.probabilities[indices, self.predicted[indices]]
+        return indices[np.argsort(-confidence, kind="stable")]
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """With folds, test samples are pooled and times are summed; the training scores, chosen
-    values and reconstructions are those of the first fold."""
+    """A result holds what one run found, as arrays and plain values. `run` returns it.
 
-    identity: str  # Of this run, among all others.
+    With cross-validation, the folds' test samples are pooled and their times are summed. The
+    training scores, the chosen values and the reconstructions are those of the first fold.
+
+    Parameters
+    ----------
+    identity : str
+        A name that no other run has.
+    job : Job
+        What was run, with the hash of its data.
+    data : str
+        The data, in words.
+    split : str
+        The split, in words.
+    image_shape : tuple of int or None
+        The shape of an image, or None for a table.
+    classes : tuple of str
+        The classes. A class number is an index into these.
+    majority_class : int
+        The number of the class with the most training samples.
+    regions : tuple of str
+        The regions as specs, with every choice settled.
+    boxes : tuple of Box
+        The regions that lie at the same place in every image.
+    heat : ndarray or None
+        The map that the region "auto" was chosen by.
+    parameters : dict
+        The classifier's parameters as used, with every "auto" settled.
+    chosen : tuple of str
+        The names of the parameters that the program settled.
+    precision : str
+        The arithmetic that the classifier was trained in.
+    n_train : int
+        The number of training samples.
+    scores : Scores
+        The predictions for the held-out samples, unless this is another view of the run.
+    training : Scores or None
+        The predictions for the training set. A brief run has none.
+    reconstruction : Reconstruction or None
+        Some test images, and what the first layer or PCA gives back for them.
+    learned : Learned
+        The classifier's weights, projection and training history, where it has them.
+    projection_y_true : ndarray
+        The class numbers of the samples in `learned.projection`.
+    explained_variance : ndarray or None
+        Each principal component's share of the variance.
+    fit_seconds : float
+        The time that training took.
+    predict_seconds : float
+        The time that classifying the test set took.
+    columns : tuple of str or None
+        The names of the classifier's inputs, if they have any.
+    notices : tuple of str
+        What the user should know of the data.
+    inflating_notices : tuple of str
+        Those of the notices that say why the score is too good.
+    warnings : tuple of str
+        What the user should know of this run.
+
+    Attributes
+    ----------
+    accuracy : float
+        The share of the scored samples that were classified rightly.
+    train_accuracy : float
+        The same for the training set, or NaN if that was not scored.
+    confusion : ndarray of shape (n_classes, n_classes)
+        Counts of samples, with a row for each true class and a column for each predicted one.
+    y_true : ndarray of shape (n_samples,)
+        The scored samples' class numbers.
+    probabilities : ndarray of shape (n_samples, n_classes)
+        The probability of each class.
+    metrics : Metrics
+        Further measures, such as `balanced_accuracy`, `precision`, `recall`, `f1` and `auc`.
+    figures : list of str
+        The names that `save_figure` takes for this run.
+
+    Examples
+    --------
+    >>> from classifiers import Job, run
+    >>> result = run(Job("example:iris", "fisher"))
+    >>> result.accuracy > 0.9
+    True
+    >>> result.confusion.shape
+    (3, 3)
+    """
+
+    identity: str
     job: Job
-    data: str  # In words,
-    split: str  # and this too.
+    data: str
+    split: str
     image_shape: tuple[int, ...] | None
     classes: tuple[str, ...]
-    majority_class: int  # The class with the most training samples.
-    regions: tuple[str, ...]  # As specs, with every choice settled.
-    boxes: tuple[Box, ...]  # Those that lie at the same place in every image.
-    heat: np.ndarray | None  # What the region "auto" was chosen by.
-    parameters: dict[str, Any]  # As used, with every "auto" settled.
-    chosen: tuple[str, ...]  # The parameters that the program settled.
+    majority_class: int
+    regions: tuple[str, ...]
+    boxes: tuple[Box, ...]
+    heat: np.ndarray | None
+    parameters: dict[str, Any]
+    chosen: tuple[str, ...]
     precision: str
     n_train: int
-    scores: Scores  # Held out, unless this is another view of the run.
+    scores: Scores
     training: Scores | None
     reconstruction: Reconstruction | None
     learned: Learned
-    projection_y_true: np.ndarray  # Class numbers of the samples in `learned.projection`.
-    explained_variance: np.ndarray | None  # Each principal component's share.
+    projection_y_true: np.ndarray
+    explained_variance: np.ndarray | None
     fit_seconds: float
     predict_seconds: float
-    columns: tuple[str, ...] | None  # The names of the classifier's inputs, if they have any.
-    notices: tuple[str, ...]  # Of the data.
-    inflating_notices: tuple[str, ...]  # Those of them that say why its score is too good.
-    warnings: tuple[str, ...]  # Of this run.
+    columns: tuple[str, ...] | None
+    notices: tuple[str, ...]
+    inflating_notices: tuple[str, ...]
+    warnings: tuple[str, ...]
 
     @property
     def metrics(self) -> Metrics:
+        """Return the measures of the scored samples."""
         return self.scores.metrics
 
     @property
     def y_true(self) -> np.ndarray:
+        """Return the scored samples' class numbers."""
         return self.scores.y_true
 
     @property
     def probabilities(self) -> np.ndarray:
+        """Return the probabilities, of shape (n_samples, n_classes)."""
         return self.scores.probabilities
 
     @property
     def accuracy(self) -> float:
+        """Return the share of the scored samples that were classified rightly."""
         return self.metrics.accuracy
 
     @property
     def confusion(self) -> np.ndarray:
+        """Return the confusion matrix, with a row for each true class."""
         return self.metrics.confusion
 
     @property
     def train_accuracy(self) -> float:
+        """Return the accuracy on the training set, or NaN if that was not scored."""
         return self.training.metrics.accuracy if self.training else np.nan
 
     @property
@@ -140,13 +237,14 @@ class Result:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        """Its warnings, and those of the data's notices which say that its score is too good."""
+        """Return its warnings, and the data's notices which say that its score is too good."""
         return (*self.inflating_notices, *self.warnings)
 
     @property
     def figures(self) -> list[str]:
-        """The names of the figures that this run has."""
-        further = {
+        """Return the names of the figures that this run has."""
+        always = ["confusion", "confusion-percent", "roc", "precision-recall", "calibration"]
+        content_by_figure = {
             "reconstruction": self.reconstruction,
             "heat": self.heat,
             "weights": self.learned.weights,
@@ -154,35 +252,73 @@ class Result:
             "training": self.learned.history or None,
             "variance": self.explained_variance,
         }
-        present = (name for name, content in further.items() if content is not None)
-        return [
-            "confusion",
-            "confusion-percent",
-            "roc",
-            "precision-recall",
-            "calibration",
-            *present,
-        ]
+        return always + [name for name, content in content_by_figure.items() if content is not None]
 
     def on_training_part(self) -> "Result":
-        """The same run, with its numbers and figures for the samples that it learned from."""
+        """Return the same run, with its numbers and figures for the training set.
+
+        Returns
+        -------
+        result : Result
+            A copy whose `scores` are those of the samples that the model learned from.
+
+        Examples
+        --------
+        >>> from classifiers import Job, run
+        >>> result = run(Job("example:iris", "fisher"))
+        >>> result.on_training_part().accuracy == result.train_accuracy
+        True
+        """
         assert self.training
         return replace(self, scores=self.training)
 
     def at_threshold(self, positive: str, threshold: float = DEFAULT_THRESHOLD) -> "Result":
-        """Of two classes, `positive` is predicted where its probability exceeds `threshold`."""
+        """Return a run of two classes as it would be with another threshold, without training.
+
+        Parameters
+        ----------
+        positive : str
+            The class that is predicted where its probability exceeds the threshold.
+        threshold : float, default=0.5
+            A probability, from 0 to 1.
+
+        Returns
+        -------
+        result : Result
+            A copy with the new predictions and measures.
+
+        Examples
+        --------
+        >>> from classifiers import Job, run
+        >>> result = run(Job("example:xor", "fisher"))
+        >>> result.at_threshold(result.classes[1], 0.2).summary()["threshold"]
+        0.2
+        """
         return self.of_job(replace(self.job, positive=positive, threshold=threshold))
 
     def of_job(self, job: Job) -> "Result":
         """Return it as the result of a job that differs only in its threshold, or in its paths."""
         rule = checked_threshold(self.classes, job.positive, job.threshold)
-        training = self.training and self.training.at_threshold(rule)
+        training = self.training.at_threshold(rule) if self.training else None
         return replace(self, job=job, scores=self.scores.at_threshold(rule), training=training)
 
     def summary(self) -> dict[str, Any]:
-        """For JSON. An undefined value is None."""
-        metrics, errors = self.metrics, self.reconstruction.errors if self.reconstruction else {}
-        rule = self.scores.threshold
+        """Return the run's numbers as plain values, as `reml train --json` prints them.
+
+        Returns
+        -------
+        summary : dict
+            The measures, parameters and notices, by name. An undefined measure is None.
+
+        Examples
+        --------
+        >>> from classifiers import Job, run
+        >>> run(Job("example:iris", "fisher")).summary()["classes"]
+        ['setosa', 'versicolor', 'virginica']
+        """
+        metrics = self.metrics
+        errors = self.reconstruction.errors if self.reconstruction else {}
+        positive, cutoff = self.scores.threshold or (None, None)
         by_class = {name: getattr(metrics, name) for name in BY_CLASS}
         return {
             "model": self.job.model,
@@ -191,17 +327,19 @@ class Result:
             "accuracy_interval": metrics.interval,
             "balanced_accuracy": metrics.balanced_accuracy,
             "largest_class_accuracy": metrics.of_always_predicting(self.majority_class).accuracy,
-            "train_accuracy": _defined(self.train_accuracy),
+            "train_accuracy": _none_if_nan(self.train_accuracy),
             "classes": list(self.classes),
             "confusion": self.confusion.tolist(),
-            **{name: list(map(_defined, values.tolist())) for name, values in by_class.items()},
-            "macro": {name: _defined(macro_average(values)) for name, values in by_class.items()},
-            "positive": rule and self.classes[rule[0]],
-            "threshold": rule and rule[1],
+            **{name: list(map(_none_if_nan, values.tolist())) for name, values in by_class.items()},
+            "macro": {
+                name: _none_if_nan(macro_average(values)) for name, values in by_class.items()
+            },
+            "positive": None if positive is None else self.classes[positive],
+            "threshold": cutoff,
             "parameters": self.parameters,
             "regions": list(self.regions),
             "reconstruction_error": {
-                kind: {"inside": inside, "outside": _defined(outside)}
+                kind: {"inside": inside, "outside": _none_if_nan(outside)}
                 for kind, (inside, outside) in errors.items()
             },
             **self.job.step_keywords(),
@@ -213,5 +351,5 @@ class Result:
         }
 
 
-def _defined(value: float) -> float | None:
+def _none_if_nan(value: float) -> float | None:
     return None if isnan(value) else value

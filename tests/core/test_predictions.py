@@ -182,3 +182,10 @@ def test_a_tuned_run_is_cross_validated_by_tuning_anew(monkeypatch):
     monkeypatch.undo()
     reused = c.cross_validated(c.fit(replace(result.job, tuning_trials=0), data))
     assert not np.allclose(view.probabilities, reused.probabilities)
+
+
+def test_the_note_on_unlisted_samples_carries_its_option():
+    predictions = c.refit(Job("example:iris", "fisher")).apply(c.load("example:iris"))
+    note = predictions.notes()[-1]
+    assert len(predictions.table()[1]) == 50 and "first 50 of 150" in note
+    assert note.option == "out" and "--out FILE" in note and "--out" not in note.text

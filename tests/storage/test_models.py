@@ -91,7 +91,7 @@ def test_columns_go_by_name_and_misfits_are_named(saved, tmp_path):
     frame.iloc[:, 1:].to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(InputError, match="petal width"):
         model.read(tmp_path / "a.csv")
-    with pytest.raises(InputError, match=r"rows of 4 values.*\(150, 3\)"):
+    with pytest.raises(InputError, match=r"rows of 4 features.*\(150, 3\)"):
         model.predict(iris.X[:, :3])
     np.save(tmp_path / "a.npy", np.zeros((5, 9, 9)))
     with pytest.raises(InputError, match=r"8×8.*9×9"):
