@@ -1,11 +1,11 @@
-"""Several runs on one split: their ranking, and which differences are more than noise."""
+"""Several runs on one split: their ranking, and which differences are significant."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from math import inf
+from math import comb, inf
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,111 +25,187 @@ from classifiers.utils.formatting import TextTable, interval, p_text, percent
 if TYPE_CHECKING:
     from classifiers.core.model import Model
 
+# With fewer test samples than this, an accuracy near 90 % is uncertain by over 2.5 points each way.
+_FEW_TEST_SAMPLES = 500
+_NUMBERED_NAME = re.compile(r"(\d+)\. (.*)", re.DOTALL)  # Such as "5. SVM".
+
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """As little of a result as a comparison needs."""
+    """A standing holds as little of one run's result as a comparison needs."""
 
     name: str
     accuracy: float
-    interval: tuple[float, float]
+    interval: tuple[float, float]  # The accuracy's 95 % interval.
     balanced_accuracy: float
-    seconds: float
+    seconds: float  # Of training.
     mean_roc: np.ndarray
-    hits: np.ndarray
-    folds: np.ndarray
-    groups: np.ndarray | None
+    hits: np.ndarray  # Whether each test sample was classified rightly.
+    folds: np.ndarray  # Each test sample's fold.
+    groups: np.ndarray | None  # Each test sample's group.
 
     @classmethod
     def of(cls, name: str, result: Result) -> "Standing":
-        m, scores = result.metrics, result.scores
-        measures = m.accuracy, m.interval, m.balanced_accuracy, result.fit_seconds, m.mean_roc
+        """Return a result's standing. An unusual threshold is added to its name."""
         if result.job.threshold not in (None, DEFAULT_THRESHOLD):
             name += f", threshold {result.job.threshold:g}"
-        return cls(name, *measures, scores.hits, scores.folds, scores.groups)
+        metrics = result.metrics
+        return cls(
+            name=name,
+            accuracy=metrics.accuracy,
+            interval=metrics.interval,
+            balanced_accuracy=metrics.balanced_accuracy,
+            seconds=result.fit_seconds,
+            mean_roc=metrics.mean_roc,
+            hits=result.scores.hits,
+            folds=result.scores.folds,
+            groups=result.scores.groups,
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    standings: list[Standing]  # Best first.
-    p_values: np.ndarray  # For each pair, adjusted.
-    failures: dict[str, str]
-    results: list[Result] = field(default_factory=list)  # In that order, where they were kept.
+    """A comparison ranks runs on the same test samples, and tests each pair for a difference."""
+
+    standings: list[Standing]  # The best is first.
+    p_values: np.ndarray  # (n_runs, n_runs), adjusted for the number of pairs.
+    failures: dict[str, str]  # Why each classifier that has no standing failed.
+    results: list[Result] = field(default_factory=list)  # In the ranking's order, if kept.
 
     @classmethod
     def of(cls, standings: Sequence[Standing], failures: Mapping[str, str]) -> "Comparison":
-        ranked = sorted(
+        """Return the comparison of these runs. At equal accuracy, the faster leads."""
+        ranking = sorted(
             _unnumbered(standings), key=lambda standing: (-standing.accuracy, standing.seconds)
         )
-        # The best was picked by these very scores, so every pair counts as a comparison.
-        raw = [
-            paired_p_value(1.0 * a.hits - b.hits, a.folds, a.groups)
-            for a, b in combinations(ranked, 2)
-        ]
-        upper = np.zeros((len(ranked),) * 2)
-        upper[np.triu_indices(len(ranked), 1)] = holm(np.array(raw))
-        return cls(ranked, upper + upper.T + np.eye(len(ranked)), dict(failures))
+        return cls(ranking, _pairwise_p_values(ranking), dict(failures))
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Return the runs' names, the best first."""
         return tuple(standing.name for standing in self.standings)
 
     @property
     def figures(self) -> list[str]:
-        return ["ranking", "accuracy-time", "roc-overlay", "differences"] * bool(self.standings)
+        """Return the names of its figures. There are none until a run has finished."""
+        if not self.standings:
+            return []
+        return ["ranking", "accuracy-time", "roc-overlay", "differences"]
 
     def headline(self) -> str:
+        """Return which run leads, and whether its lead is significant."""
         if not self.standings:
             return "No classifier has finished."
-        best, count = self.standings[0], len(self.standings) - 1
-        close = int((self.p_values[0, 1:] >= SIGNIFICANCE_LEVEL).sum())
-        rest = {0: "It is clearly ahead", count: "No other can be told from it"}.get(
-            close, f"{close} of the other {count} cannot be told from it"
-        )
-        return f"{best.name} leads with {percent(best.accuracy)}." + f" {rest}." * bool(count)
+        best = self.standings[0]
+        lead = f"{best.name} leads with {percent(best.accuracy)}."
+        n_others = len(self.standings) - 1
+        if n_others == 0:
+            return lead
+        n_close = int((self.p_values[0, 1:] >= SIGNIFICANCE_LEVEL).sum())
+        others = "the other run" if n_others == 1 else f"the other {n_others} runs"
+        if n_close == 0:
+            return f"{lead} It is significantly better than {others}."
+        if n_close < n_others:
+            others = f"{n_close} of {others}"
+        return f"{lead} No significant difference from {others}.{_small_test_set_remark(best)}"
 
     def table(self) -> TextTable:
-        rows: list[tuple[str, ...]] = []
-        for place, own in enumerate(self.standings):
-            p = float(self.p_values[0, place])
-            verdict = (
-                f"{'worse' if p < SIGNIFICANCE_LEVEL else 'within noise'}, "
-                f"p {'= ' * (p >= 0.001)}{p_text(p)}" * bool(place)
+        """Return a row for each run, the best first, and then one for each failure."""
+        rows: list[tuple[str, ...]] = [
+            (
+                standing.name,
+                percent(standing.accuracy),
+                interval(standing.interval),
+                percent(standing.balanced_accuracy),
+                f"{standing.seconds:.2f} s",
+                self._against_the_best(rank),
             )
-            measures = percent(own.accuracy), interval(own.interval), percent(own.balanced_accuracy)
-            rows.append((own.name, *measures, f"{own.seconds:.2f} s", verdict))
+            for rank, standing in enumerate(self.standings)
+        ]
         rows += [(name, "failed", "", "", "", "") for name in self.failures]
         return ("Run", "Accuracy", "95 % interval", "Balanced", "Fit", "Against the best"), rows
 
     def notes(self) -> list[str]:
+        """Return why any classifier failed, and how the differences were tested."""
         notes = [f"{name}: {reason}" for name, reason in self.failures.items()]
-        if (count := len(self.standings)) > 1:
-            first = self.standings[0]
-            test = "McNemar's exact test" if first.groups is None else "A paired t-test over groups"
-            test = "The corrected resampled t-test" if first.folds.any() else test
+        n_pairs = comb(len(self.standings), 2)
+        if n_pairs:
             notes.append(
-                f"{test}, Holm-adjusted for {counted(count * (count - 1) // 2, 'pair')}. The best "
-                "of many runs flatters itself: a sealed set gives its fair score."
+                f"The p-values are from {_test_name(self.standings[0])}, Holm-adjusted for "
+                f"{counted(n_pairs, 'pair')}. The best of many runs is partly lucky, so its score "
+                "tends to be too high. A sealed test set gives a fair one."
             )
         return notes
 
     def summary(self) -> dict[str, Any]:
+        """Return the runs, the p-values and the failures as plain values, for JSON."""
         return {
             "runs": [result.summary() for result in self.results],
             "p_values": self.p_values.tolist(),
             "failures": self.failures,
         }
 
+    def _against_the_best(self, rank: int) -> str:
+        """Return whether a run is significantly worse than the best, which has the rank 0."""
+        if rank == 0:
+            return ""
+        p_value = float(self.p_values[0, rank])
+        verdict = "worse" if p_value < SIGNIFICANCE_LEVEL else "no significant difference"
+        shown = p_text(p_value)
+        return f"{verdict}, p {shown}" if shown.startswith("<") else f"{verdict}, p = {shown}"
+
+
+def _pairwise_p_values(standings: Sequence[Standing]) -> np.ndarray:
+    """Return the symmetric matrix of Holm-adjusted p-values, with ones on its diagonal.
+
+    The best run was picked by these very scores, so every pair counts as a comparison.
+    """
+    unadjusted = []
+    for first, second in combinations(standings, 2):
+        gains = first.hits.astype(float) - second.hits
+        unadjusted.append(paired_p_value(gains, first.folds, first.groups))
+    n_runs = len(standings)
+    upper = np.zeros((n_runs, n_runs))
+    upper[np.triu_indices(n_runs, k=1)] = holm(np.array(unadjusted))
+    return upper + upper.T + np.eye(n_runs)
+
+
+def _test_name(standing: Standing) -> str:
+    """Return the name of the test that `paired_p_value` applies to these test samples."""
+    if standing.folds.any():
+        return "the corrected resampled t-test"
+    if standing.groups is not None:
+        return "a paired t-test over groups"
+    return "McNemar's exact test"
+
+
+def _small_test_set_remark(standing: Standing) -> str:
+    """Return a sentence to append if the test set is small enough to hide a real difference."""
+    n_samples = len(standing.hits)
+    if n_samples >= _FEW_TEST_SAMPLES:
+        return ""
+    remedy = "more data" if standing.folds.any() else "cross-validation or more data"
+    return f" With only {counted(n_samples, 'test sample')}, {remedy} would tell more."
+
 
 def _unnumbered(standings: Sequence[Standing]) -> list[Standing]:
-    """In a ranking, the "5." of a run's name would read as its place."""
-    parts = [re.fullmatch(r"(?s)(?:(\d+)\. )?(.*)", own.name) for own in standings]
-    pairs = [part.groups() for part in parts if part]
-    uses = Counter(title for _, title in pairs)
-    return [
-        replace(own, name=f"{title} (run {number})" if number and uses[title] > 1 else title)
-        for own, (number, title) in zip(standings, pairs, strict=True)
-    ]
+    """Return the standings without the "5." before a name, which would read as its rank.
+
+    Runs that would then have the same name get their number after it.
+    """
+    numbers_and_titles = [_number_and_title(standing.name) for standing in standings]
+    n_uses = Counter(title for _, title in numbers_and_titles)
+    renamed = []
+    for standing, (number, title) in zip(standings, numbers_and_titles, strict=True):
+        name = f"{title} (run {number})" if number and n_uses[title] > 1 else title
+        renamed.append(replace(standing, name=name))
+    return renamed
+
+
+def _number_and_title(name: str) -> tuple[str | None, str]:
+    """Return the number that a run's name starts with, if any, and the rest of the name."""
+    match = _NUMBERED_NAME.fullmatch(name)
+    return (match[1], match[2]) if match else (None, name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +239,7 @@ def quickest_first(jobs: Sequence[Job], data: Dataset) -> list[Job]:
     """Return the jobs in the order of their estimated times."""
 
     def seconds(job: Job) -> float:
+        """Return the job's estimated time, or infinity if it cannot be estimated."""
         try:
             return estimate(job, data).seconds
         except Exception:  # It goes last, and says what is wrong when its turn comes.
@@ -186,6 +263,7 @@ def attempt_all(
 
 
 def _attempt(data: Dataset, job: Job, keep_model: bool) -> Attempt:
+    """Run one job, and return its result or its failure."""
     # These bring scikit-learn, which the window does without.
     from classifiers.core.model import Model
     from classifiers.core.runner import fit
@@ -209,10 +287,12 @@ def ranked(attempts: Sequence[Attempt]) -> Comparison:
         if attempt.failure is not None:
             failures[title] = attempt.failure
         elif attempt.result is not None:
-            standings.append(Standing.of(title, attempt.result))
-            results[standings[-1].name] = attempt.result
+            standing = Standing.of(title, attempt.result)
+            standings.append(standing)
+            results[standing.name] = attempt.result
     if not results:
-        raise InputError(f"No classifier could be trained. {next(iter(failures.values()))}")
+        first_failure = next(iter(failures.values()))
+        raise InputError(f"No classifier could be trained. {first_failure}")
     comparison = Comparison.of(standings, failures)
     return replace(comparison, results=[results[name] for name in comparison.names])
 
@@ -223,7 +303,39 @@ def compare(
     models: Sequence[str] = (),
     finished: Callable[[Result], None] = lambda result: None,
 ) -> Comparison:
-    """The job with each classifier. One that fails is recorded, and the rest go on."""
+    """Run a job with each of several classifiers, on one split, and rank them.
+
+    A classifier that fails is recorded, and the rest go on.
+
+    Parameters
+    ----------
+    job : Job
+        The data, the split and the settings. Its own classifier is replaced.
+    data : Dataset, optional
+        The job's data, if it has been read already.
+    models : sequence of str, optional
+        The names of the classifiers. By default, all that suit the data.
+    finished : callable, optional
+        It is called with each `Result` as soon as that is ready.
+
+    Returns
+    -------
+    comparison : Comparison
+        It has the `results` and their `names`, the best first; `p_values`, the Holm-adjusted
+        p-value of each pair; and `failures`. Its `headline()` and `table()` put them in words.
+
+    Raises
+    ------
+    InputError
+        If the split cannot be applied, or no classifier could be trained.
+
+    Examples
+    --------
+    >>> from classifiers import Job, compare
+    >>> comparison = compare(Job("example:xor", "fisher"), models=["fisher", "svm"])
+    >>> [result.job.model for result in comparison.results]
+    ['svm', 'fisher']
+    """
     from classifiers.core.runner import with_loaded_data  # It brings scikit-learn.
 
     job, data = with_loaded_data(job, data)

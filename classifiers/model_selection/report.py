@@ -6,16 +6,20 @@ from classifiers.utils.formatting import TextTable
 
 
 class Report(Protocol):
+    """A report is a finding that can be shown as a headline, a table, notes and figures."""
+
     @property
-    def figures(self) -> list[str]: ...
+    def figures(self) -> list[str]:
+        """Return the names of its figures."""
 
     def headline(self) -> str:
-        """The finding, in a sentence."""
+        """Return the finding, in a sentence or two."""
 
-    def table(self) -> TextTable: ...
+    def table(self) -> TextTable:
+        """Return its numbers, as column titles and rows of text."""
 
     def notes(self) -> list[str]:
-        """How it came about."""
+        """Return how the finding came about, and what limits it."""
 
     def summary(self) -> dict[str, Any]:
-        """For JSON."""
+        """Return its numbers as plain values, for JSON."""

@@ -67,6 +67,6 @@ def ridge_path(job: Job, data: Dataset, ridges: Sequence[float], folds: list[Fol
 
 def _accuracies(scores: np.ndarray, y_true: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Return each ridge's accuracy, or NaN, from scores of (n_samples, n_ridges, n_classes)."""
-    is_correct = classes[scores.argmax(2)] == y_true[:, None]
+    is_correct = classes[scores.argmax(axis=2)] == y_true[:, None]
     is_unstable = np.isnan(scores[..., 0])
-    return np.where(is_unstable, np.nan, is_correct).mean(0)
+    return np.where(is_unstable, np.nan, is_correct).mean(axis=0)

@@ -7,7 +7,7 @@ from sklearn.model_selection import GridSearchCV
 
 import classifiers as c
 from classifiers import InputError, Job, Split
-from classifiers.model_selection.comparison import quickest_first, suitable
+from classifiers.model_selection.comparison import Comparison, Standing, quickest_first, suitable
 from classifiers.model_selection.search import search
 from classifiers.model_selection.tuning import Tuning
 from classifiers.models.registry import MODELS
@@ -34,7 +34,36 @@ def test_compare_ranks_on_one_split_and_survives_a_failure():
         )
         raw.append(stats.binomtest(wins, wins + losses).pvalue)
     assert found.p_values[:2, 2].min() == pytest.approx(3 * min(raw))
-    assert "within noise" in found.table()[1][1][-1] and "worse" in found.table()[1][2][-1]
+    verdicts = [row[-1] for row in found.table()[1]]
+    assert verdicts[1].startswith("no significant difference, p = ")
+    assert verdicts[2] == "worse, p < 0.001"
+
+
+def standing(name, n_wrong, n_samples, n_folds=1):
+    hits = np.arange(n_samples) >= n_wrong
+    folds = np.arange(n_samples) % n_folds
+    return Standing(name, hits.mean(), (0, 1), hits.mean(), 1.0, np.zeros(2), hits, folds, None)
+
+
+@pytest.mark.parametrize(
+    ("mistakes", "n_samples", "n_folds", "ending"),
+    [
+        ([0], 45, 1, "leads with 100.00 %."),
+        ([0, 30], 45, 1, "It is significantly better than the other run."),
+        ([0, 1, 2], 2000, 1, "No significant difference from the other 2 runs."),
+        (
+            [0, 1, 30],
+            45,
+            1,
+            "No significant difference from 1 of the other 2 runs. With only 45 test samples, "
+            "cross-validation or more data would tell more.",
+        ),
+        ([0, 1], 150, 5, "With only 150 test samples, more data would tell more."),
+    ],
+)
+def test_the_headline_says_what_is_significant_and_why_not(mistakes, n_samples, n_folds, ending):
+    standings = [standing(f"Run {n_wrong}", n_wrong, n_samples, n_folds) for n_wrong in mistakes]
+    assert Comparison.of(standings, {}).headline().endswith(ending)
 
 
 def test_the_quickest_job_goes_first_and_one_that_cannot_be_planned_last():

@@ -22,7 +22,7 @@ def test_on_one_split_it_is_the_paired_t_test():
 
 def test_on_folds_it_is_the_corrected_resampled_t_test():
     folds, rng = np.arange(2000) % 5, np.random.default_rng(0)
-    gains = 1.0 * (rng.random((1, 2000)) < 0.02 + 0.04 * folds)
+    gains = (rng.random((1, 2000)) < 0.02 + 0.04 * folds).astype(float)
     by_fold = np.array([gains[0, folds == fold].mean() for fold in range(5)])
     t = by_fold.mean() / np.sqrt((1 / 5 + 400 / 1600) * by_fold.var(ddof=1))
     assert paired_difference(gains, folds).p_value == pytest.approx(2 * stats.t.sf(t, 4))
@@ -60,6 +60,16 @@ def test_the_right_region_helps_and_a_wrong_one_hurts(split):
     level = replace(right, over_control=replace(right.over_control, p_value=0.3))
     assert (level.verdict, level.p_value) == ("no clear difference", 0.3)
     assert "not the same size elsewhere" in level.headline()
+
+
+def test_a_small_test_set_is_named_as_the_reason_for_no_verdict():
+    job = Job("x", "elm", parameters=SMALL, regions="rect:8,8,8,8", split=Split(0.2))
+    test = region_test(job, CLUTTER.subset(np.arange(1797) < 100), 2)
+    assert test.summary()["verdict"] == "no clear difference"
+    assert test.headline().startswith("No significant difference")
+    reason, method = test.notes()[:2]
+    assert "too few test samples" in reason and "Cross-validation or more data" in reason
+    assert "20 test samples" in method
 
 
 def test_the_command(reml, tmp_path):
