@@ -19,7 +19,7 @@ from classifiers.utils.errors import listing
 from classifiers.utils.parameters import declarations
 
 Fetch = Callable[[str], np.ndarray]  # It gives the stored array of a name.
-_MODULES = {
+_CLASSES_BY_MODULE = {
     "data.schema": ["Column", "ImageFormat", "Schema"],
     "evaluation.ledger": ["Ledger"],
     "evaluation.metrics": ["Metrics"],
@@ -44,14 +44,15 @@ _MODULES = {
     "regions.spec": ["Box"],
     "storage.study_state": ["Drawing", "Run", "Settings", "SplitMemory", "StudyState"],
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+_HOMES = {name: module for module, names in _CLASSES_BY_MODULE.items() for name in names}
 # scikit-learn gives an estimator these. It has the second only if it was fitted on a data frame.
-_WIDTH, _FEATURE_NAMES = "n_features_in_", "feature_names_in_"
+_N_FEATURES = "n_features_in_"
+_FEATURE_NAMES = "feature_names_in_"
 
 
 def saved_classes() -> dict[str, type]:
     """Return every class that a file may hold, by the name that it has there."""
-    return {name: _class(name) for name in (*_HOMES, *STEPS, *MODELS)}
+    return {name: _class_named(name) for name in (*_HOMES, *STEPS, *MODELS)}
 
 
 @cache
@@ -63,9 +64,11 @@ def saved_fields(kind: type) -> tuple[str, ...]:
     """
     if not hasattr(kind, "fitted_state"):
         return tuple(field.name for field in fields(kind))
-    fitted = (name for base in kind.__mro__ for name in vars(base).get("fitted_state", ()))
+    fitted: list[str] = []
+    for base in kind.__mro__:
+        fitted += vars(base).get("fitted_state", ())
     parameters = kind._get_param_names()  # type: ignore[attr-defined]
-    return tuple(dict.fromkeys([*parameters, _WIDTH, _FEATURE_NAMES, *fitted]))
+    return tuple(dict.fromkeys([*parameters, _N_FEATURES, _FEATURE_NAMES, *fitted]))
 
 
 def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:
@@ -73,7 +76,7 @@ def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not isfinite(value):
-        return {"float": str(value)}
+        return {"float": str(value)}  # JSON has no NaN and no infinity.
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, np.ndarray):
@@ -84,9 +87,10 @@ def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:
         items = [encode(item, keep) for item in value]
         return items if isinstance(value, list) else {"tuple": items}
     if isinstance(value, dict):
+        # JSON's keys can only be text, so it is saved as pairs.
         return {"dict": [[encode(key, keep), encode(item, keep)] for key, item in value.items()]}
     kind: type = type(value)
-    name = _name(kind)
+    name = _saved_name(kind)
     state = {field: encode(item, keep) for field, item in _state(value, name).items()}
     return {"object": name, "fields": state}
 
@@ -100,7 +104,7 @@ def decode(value: Any, fetch: Fetch) -> Any:
         case list():
             return [decode(item, fetch) for item in value]
         case {"object": name, "fields": state}:
-            return _made(name, {field: decode(item, fetch) for field, item in state.items()})
+            return _restored(name, {field: decode(item, fetch) for field, item in state.items()})
         case {"tuple": items}:
             return tuple(decode(items, fetch))
         case {"float": text}:
@@ -136,18 +140,22 @@ def _derived_fields(kind: type) -> list[str]:
     return [name for name, member in vars(kind).items() if isinstance(member, cached_property)]
 
 
-def _made(name: str, state: dict[str, Any]) -> Any:
-    kind = _class(name)
+def _restored(name: str, state: dict[str, Any]) -> Any:
+    """Return an object of the named class with these fields, without running its constructor.
+
+    Raise ValueError unless they are just the fields that the class is saved with.
+    """
+    kind = _class_named(name)
     difference = _difference(state, saved_fields(kind), "field")
     if not difference and name in MODELS:
         difference = _difference(state["parameters_"], declarations(kind), "parameter")
     if difference:
         raise ValueError(f"'{name}' {difference}")
-    if state.get(_FEATURE_NAMES, ()) is None:
-        del state[_FEATURE_NAMES]
-    made: Any = object.__new__(kind)
-    vars(made).update(state)
-    return made
+    if _FEATURE_NAMES in state and state[_FEATURE_NAMES] is None:
+        del state[_FEATURE_NAMES]  # scikit-learn expects it to be absent, and never None.
+    instance: Any = object.__new__(kind)
+    vars(instance).update(state)
+    return instance
 
 
 def _difference(present: Collection[str], wanted: Collection[str], noun: str) -> str:
@@ -166,7 +174,8 @@ def _registered() -> dict[str, Entry | StepEntry]:
 
 
 @cache
-def _name(kind: type) -> str:
+def _saved_name(kind: type) -> str:
+    """Return the name that a class has in a file. Raise TypeError if it may not be saved."""
     home = f"{kind.__module__}:{kind.__name__}"
     if home == f"classifiers.{_HOMES.get(kind.__name__)}:{kind.__name__}":
         return kind.__name__
@@ -177,7 +186,8 @@ def _name(kind: type) -> str:
 
 
 @cache
-def _class(name: str) -> type:
+def _class_named(name: str) -> type:
+    """Return the class that has this name in a file. Raise ValueError if there is none."""
     if name in _registered():
         return _registered()[name].estimator()
     if name not in _HOMES:

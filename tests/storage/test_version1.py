@@ -33,7 +33,7 @@ def test_a_study_opens_whole():
     assert state.settings["re-ml-elm"].typed == {"hidden": "6, 12"}
     assert state.drawing.boxes[0].spec == "rect:1,2,4,3@2" and state.split.sealed == 0.2
     assert {run.name: store.result(run).accuracy for run in state.runs} == EXPECTED["runs"]
-    assert {title: own.headline() for title, own in state.reports.items()}.keys() == {
+    assert {title: report.headline() for title, report in state.reports.items()}.keys() == {
         "Tune",
         "Did it help?",
     }
