@@ -10,6 +10,7 @@ from reml_gui.app import system_libraries
 
 
 def main() -> None:
+    """Read the command line, check that a window can open, and run it until it closes."""
     parser = argparse.ArgumentParser(prog="reml-gui", description="Open the REML Toolbox.")
     parser.add_argument(
         "path",
@@ -22,11 +23,11 @@ def main() -> None:
     if problem := system_libraries.obstacle():
         sys.exit(problem)
     share_cores()
-    gc.disable()  # Until the window is up.
-    # Before PySide6, which reads the source of every module that is imported after it.
+    gc.disable()  # This speeds up the start. `launch` enables it again once the window is up.
+    # These come before PySide6, which reads the source of every module that is imported after it.
     import_module("classifiers.study.study")
-    for tasks in ("data_tasks", "training_tasks", "model_tasks", "report_tasks"):
-        import_module(f"reml_gui.workers.{tasks}")
+    for module in ("data_tasks", "training_tasks", "model_tasks", "report_tasks"):
+        import_module(f"reml_gui.workers.{module}")
     from reml_gui.app.application import launch
 
     sys.exit(launch(path))

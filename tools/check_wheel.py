@@ -15,18 +15,34 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 
 
-def main(folder: Path) -> None:
+def build_wheel(folder: Path) -> Path:
+    """Build the sdist, and a wheel from it, into the folder. Return the wheel's path."""
     subprocess.run([sys.executable, "-m", "build", "--quiet", "--outdir", folder, ROOT], check=True)
-    venv.create(home := folder / "environment")
-    paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
-    python, (wheel,) = Path(paths["scripts"]) / "python", folder.glob("*.whl")
-    install = ["--python", python, "install", "--quiet", "--no-deps", wheel]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+def install_in_new_environment(wheel: Path, environment: Path) -> Path:
+    """Create the environment, install only the wheel in it, and return its Python."""
+    venv.create(environment)
+    paths = sysconfig.get_paths("venv", {"base": environment, "platbase": environment})
+    python = Path(paths["scripts"]) / "python"
+    pip_arguments = ["--python", python, "install", "--quiet", "--no-deps", wheel]
+    subprocess.run([sys.executable, "-m", "pip", *pip_arguments], check=True)
+    # A .pth file adds the folder that it names to the import path.
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    subprocess.run([python, ROOT / "tools/main_job.py"], cwd=folder, env=environment, check=True)
+    return python
+
+
+def main(folder: Path) -> None:
+    """Build, install and run the toolbox in an empty folder. Any failure raises an exception."""
+    wheel = build_wheel(folder)
+    python = install_in_new_environment(wheel, folder / "environment")
+    variables = dict(os.environ)
+    variables.pop("PYTHONPATH", None)  # It could lead imports back to the checkout.
+    subprocess.run([python, ROOT / "tools/main_job.py"], cwd=folder, env=variables, check=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        main(Path(name))
+    with tempfile.TemporaryDirectory() as temporary_folder:
+        main(Path(temporary_folder))

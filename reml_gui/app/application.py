@@ -14,7 +14,8 @@ from reml_gui.state.controller import StudyController
 
 
 def launch(path: str) -> int:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or Qt's loop would swallow Ctrl+C.
+    """Show the window with the data, study or model at `path`. Return the exit status."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Otherwise Qt's loop would swallow Ctrl+C.
     qInstallMessageHandler(_explain_failed_start)
     app = QApplication(sys.argv[:1])
     qInstallMessageHandler(None)
@@ -27,20 +28,28 @@ def launch(path: str) -> int:
     window.faults.catch_all()
     window.files.open(path)
     window.files.offer_recovery()
+    # `__main__` turned garbage collection off. What exists by now need never be scanned.
     gc.freeze()
     gc.enable()
     return app.exec()
 
 
 def _explain_failed_start(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
-    """Qt aborts after a fatal message, and its advice, to reinstall, is rarely the remedy."""
-    if kind == QtMsgType.QtFatalMsg:
-        place = {name: os.environ.get(name) for name in ("DISPLAY", "QT_QPA_PLATFORM")}
-        given = ", ".join(f"{name}={value}" for name, value in place.items() if value)
-        print(
-            f"The window could not connect to a screen ({given or 'the default one'}). Start from "
-            "a desktop, or use the 'reml' command, which needs none.",
-            file=sys.stderr,
-            flush=True,
-        )
-        os._exit(1)
+    """Exit with a plain message if Qt's message is fatal, and ignore it otherwise.
+
+    Qt would abort with the advice to reinstall, which is rarely the remedy.
+    """
+    if kind != QtMsgType.QtFatalMsg:
+        return
+    variables = []
+    for name in ("DISPLAY", "QT_QPA_PLATFORM"):
+        if value := os.environ.get(name):
+            variables.append(f"{name}={value}")
+    screen = ", ".join(variables) if variables else "the default one"
+    print(
+        f"The window could not connect to a screen ({screen}). Start from a desktop, or use the "
+        "'reml' command, which needs no screen.",
+        file=sys.stderr,
+        flush=True,
+    )
+    os._exit(1)

@@ -9,7 +9,7 @@ import shlex
 import shutil
 import sys
 
-# Library, and the Debian or Ubuntu package that has it.
+# Each library, with the Debian or Ubuntu package that has it.
 _ALWAYS = {
     "libGL.so.1": "libgl1",
     "libEGL.so.1": "libegl1",
@@ -37,50 +37,62 @@ _FOR_X11 = {
 }
 
 
-def missing(x11: bool = True) -> list[str]:
+def missing(*, x11: bool) -> list[str]:
+    """Return the libraries that cannot be loaded. With `x11`, check those for X11 too."""
     if sys.platform != "linux":
         return []
-    return [name for name in _ALWAYS | (_FOR_X11 if x11 else {}) if not _loads(name)]
+    needed = (_ALWAYS | _FOR_X11) if x11 else _ALWAYS
+    return [library for library in needed if not _can_load(library)]
 
 
 def install_commands(libraries: list[str]) -> list[list[str]]:
-    """What root would run to install them. Empty if the package manager is unknown."""
+    """Return the commands by which root installs them, or none for an unknown package manager."""
     if shutil.which("apt-get"):
-        packages = [(_ALWAYS | _FOR_X11)[name] for name in libraries]
+        package_of = _ALWAYS | _FOR_X11
+        packages = [package_of[library] for library in libraries]
         return [["apt-get", "update"], ["apt-get", "install", "-y", *packages]]
-    for manager in filter(shutil.which, ("dnf", "zypper")):
-        return [[manager, "install", "-y", *(f"{name}()(64bit)" for name in libraries)]]
+    for manager in ("dnf", "zypper"):
+        if shutil.which(manager):
+            # These find a package by the library that it provides.
+            provided = [f"{library}()(64bit)" for library in libraries]
+            return [[manager, "install", "-y", *provided]]
     return []
 
 
 def advice(libraries: list[str]) -> str:
+    """Return a message that names the missing libraries, and says how to install them."""
     cause = f"The window needs system libraries that are missing: {', '.join(libraries)}."
-    line = " && ".join(shlex.join(["sudo", *command]) for command in install_commands(libraries))
-    if not line:
+    commands = install_commands(libraries)
+    if not commands:
         return f"{cause}\nInstall them with your system's package manager, and start again."
+    line = " && ".join(shlex.join(["sudo", *command]) for command in commands)
     return f"{cause}\nRun this line, and start again:\n\n    {line}\n"
 
 
 def needs_x11() -> bool:
+    """Return whether Qt, on Linux, will draw through X11 rather than Wayland or off screen."""
     platform = os.environ.get("QT_QPA_PLATFORM")
-    return platform.startswith("xcb") if platform else not os.environ.get("WAYLAND_DISPLAY")
+    if platform:
+        return platform.startswith("xcb")  # That is Qt's name for X11.
+    return not os.environ.get("WAYLAND_DISPLAY")
 
 
 def obstacle() -> str | None:
-    """Why the window cannot open here, and what to do; None if nothing stands in its way."""
-    if libraries := missing(needs_x11()):
+    """Return why the window cannot open here and what to do, or None if it can open."""
+    if libraries := missing(x11=needs_x11()):
         return advice(libraries)
     if sys.platform == "linux" and needs_x11() and not os.environ.get("DISPLAY"):
         return (
             "There is no screen to open the window on (DISPLAY is not set). Start from a desktop, "
-            "connect with 'ssh -X', or use the 'reml' command, which needs none."
+            "connect with 'ssh -X', or use the 'reml' command, which needs no screen."
         )
     return None
 
 
-def _loads(name: str) -> bool:
+def _can_load(library: str) -> bool:
+    """Return whether the system can find and load a shared library."""
     try:
-        ctypes.CDLL(name)
+        ctypes.CDLL(library)
     except OSError:
         return False
     return True

@@ -166,6 +166,22 @@ def test_no_form_is_wider_than_its_column(trained):
         assert area.widget().width() <= area.viewport().width(), name
 
 
+def test_a_disabled_command_gives_the_first_thing_to_do(new_user):
+    user = new_user()
+    commands = user.window.commands
+    user.example("iris")
+    assert "only on images" in commands["undo"].toolTip()
+    assert "Train a classifier" in commands["unseal"].toolTip()
+    user.train()
+    assert "Seal a final test set" in commands["unseal"].toolTip()
+    assert commands["save_model"].isEnabled()
+    user.command("drop")
+    user.answer("Drop")
+    assert not commands["save_model"].isEnabled()
+    assert "model was dropped" in commands["save_model"].toolTip()
+    assert user.window.size_label.text().endswith("(no models kept)")
+
+
 def test_the_list_of_keys(user):
     user.command("keys")
     model = user.window.findChild(KeysDialog).table.model()

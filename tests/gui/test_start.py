@@ -18,7 +18,7 @@ def lacking(monkeypatch):
     """A Debian system with a screen, without one library and without sudo."""
     absent = {"libxcb-cursor.so.0"}
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
-    monkeypatch.setattr(system_libraries, "_loads", lambda name: name not in absent)
+    monkeypatch.setattr(system_libraries, "_can_load", lambda name: name not in absent)
     monkeypatch.setattr("shutil.which", lambda name: name == "apt-get")
     return absent
 
