@@ -1,6 +1,6 @@
 """A result in words and rows of text, the same in the window and in the terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from math import isnan
 
 import numpy as np
@@ -8,11 +8,57 @@ import numpy as np
 from classifiers.core.result import BY_CLASS, Result
 from classifiers.evaluation.metrics import Metrics, macro_average
 from classifiers.preprocessing.registry import STEPS
-from classifiers.utils.errors import listing
+from classifiers.utils.errors import counted, listing
 from classifiers.utils.formatting import TextTable, interval, percent
-from classifiers.utils.parameters import as_text
+from classifiers.utils.parameters import Param, as_text
 
-_TITLES = dict(zip(BY_CLASS, ("Precision", "Recall", "F1", "AUC"), strict=True))
+_METRIC_TITLES = dict(zip(BY_CLASS, ("Precision", "Recall", "F1", "AUC"), strict=True))
+# The kinds of region that lie at another place in each image.
+_MOVING_REGIONS = {
+    "face": "face regions",
+    "saliency": "a salient region",
+    "boxes": "imported regions",
+}
+
+
+def headline(result: Result) -> str:
+    """Return the accuracy and its interval, in one line."""
+    scored_set = result.scores.part.capitalize()
+    bounds = interval(result.metrics.interval)
+    return f"{scored_set} accuracy: {percent(result.accuracy)} (95 % interval {bounds})"
+
+
+def meaning(result: Result) -> str:
+    """Return what the accuracy means, in sentences for someone who is no statistician."""
+    scores = result.scores
+    n_right = int(scores.hits.sum())
+    n_samples = len(scores.y_true)
+    if scores.part == "training":
+        accuracy = (
+            f"It got {n_right:,} of {counted(n_samples, 'training sample')} right. "
+            "It learned from these, so this says little about how it does on new samples."
+        )
+    else:
+        accuracy = (
+            f"It got {n_right:,} of {counted(n_samples, 'unseen sample')} right. "
+            "On new samples like these, its true accuracy is probably "
+            f"{interval(result.metrics.interval)} (95 % interval)."
+        )
+    baseline = result.metrics.of_always_predicting(result.majority_class)
+    commonest = listing([result.classes[result.majority_class]])
+    return (
+        f"{accuracy} Always guessing the commonest class, {commonest}, would score "
+        f"{percent(baseline.accuracy)} (the majority baseline)."
+    )
+
+
+def regions_in_words(specs: Sequence[str]) -> str:
+    """Return regions as a phrase, such as "2 regions and face regions", or "" for none."""
+    kinds = [spec.partition("@")[0].partition(":")[0] for spec in specs]
+    n_fixed = sum(kind not in _MOVING_REGIONS for kind in kinds)
+    phrases = [counted(n_fixed, "region")] if n_fixed else []
+    phrases += [phrase for kind, phrase in _MOVING_REGIONS.items() if kind in kinds]
+    return " and ".join(phrases)
 
 
 def overall_values(result: Result) -> dict[str, tuple[float, float]]:
@@ -26,104 +72,138 @@ def _titled_values(result: Result, metrics: Metrics) -> dict[str, float]:
     """Return the measures: of the positive class if there are two, or else as macro means."""
     values = {"Accuracy": metrics.accuracy, "Balanced accuracy": metrics.balanced_accuracy}
     positive = result.positive_class
-    for name, title in _TITLES.items():
-        by_class = getattr(metrics, name)
+    for name, title in _METRIC_TITLES.items():
+        class_values = getattr(metrics, name)
         if positive is None:
-            values[f"{title}, macro mean"] = macro_average(by_class)
+            values[f"{title}, macro mean"] = macro_average(class_values)
         else:
-            values[f"{title}, of {result.classes[positive]}"] = by_class[positive]
+            values[f"{title}, of {result.classes[positive]}"] = class_values[positive]
     return values
 
 
 def overall(result: Result) -> TextTable:
-    rows = overall_values(result).items()
-    return (result.scores.part.capitalize(), "Model", "Majority baseline"), [
-        (name, *(_cell(name, value) for value in values)) for name, values in rows
+    """Return the table of overall scores, with the majority baseline's beside the model's."""
+    rows: list[tuple[str, ...]] = [
+        (title, _score_text(title, model), _score_text(title, baseline))
+        for title, (model, baseline) in overall_values(result).items()
     ]
+    return (result.scores.part.capitalize(), "Model", "Majority baseline"), rows
 
 
 def by_class(result: Result) -> TextTable:
+    """Return the table of each class's precision, recall, F1, AUC and number of samples."""
     metrics = result.metrics
-    columns = [[_cell(title, v) for v in getattr(metrics, name)] for name, title in _TITLES.items()]
-    counts = [f"{count:,}" for count in metrics.support]
-    return ("Class", *_TITLES.values(), "Samples"), list(
-        zip(result.classes, *columns, counts, strict=True)
-    )
+    score_columns = [
+        [_score_text(title, value) for value in getattr(metrics, name)]
+        for name, title in _METRIC_TITLES.items()
+    ]
+    class_counts = [f"{n_samples:,}" for n_samples in metrics.support]
+    rows = list(zip(result.classes, *score_columns, class_counts, strict=True))
+    return ("Class", *_METRIC_TITLES.values(), "Samples"), rows
 
 
 def confusion(result: Result) -> TextTable:
+    """Return the confusion matrix, with a row for each true class."""
     rows = zip(result.classes, result.confusion.tolist(), strict=True)
     return ("True class", *result.classes), [(name, *map(str, counts)) for name, counts in rows]
 
 
 def mistakes(result: Result, most: int = 5) -> TextTable:
-    scores, names = result.scores, result.classes
-    return ("Surest mistakes", "Class", "Predicted", "Probability"), [
-        (
-            str(scores.origins[n]),
-            names[scores.y_true[n]],
-            names[c],
-            percent(scores.probabilities[n, c]),
-        )
-        for n in scores.most_confident()[:most]
-        for c in [scores.predicted[n]]
-    ]
+    """Return the table of the `most` mistakes that the model was surest of."""
+    scores = result.scores
+    rows: list[tuple[str, ...]] = []
+    for index in scores.most_confident()[:most]:
+        true_class = result.classes[scores.y_true[index]]
+        predicted = scores.predicted[index]
+        probability = percent(scores.probabilities[index, predicted])
+        origin = str(scores.origins[index])
+        rows.append((origin, true_class, result.classes[predicted], probability))
+    return ("Surest mistakes", "Class", "Predicted", "Probability"), rows
 
 
-def _cell(name: str, value: float) -> str:
-    return f"{value:.4f}" if name.startswith("AUC") and not isnan(value) else percent(value)
+def _score_text(title: str, value: float) -> str:
+    """Return an AUC as a decimal, and any other score as a percentage."""
+    return f"{value:.4f}" if title.startswith("AUC") and not isnan(value) else percent(value)
 
 
 def why_undefined(result: Result) -> str:
-    """A footnote for the tables, if they need one."""
-    metrics, names, reasons = result.metrics, np.array(result.classes), []
-    if len(absent := names[metrics.support == 0]):
+    """Return a footnote on why the tables show "n/a", or "" if they show none."""
+    metrics = result.metrics
+    classes = np.array(result.classes)
+    absent = classes[metrics.support == 0]
+    never_predicted = classes[metrics.confusion.sum(axis=0) == 0]
+    positive = result.positive_class
+
+    reasons = []
+    if len(absent):
         reasons.append(f"these samples include no {listing(absent, 3)}, so it has no recall or AUC")
     if np.count_nonzero(metrics.support) == 1:
         reasons.append("they are all of one class, so there is no AUC")
-    if len(unused := names[metrics.confusion.sum(0) == 0]):
-        reasons.append(f"{listing(unused, 3)} was never predicted, so it has no precision")
-    positive = result.positive_class
+    if len(never_predicted):
+        reasons.append(f"{listing(never_predicted, 3)} was never predicted, so it has no precision")
     if positive is not None and positive != result.majority_class:
-        reasons.append(f"guessing the largest class never gives {listing(names[[positive]])}")
-    return f"n/a: {'; '.join(reasons)}. Means leave out what is undefined." * bool(reasons)
+        reasons.append(f"the majority baseline never predicts {listing(classes[[positive]])}")
+    if not reasons:
+        return ""
+    return f"n/a: {'; '.join(reasons)}. Means leave out what is undefined."
 
 
-def facts(result: Result) -> dict[str, str]:
-    """How the result came about."""
+def value_title(value: object, param: Param | None) -> str:
+    """Return a parameter's value to three digits, or the title that `param` has for this word."""
+    text = as_text(value, 3)
+    return dict(param.titles).get(text, text) if param else text
+
+
+def facts(result: Result, declared: Mapping[str, Param] | None = None) -> dict[str, str]:
+    """Return the technical facts of how the result came about, by their titles.
+
+    With the classifier's `declared` parameters, values go by their titles, as in the window's form.
+    """
     job = result.job
-
-    def listed(names: Iterable[str]) -> list[str]:
-        # No-break spaces keep a name with its value when the line wraps.
-        texts = (f"{name} {as_text(result.parameters[name], 3)}" for name in names)
-        return [text.replace(" ", "\N{NO-BREAK SPACE}") for text in texts]
-
-    typed = job.parameters | (job.by_fold[0] if job.by_fold else {})
-    given = [f"preset {job.preset}"] * (job.preset != "default")
-    given += listed(name for name in typed if name not in result.chosen)
-    chosen = listed(result.chosen)
-    kept, scores = result.explained_variance, result.scores
-    fold = " (in the first fold)" * bool(result.job.split.folds and not result.job.split.final)
-    where = f"those it learned from{fold}" if scores.part == "training" else result.split
-    found = {
-        "Samples": f"{len(scores.y_true):,}: {where}",
+    scores = result.scores
+    in_first_fold = " (in the first fold)" if job.split.folds and not job.split.final else ""
+    samples = f"those it learned from{in_first_fold}" if scores.part == "training" else result.split
+    texts = {
+        "Samples": f"{len(scores.y_true):,}: {samples}",
         "Regions": "  ".join(result.regions) or "none",
     }
+
+    given = _given_settings(result, declared)
     if given:
-        found["Given"] = "; ".join(given) + fold * bool(job.by_fold)
+        texts["Given"] = "; ".join(given) + (in_first_fold if job.by_fold else "")
     if scores.threshold:
-        found["Threshold"] = f"{result.classes[scores.threshold[0]]} above {scores.threshold[1]:g}"
-    for name, values in job.steps.items():
-        found[STEPS[name].title] = "; ".join(f"{key} {as_text(v)}" for key, v in values.items())
-    if kept is not None:
-        found["Variance kept"] = f"{percent(kept.sum())}, in {len(kept)} components"
-    return found | {
-        "Time": f"fit {result.fit_seconds:.2f} s ({result.precision}), "
-        f"test {result.predict_seconds:.2f} s",
-        "Chosen": "; ".join(chosen) + fold if chosen else "nothing",
-    }
+        positive, threshold = scores.threshold
+        texts["Threshold"] = f"{result.classes[positive]} above {threshold:g}"
+    for step, parameters in job.steps.items():
+        settings = (f"{name} {as_text(value)}" for name, value in parameters.items())
+        texts[STEPS[step].title] = "; ".join(settings)
+    variances = result.explained_variance
+    if variances is not None:
+        texts["Variance kept"] = f"{percent(variances.sum())}, in {len(variances)} components"
+    texts["Time"] = (
+        f"fit {result.fit_seconds:.2f} s ({result.precision}), test {result.predict_seconds:.2f} s"
+    )
+    chosen = _named_values(result, result.chosen, declared)
+    texts["Chosen"] = "; ".join(chosen) + in_first_fold if chosen else "nothing"
+    return texts
 
 
-def headline(result: Result) -> str:
-    part, bounds = result.scores.part.capitalize(), interval(result.metrics.interval)
-    return f"{part} accuracy: {percent(result.accuracy)} (95 % interval {bounds})"
+def _given_settings(result: Result, declared: Mapping[str, Param] | None) -> list[str]:
+    """Return the preset and the parameters that the job fixed, rather than left to the program."""
+    job = result.job
+    parameters = job.parameters | (job.by_fold[0] if job.by_fold else {})
+    names = [name for name in parameters if name not in result.chosen]
+    preset = [] if job.preset == "default" else [f"preset {job.preset}"]
+    return preset + _named_values(result, names, declared)
+
+
+def _named_values(
+    result: Result, names: Iterable[str], declared: Mapping[str, Param] | None
+) -> list[str]:
+    """Return "name value" for each parameter, with no-break spaces so that it stays on one line."""
+    texts = []
+    for name in names:
+        param = declared.get(name) if declared else None
+        text = f"{name} {value_title(result.parameters[name], param)}"
+        texts.append(text.replace(" ", "\N{NO-BREAK SPACE}"))
+    return texts

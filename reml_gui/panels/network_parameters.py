@@ -1,6 +1,5 @@
 """Panel 2: the chosen classifier's preset and parameters."""
 
-from contextlib import suppress
 from itertools import pairwise
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout
@@ -11,42 +10,32 @@ from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import as_text
 from reml_gui.panels.step_fields import StepFields
 from reml_gui.state.controller import StudyController
-from reml_gui.widgets.controls import (
-    Card,
-    Choice,
-    Disclosure,
-    label,
-    problem_label,
-    row,
-    tip,
-)
+from reml_gui.widgets.controls import Card, Choice, Disclosure, label, problem_label, row, tip
 from reml_gui.widgets.parameter_form import ParameterForm
+
+_EDITED = "You have edited this preset. Choose a preset to start again."
+_REGIONS_HELP = "Give the classifier each region's pixels a second time, so that they count more."
 
 
 class NetworkParameters(Card):
+    """This panel shows the settings of the chosen classifier, and stores the user's edits."""
+
     def __init__(self, controller: StudyController) -> None:
         super().__init__("Network Parameters", 2, "window.md#network-parameters")
         self._controller = controller
-        self._built: Form | None = None
+        self._shown_form: Form | None = None  # The declarations that `forms` were built from.
         self.forms: list[ParameterForm] = []  # The basic one, then the advanced.
         self.preset = Choice("Preset", 5)
         self.preset.setToolTip(tip("Choosing a preset sets every field below."))
-        self.header.addLayout(row(None, label("Preset", "muted"), self.preset))
-        self.about = label("Starting the classifiers…", "muted", wrap=True)
+        self.about = label("Loading the classifiers…", "muted", wrap=True)
         self.problem = problem_label(controller.problems, "parameters")
         self.use_regions = QCheckBox("Use regions")
-        step_forms = QVBoxLayout()
-        self.steps = {name: StepFields(controller, name, step_forms) for name in STEPS}
         self.advanced = Disclosure("Advanced")
-        self._places = QVBoxLayout(), QVBoxLayout()
-        self.body.addWidget(self.about)
-        self.body.addWidget(self.problem)
-        self.body.addLayout(self._places[0])
-        switches = [step.switch for step in self.steps.values()]
-        self.body.addLayout(row(self.use_regions, *switches, None, self.advanced))
-        self.body.addLayout(step_forms)
-        self.body.addLayout(self._places[1])
-        self.body.addStretch()
+        self._basic_layout = QVBoxLayout()
+        self._steps_layout = QVBoxLayout()
+        self._advanced_layout = QVBoxLayout()
+        self.steps = {name: StepFields(controller, name, self._steps_layout) for name in STEPS}
+        self._lay_out()
 
         self.preset.textActivated.connect(controller.study.settings.choose_preset)
         self.use_regions.clicked.connect(controller.study.settings.use_regions)
@@ -55,61 +44,83 @@ class NetworkParameters(Card):
         controller.runs_changed.connect(self._refresh)
         self._refresh()
 
+    def _lay_out(self) -> None:
+        switches = [step.switch for step in self.steps.values()]
+        self.header.addLayout(row(None, label("Preset", "muted"), self.preset))
+        self.body.addWidget(self.about)
+        self.body.addWidget(self.problem)
+        self.body.addLayout(self._basic_layout)
+        self.body.addLayout(row(self.use_regions, *switches, None, self.advanced))
+        self.body.addLayout(self._steps_layout)
+        self.body.addLayout(self._advanced_layout)
+        self.body.addStretch()
+
     def _refresh(self) -> None:
-        controller, form, settings = (
-            self._controller,
-            self._controller.study.settings.form,
-            self._controller.study.settings.chosen,
-        )
-        images, opened = controller.regions.shape is not None, self.advanced.isChecked()
-        self.use_regions.setEnabled(images)
-        self.use_regions.setChecked(settings.use_regions and images)
-        self.use_regions.setToolTip(
-            tip("Show it each region's pixels a second time." if images else "Regions need images.")
-        )
+        """Show the chosen classifier's settings. Its fields wait for its declarations."""
+        settings = self._controller.study.settings
+        has_images = self._controller.regions.shape is not None
+        self.use_regions.setEnabled(has_images)
+        self.use_regions.setChecked(settings.chosen.use_regions and has_images)
+        self.use_regions.setToolTip(tip(_REGIONS_HELP if has_images else "Regions need images."))
         for step in self.steps.values():
             step.refresh()
+        form = settings.form
         if form is None:
             return
-        if form is not self._built:
-            self._build(form)
-        self.preset.offer(list(form.presets), settings.preset)
-        values = form.values(settings.preset) | {"random_state": controller.data.split.seed}
-        preset = {name: as_text(value) for name, value in values.items()}
-        texts = preset | settings.typed
-        edited = "Edited. Choose a preset to start again."
-        self.about.setText(form.preset(settings.preset).summary if texts == preset else edited)
-        chosen = {}
-        with suppress(InputError):  # Results says why a run cannot be read.
-            if latest := controller.study.latest(controller.study.settings.model):
-                run = controller.study.history.result(latest)
-                chosen = {
-                    n: as_text(run.parameters[n], 3) for n in run.chosen if texts[n] == "auto"
-                }
-        for part in self.forms:
-            part.show_values(texts, chosen)
-        self.forms[1].setVisible(opened)
+        if form is not self._shown_form:
+            self._build_forms(form)
+        self._show_values(form)
 
-    def _build(self, form: Form) -> None:
-        for old in self.forms:
-            old.hide()
-            old.deleteLater()
-        self._built, self.forms = form, []
-        for advanced, place in enumerate(self._places):
-            parameters = [p for p in form.parameters.values() if p.advanced == advanced]
-            self.forms.append(
-                ParameterForm(parameters, self._controller.study.settings.type_parameter)
-            )
-            place.addWidget(self.forms[-1])
-        basic, further = (list(part.fields.values()) for part in self.forms)
-        order = [
+    def _show_values(self, form: Form) -> None:
+        """Show the preset's values, and over them whatever the user has typed."""
+        settings = self._controller.study.settings.chosen
+        self.preset.offer(list(form.presets), settings.preset)
+        values = form.values(settings.preset) | {"random_state": self._controller.data.split.seed}
+        preset_texts = {name: as_text(value) for name, value in values.items()}
+        texts = preset_texts | settings.typed
+        is_edited = texts != preset_texts
+        self.about.setText(_EDITED if is_edited else form.preset(settings.preset).summary)
+
+        chosen = {name: value for name, value in self._last_chosen().items() if texts[name] == "auto"}
+        basic, advanced = self.forms
+        basic.show_values(texts, chosen)
+        advanced.show_values(texts, chosen)
+        advanced.setVisible(self.advanced.isChecked())
+
+    def _last_chosen(self) -> dict[str, object]:
+        """Return the values that the program chose in this classifier's latest run."""
+        study = self._controller.study
+        run = study.latest(study.settings.model)
+        if run is None:
+            return {}
+        try:
+            result = study.history.result(run)
+        except InputError:  # Results says why a run cannot be read.
+            return {}
+        return {name: result.parameters[name] for name in result.chosen}
+
+    def _build_forms(self, form: Form) -> None:
+        """Replace the fields with those of another classifier."""
+        for old_form in self.forms:
+            old_form.hide()
+            old_form.deleteLater()
+        edited = self._controller.study.settings.type_parameter
+        parameters = form.parameters.values()
+        basic = ParameterForm([param for param in parameters if not param.advanced], edited)
+        advanced = ParameterForm([param for param in parameters if param.advanced], edited)
+        self._basic_layout.addWidget(basic)
+        self._advanced_layout.addWidget(advanced)
+        self.forms = [basic, advanced]
+        self._shown_form = form
+
+        tab_order = [
             self.preset,
-            *basic,
+            *basic.fields.values(),
             self.use_regions,
             *(step.switch for step in self.steps.values()),
             self.advanced,
             *(field for step in self.steps.values() for field in step.in_tab_order()),
-            *further,
+            *advanced.fields.values(),
         ]
-        for first, second in pairwise(order):
+        for first, second in pairwise(tab_order):
             self.setTabOrder(first, second)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from classifiers.core.result import Result
 from classifiers.models.registry import MODELS
 from classifiers.preprocessing.registry import STEPS
+from classifiers.reporting.result_tables import regions_in_words
 from classifiers.storage.study_state import Run
 from classifiers.utils.errors import InputError
 from classifiers.utils.formatting import percent, points
@@ -35,220 +36,280 @@ from reml_gui.widgets.controls import (
     scrolling,
     show_text,
 )
+from reml_gui.widgets.figure_view import SMALLEST_HEIGHT, SMALLEST_WIDTH
 from reml_gui.workers import report_tasks
 from reml_gui.workers.tasks import Task
 
+_STALE = "This run used other data or another split, so its score cannot be compared with new ones."
+_NARROW_TABS = "QTabBar::tab { padding: 4px 5px; }"  # So that all fit a window 1280 pixels wide.
+# In pixels: the smallest legible cell of the confusion matrix, and the room for its labels.
+_CELL_WIDTH = 14
+_CELL_HEIGHT = 11
+_LABELS_WIDTH = 120
+_LABELS_HEIGHT = 80
+_MOST_LEGIBLE_CLASSES = 200
+
 
 class Results(Card):
+    """This panel shows one run, and the study's reports, in the tabs that apply to them."""
+
     shown_changed = Signal()
 
     def __init__(self, controller: StudyController, actions: Actions) -> None:
         super().__init__("Results", 4, "results.md")
-        self._controller, self._history = controller, controller.study.history
+        self._controller = controller
+        self._history = controller.study.history
         self.run: Run | None = None
-        self.result: Result | None = None  # As it is shown.
-        self._context: tuple[object, ...] = ()
-        self._compared: tuple[object, ...] = ()
-        self.runs, self.score_controls = Choice("Run"), ScoreControls(controller)
-        self.manage, self.export = (
-            menu_button("History", actions.menus["H&istory"]),
-            menu_button("Export", actions.menus["E&xport"]),
-        )
-        self.header.addWidget(self.runs, 1)
-        self.header.addLayout(
-            row(
-                self.score_controls.part,
-                self.manage,
-                self.export,
-                Button(actions["enlarge_results"], "Enlarge"),
-            )
-        )
-        self.stale, self.empty = label(look="muted", wrap=True), label(look="muted")
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.result: Result | None = None  # For the chosen set of samples, at the run's threshold.
+        self._context: tuple[object, ...] = ()  # The classifier, data and split last followed.
+        self._compared: tuple[object, ...] = ()  # What the Compare tab was last computed from.
+
+        self.runs = Choice("Run")
+        self.score_controls = ScoreControls(controller)
         self.problem = problem_label(controller.problems, "results")
-        self.summary, self.samples, self.predict_page = (
-            Summary(),
-            MistakesPage(controller.data),
-            PredictPage(controller, actions["tables"]),
-        )
-        self.pages = {title: FigurePage(controller, lenses) for title, lenses in PAGES.items()}
+        self.stale = label(look="muted", wrap=True)
+        self.empty = label(look="muted")
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.summary = Summary()
+        self.pages = {title: FigurePage(controller, figures) for title, figures in PAGES.items()}
+        self.mistakes = MistakesPage(controller.data)
+        self.predict_page = PredictPage(controller, actions["tables"])
         self.reports = {
-            title: ReportPage(controller.assistant, own) for title, own in REPORTS.items()
+            title: ReportPage(controller.assistant, figures) for title, figures in REPORTS.items()
         }
-        self._tabs: dict[str, QWidget] = {
+        self._tab_pages: dict[str, QWidget] = {
             "Summary": scrolling(self.summary, "Summary"),
             **self.pages,
+            "Mistakes": self.mistakes,
+            "Predict": self.predict_page,
+            **self.reports,
         }
-        self._tabs |= {"Samples": self.samples, "Predict": self.predict_page, **self.reports}
         self.tabs = QTabWidget()
-        self.tabs.tabBar().setAccessibleName("Views of the results")
-        for title, page in self._tabs.items():
-            self.tabs.addTab(page, title)
-        for part in (self.problem, self.stale, self.score_controls, self.tabs, self.empty):
-            self.body.addWidget(part, part in (self.tabs, self.empty))
+        self._lay_out(actions)
+        self._connect()
+        self._follow_runs()
 
-        controller.runs_changed.connect(self._follow)
+    def _lay_out(self, actions: Actions) -> None:
+        history = menu_button("History", actions.menus["H&istory"])
+        export = menu_button("Export", actions.menus["E&xport"])
+        enlarge = Button(actions["enlarge_results"], "Enlarge")
+        self.header.addWidget(self.runs, stretch=1)
+        self.header.addLayout(row(self.score_controls.scored_set, history, export, enlarge))
+        self.tabs.tabBar().setAccessibleName("Views of the results")
+        self.tabs.tabBar().setStyleSheet(_NARROW_TABS)
+        for title, page in self._tab_pages.items():
+            self.tabs.addTab(page, title)
+        for widget in (self.problem, self.stale, self.score_controls):
+            self.body.addWidget(widget)
+        self.body.addWidget(self.tabs, stretch=1)
+        self.body.addWidget(self.empty, stretch=1)
+
+    def _connect(self) -> None:
+        controller = self._controller
+        controller.runs_changed.connect(self._follow_runs)
         controller.work.changed.connect(self._show_next_step)
-        controller.work.run_added.connect(self._take_new)
+        controller.work.run_added.connect(self._show_new_run)
         controller.work.reported.connect(self._open_tab)
-        self.runs.activated.connect(lambda place: self._show(self._history.runs[-1 - place]))
+        self.runs.activated.connect(lambda index: self._show(self._runs_newest_first()[index]))
         self.score_controls.changed.connect(lambda: self._show(self.run))
         self.tabs.currentChanged.connect(self._follow_tab)
         self.pages["Confusion"].view.clicked.connect(self._open_cell)
         self.pages["Confusion"].view.make_clickable("Click a cell to see its samples.")
-        for own in (*self.pages.values(), *self.reports.values(), self.predict_page):
-            own.chosen.connect(self.shown_changed)  # type: ignore[attr-defined]
-        self._follow()
+        for page in self.pages.values():
+            page.shown_changed.connect(self.shown_changed)
+        for report_page in self.reports.values():
+            report_page.shown_changed.connect(self.shown_changed)
+        self.predict_page.shown_changed.connect(self.shown_changed)
 
     def figure(self) -> tuple[Any, str] | None:
-        """The figure in sight: what has it, and its name."""
+        """Return the subject and the name of the figure in sight, or None if there is none."""
         view = getattr(self.tabs.currentWidget(), "view", None)
-        return (
-            (view.subject, view.name)
-            if view and view.subject and not self.tabs.isHidden()
-            else None
-        )
+        if self.tabs.isHidden() or view is None or not view.subject:
+            return None
+        return view.subject, view.name
 
     def subject(self) -> Any:
-        """The report or the predictions in sight, or else the run."""
-        return (
-            None
-            if self.tabs.isHidden()
-            else getattr(self.tabs.currentWidget(), "report", self.result)
-        )
+        """Return the report or the predictions in sight, or else the run's result."""
+        if self.tabs.isHidden():
+            return None
+        return getattr(self.tabs.currentWidget(), "report", self.result)
 
     def tab_number(self, title: str) -> int:
-        return self.tabs.indexOf(self._tabs[title])
+        """Return the index of the tab with this title."""
+        return self.tabs.indexOf(self._tab_pages[title])
 
     def open_model(self, path: str) -> None:
-        self.predict_page.use(path, False)
+        """Show the Predict tab for a saved model, in place of any run."""
+        self.predict_page.use(path, can_sketch=False)
         self.predict_page.describe_file()
         self._show(None)
         self._open_tab("Predict")
 
-    def _follow(self) -> None:
-        """The run in sight stays so, until another classifier, data or split is chosen."""
-        controller, runs = self._controller, self._history.runs
-        context = (controller.study.settings.model, controller.data.source, controller.data.split)
-        kept = [run for run in runs if self.run and run.identity == self.run.identity]
-        self.runs.offer([_title(run) for run in reversed(runs)], None)
-        run = (
-            kept[0]
-            if kept and context == self._context
-            else controller.study.latest(controller.study.settings.model)
-        )
-        lost = controller.data.loaded is None and runs
-        self._context = context
-        self._show(run or (runs[-1] if lost else None))
+    def _runs_newest_first(self) -> list[Run]:
+        return list(reversed(self._history.runs))
 
-    def _take_new(self, run: Run) -> None:
+    def _follow_runs(self) -> None:
+        """List the runs. The one in sight stays until the classifier, data or split changes."""
+        study = self._controller.study
+        data = self._controller.data
+        runs = self._runs_newest_first()
+        self.runs.offer([_run_title(run) for run in runs], None)
+
+        context = (study.settings.model, data.source, data.split)
+        wanted = None
+        if self.run and context == self._context:
+            wanted = next((run for run in runs if run.identity == self.run.identity), None)
+        if wanted is None:
+            wanted = study.latest(study.settings.model)
+        if wanted is None and data.loaded is None and runs:  # The study's data is lost.
+            wanted = runs[0]
+        self._context = context
+        self._show(wanted)
+
+    def _show_new_run(self, run: Run) -> None:
+        """Show a run that has just ended, and leave a report's tab unless the run is part of it."""
         self._show(run)
-        if (
-            self.tabs.currentWidget() in self.reports.values()
-            and self.tabs.currentWidget() is not self.reports["Compare"]
-        ):
+        page = self.tabs.currentWidget()
+        if page in self.reports.values() and page is not self.reports["Compare"]:
             self._open_tab("Summary")
 
     def _open_tab(self, title: str) -> None:
         self.tabs.setCurrentIndex(self.tab_number(title))
 
-    def _open_cell(self, across: float, down: float) -> None:
+    def _open_cell(self, x_share: float, y_share: float) -> None:
+        """Show the samples of the cell at these shares of the matrix's width and height."""
         if self.result:
-            count = len(self.result.classes)
-            self.samples.show_result(self.result, (int(down * count), int(across * count)))
-            self._open_tab("Samples")
+            n_classes = len(self.result.classes)
+            true_class = int(y_share * n_classes)
+            predicted = int(x_share * n_classes)
+            self.mistakes.show_result(self.result, (true_class, predicted))
+            self._open_tab("Mistakes")
 
     def _show(self, run: Run | None) -> None:
-        controller, history, result = self._controller, self._history, None
-        try:
-            result = self.score_controls.of(run, history.result(run)) if run else None
-        except InputError as error:
-            controller.problems.report("results", error)
-        self.run, self.result = run, result
-        self.runs.setEnabled(bool(history.runs))
-        self.runs.setPlaceholderText("Earlier runs" if history.runs else "No runs yet")
-        self.runs.setCurrentIndex(history.runs[::-1].index(run) if run else -1)
+        """Show a run, or none, and the reports. Tabs with nothing to show are hidden."""
+        self.result = self._read_result(run) if run else None
+        self.run = run
+        self._show_in_list(run)
         self._show_next_step()
-        old = (
-            run is not None and not controller.study.is_current(run.job) and not run.job.split.final
-        )
-        show_text(
-            self.stale,
-            "This run is on other data or another split: do not rank it with new ones." * old,
-        )
-        shown = dict.fromkeys(self._tabs, False) | {
-            "Predict": isinstance(self.predict_page.model, str)
-        }
-        if run and result:
-            shown |= {"Summary": True, "Samples": True, "Predict": True}
-            shown |= {title: page.show_result(run, result) for title, page in self.pages.items()}
-            # Past what fits legibly, the matrix scrolls instead of shrinking.
-            classes = min(len(result.classes), 200)
-            self.pages["Confusion"].view.setMinimumSize(
-                max(360, 14 * classes + 120), max(170, 11 * classes + 80)
-            )
-            self.summary.show_result(
-                result, self._against_earlier(run) * (result.accuracy == run.accuracy)
-            )
-            self.samples.show_result(result)
-            self.predict_page.use(run, result.image_shape is not None)
-        for title, report in history.reports.items():
-            job = getattr(report, "job", None)
-            self.reports[title].show_report(
-                report, job is not None and not controller.study.is_current(job)
-            )
-            shown[title] = True
-        shown["Compare"] = bool(history.failures) or len(controller.study.current_runs()) > 1
-        for title, visible in shown.items():
-            if self.tabs.isTabVisible(place := self.tab_number(title)) != visible:
-                self.tabs.setTabVisible(place, visible)
-        self.empty.setVisible(not any(shown.values()))
-        self.tabs.setVisible(any(shown.values()))
+
+        titles = self._fill_report_tabs()
+        if run and self.result:
+            titles |= self._fill_run_tabs(run, self.result)
+        if self.predict_page.uses_saved_model:
+            titles.add("Predict")
+        for index, title in enumerate(self._tab_pages):
+            if self.tabs.isTabVisible(index) != (title in titles):
+                self.tabs.setTabVisible(index, title in titles)
+        self.empty.setVisible(not titles)
+        self.tabs.setVisible(bool(titles))
         self._follow_tab()
 
+    def _read_result(self, run: Run) -> Result | None:
+        """Return the run's result as it is to be shown, or else report why it cannot be read."""
+        try:
+            return self.score_controls.apply_to(run, self._history.result(run))
+        except InputError as error:
+            self._controller.problems.report("results", error)
+            return None
+
+    def _show_in_list(self, run: Run | None) -> None:
+        """Select the run in the list, and say so if it is of other data or another split."""
+        runs = self._runs_newest_first()
+        self.runs.setEnabled(bool(runs))
+        self.runs.setPlaceholderText("Earlier runs" if runs else "No runs yet")
+        self.runs.setCurrentIndex(runs.index(run) if run else -1)
+        study = self._controller.study
+        is_stale = run is not None and not study.is_current(run.job) and not run.job.split.final
+        show_text(self.stale, _STALE if is_stale else "")
+
+    def _fill_run_tabs(self, run: Run, result: Result) -> set[str]:
+        """Give the run to its tabs, and return the titles of those that have something to show."""
+        titles = {"Summary", "Mistakes", "Predict"}
+        for title, page in self.pages.items():
+            has_figures = page.show_result(run, result)
+            if has_figures:
+                titles.add(title)
+        self._keep_confusion_legible(len(result.classes))
+        form = self._controller.study.settings.forms.classifiers.get(run.job.model)
+        shows_held_out_score = result.accuracy == run.accuracy
+        comparison = self._against_earlier(run) if shows_held_out_score else ""
+        self.summary.show_result(result, comparison, form.parameters if form else {})
+        self.mistakes.show_result(result)
+        self.predict_page.use(run, can_sketch=result.image_shape is not None)
+        return titles
+
+    def _fill_report_tabs(self) -> set[str]:
+        """Give each report to its tab, and return the titles of the tabs that have one."""
+        study = self._controller.study
+        titles = set(self._history.reports)
+        for title, report in self._history.reports.items():
+            job = getattr(report, "job", None)
+            is_stale = job is not None and not study.is_current(job)
+            self.reports[title].show_report(report, stale=is_stale)
+        if self._history.failures or len(study.current_runs()) > 1:
+            titles.add("Compare")
+        return titles
+
+    def _keep_confusion_legible(self, n_classes: int) -> None:
+        """Make the matrix scroll, instead of shrinking, past what fits legibly."""
+        n_cells = min(n_classes, _MOST_LEGIBLE_CLASSES)
+        width = max(SMALLEST_WIDTH, n_cells * _CELL_WIDTH + _LABELS_WIDTH)
+        height = max(SMALLEST_HEIGHT, n_cells * _CELL_HEIGHT + _LABELS_HEIGHT)
+        self.pages["Confusion"].view.setMinimumSize(width, height)
+
     def _show_next_step(self) -> None:
-        controller, title = self._controller, MODELS[self._controller.study.settings.model].title
+        """Set the text that stands in for the tabs while there is nothing to show."""
+        controller = self._controller
         if controller.work.training:
             self.empty.setText("The result will show here.")
         elif controller.data.loaded is None:
             self.empty.setText("Open data, then press Train.")
         else:
+            title = MODELS[controller.study.settings.model].title
             self.empty.setText(f"Press Train to see how {title} does on this data.")
 
     def _follow_tab(self) -> None:
-        own = self.result is not None and self.tabs.currentIndex() < self.tab_number("Predict")
-        self.score_controls.part.setVisible(own)
-        self.score_controls.setVisible(
-            own and self.result is not None and len(self.result.classes) == 2
-        )
-        rivals = self._controller.study.current_runs()
-        failures = {title: for_window(reason) for title, reason in self._history.failures.items()}
-        wanted = (rivals, self._history.store, failures)
-        if self.tabs.currentWidget() is self.reports["Compare"] and wanted != self._compared:
-            self._compared = wanted
-            self._controller.assistant.submit(
-                "compare",
-                Task(report_tasks.comparison, rivals, self._history.store, failures),
-                done=partial(self.reports["Compare"].show_report, stale=False),
-                failed=partial(self._controller.problems.report, "results"),
-            )
+        """Show the controls that apply to the tab in sight, and bring Compare up to date."""
+        is_tab_of_scores = self.tabs.currentIndex() < self.tab_number("Predict")
+        has_two_classes = self.result is not None and len(self.result.classes) == 2
+        self.score_controls.scored_set.setVisible(is_tab_of_scores and self.result is not None)
+        self.score_controls.setVisible(is_tab_of_scores and has_two_classes)
+        if self.tabs.currentWidget() is self.reports["Compare"]:
+            self._update_comparison()
         self.shown_changed.emit()
+
+    def _update_comparison(self) -> None:
+        """Have a worker compare the current runs, unless they are those last compared."""
+        runs = self._controller.study.current_runs()
+        store = self._history.store
+        failures = {title: for_window(reason) for title, reason in self._history.failures.items()}
+        if (runs, store, failures) == self._compared:
+            return
+        self._compared = (runs, store, failures)
+        self._controller.assistant.submit(
+            "compare",
+            Task(report_tasks.comparison, runs, store, failures),
+            done=partial(self.reports["Compare"].show_report, stale=False),
+            failed=partial(self._controller.problems.report, "results"),
+        )
 
     def _against_earlier(self, run: Run) -> str:
         """Return how a run differs from the last one that was tested on the same samples."""
-        other = self._history.previous_on_same_samples(run)
-        return f"{points(run.accuracy - other.accuracy)} points from {other.name}" if other else ""
+        earlier = self._history.previous_on_same_samples(run)
+        if earlier is None:
+            return ""
+        difference = points(run.accuracy - earlier.accuracy)
+        return f"{difference} percentage points compared with the run '{earlier.name}'."
 
 
-def _title(run: Run) -> str:
-    further = [
-        *run.regions,
-        *(
-            f"{STEPS[name].title} {as_text(list(values.values()))}"
-            for name, values in run.job.steps.items()
-        ),
-        source_title(run.job.data),
-    ]
-    return " · ".join(
-        [f"{run.name}, {percent(run.accuracy)}", *further, *["no model"] * (not run.has_model)]
-    )
+def _run_title(run: Run) -> str:
+    """Return a run's line in the list: its name and accuracy, regions, steps and data."""
+    phrases = [f"{run.name}, {percent(run.accuracy)}"]
+    if run.regions:
+        phrases.append(regions_in_words(run.regions))
+    for step, parameters in run.job.steps.items():
+        phrases.append(f"{STEPS[step].title} {as_text(list(parameters.values()))}")
+    phrases.append(source_title(run.job.data))
+    if not run.has_model:
+        phrases.append("model not kept")
+    return " · ".join(phrases)

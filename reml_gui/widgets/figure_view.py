@@ -12,6 +12,8 @@ from reml_gui.workers import report_tasks
 from reml_gui.workers.client import Client
 from reml_gui.workers.tasks import Task
 
+SMALLEST_WIDTH = 360
+SMALLEST_HEIGHT = 170
 _REDRAW_AFTER = (
     QEvent.Type.Resize,
     QEvent.Type.PaletteChange,
@@ -32,7 +34,7 @@ class FigureView(QWidget):
         self._timer = QTimer(self, singleShot=True, interval=60)  # Sits out a resize.
         self._timer.timeout.connect(self._draw)
         self.setAccessibleName(f"Figure: {name}")
-        self.setMinimumSize(360, 170)
+        self.setMinimumSize(SMALLEST_WIDTH, SMALLEST_HEIGHT)
 
     def show_figure(self, subject: Any, name: str) -> None:
         if subject is not self.subject or name != self.name:

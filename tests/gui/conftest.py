@@ -79,7 +79,8 @@ class User:
         pages = results.pages | results.reports
         title, page = next((title, page) for title, page in pages.items() if name in page.buttons)
         self.open_tab(title)
-        self.click(page.buttons[name], QPoint(8, page.buttons[name].height() // 2))
+        if len(page.buttons) > 1:
+            self.click(page.buttons[name], QPoint(8, page.buttons[name].height() // 2))
         self.until(lambda: not page.view.image.isNull() or page.view.message[-1] != "…")
         assert not page.view.image.isNull(), page.view.message
         return page.view

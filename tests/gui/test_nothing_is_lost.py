@@ -63,21 +63,21 @@ def sealed_ids(user):
 def test_a_typed_threshold_belongs_to_the_run(user, new_user, table, tmp_path):
     results, plain = user.window.results, user.train()
     user.choose(results.score_controls.positive, "sick")
-    user.type(results.score_controls.value, results.score_controls.value.textFromValue(0.275))
+    user.type(results.score_controls.threshold, results.score_controls.threshold.textFromValue(0.275))
     expected = plain.at_threshold("sick", 0.275)
     assert expected.accuracy != plain.accuracy
     user.train()
-    assert results.score_controls.value.value() == 0.5
+    assert results.score_controls.threshold.value() == 0.5
     QTest.keyClick(results.runs, Qt.Key.Key_End)
     assert (
         results.score_controls.positive.currentText(),
-        results.score_controls.value.value(),
+        results.score_controls.threshold.value(),
     ) == (
         "sick",
         0.275,
     )
-    assert results.summary.test.text() == f"{100 * expected.accuracy:.2f} %"
-    assert results.summary.test.text() in results.runs.currentText()
+    assert results.summary.accuracy.text() == f"{100 * expected.accuracy:.2f} %"
+    assert results.summary.accuracy.text() in results.runs.currentText()
 
     exported = pd.read_csv(user.export("predictions_table", tmp_path / "p.csv"))
     assert np.array_equal(exported.predicted == "sick", plain.probabilities[:, 0] > 0.275)

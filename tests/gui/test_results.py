@@ -6,12 +6,14 @@ from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog, QLineEdit
+from PySide6.QtWidgets import QInputDialog, QLabel, QLineEdit
 
 import classifiers as c
 from classifiers.model_selection.comparison import suitable
+from classifiers.models.registry import MODELS
 from classifiers.utils.formatting import percent
 from reml_gui.actions.menus import MENUS
+from reml_gui.widgets.model_list import ACCURACY, PURPOSE
 
 
 def column(table, number):
@@ -24,9 +26,50 @@ def test_commands_have_names_and_keys_of_their_own(new_user):
     assert len(commands) == sum(map(len, MENUS.values()))
     keys = [commands.keys_of(name) for name in commands if commands.keys_of(name)]
     assert len(keys) == len(set(keys))
-    for own in (MENUS, *([command.title for command in menu.values()] for menu in MENUS.values())):
-        letters = [title.partition("&")[2][0].lower() for title in own]
-        assert len(letters) == len(set(letters)), own
+    for titles in (MENUS, *([command.title for command in menu.values()] for menu in MENUS.values())):
+        letters = [title.partition("&")[2][0].lower() for title in titles]
+        assert len(letters) == len(set(letters)), titles
+
+
+def visible_text(widget):
+    texts = [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
+    return " ".join(texts).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def test_the_window_speaks_plainly(user, tmp_path):
+    window, results = user.window, user.window.results
+    user.choose(window.parameters.forms[0].fields["scaling"], "min-max")
+    result = user.train()
+    assert result.parameters["scaling"] == "range"
+
+    shown = visible_text(results.summary) + results.runs.currentText()
+    assert f"{result.confusion.trace()} of 539 unseen samples right" in shown
+    assert f"would score {percent((result.y_true == result.majority_class).mean())}" in shown
+    assert "1 region" in results.runs.currentText()
+    technical = ("encoder_C", "float", "rect:", "scaling min-max")
+    assert not any(word in shown for word in technical)
+    user.click(results.summary.details)
+    assert all(word in visible_text(results.summary) for word in technical)
+
+    for name, item in window.models.entries.items():
+        assert item.data(0, PURPOSE) == MODELS[name].purpose != ""
+    assert window.models.currentItem().data(0, ACCURACY) == f"{100 * result.accuracy:.1f} %"
+
+    user.open_tab("Predict")
+    page = results.predict_page
+    (tmp_path / "broken.npz").write_text("no array")
+    user.through_dialog(page.file, tmp_path / "broken.npz")
+    user.until(page.problem.isVisible)
+    assert "broken.npz" in page.problem.text() and page.message.isHidden()
+    user.click(page.erase)
+    assert page.problem.isHidden()
+
+    tabs = results.tabs
+    titles = [tabs.tabText(index) for index in range(tabs.count()) if tabs.isTabVisible(index)]
+    assert " ".join(titles) == "Summary Confusion ROC Reconstruction Explain Mistakes Predict"
+    for index in range(tabs.count()):
+        tabs.setTabVisible(index, True)
+    assert tabs.tabBar().sizeHint().width() <= tabs.width() and window.width() == 1280
 
 
 def test_exploring_images(user, tmp_path):
@@ -35,15 +78,15 @@ def test_exploring_images(user, tmp_path):
     place = view.plot.topLeft() + QPointF(view.plot.width(), view.plot.height()) * 0.85
     user.click(view, place.toPoint())
     assert (
-        results.samples.isVisible() and "'8' taken for '8'" in results.samples.which.currentText()
+        results.mistakes.isVisible() and "'8' predicted as '8'" in results.mistakes.selection.currentText()
     )
-    assert results.samples.gallery.count == result.confusion[8, 8]
-    user.choose(results.samples.which, "Surest mistakes first")
-    assert results.samples.gallery.count == (~result.scores.hits).sum()
+    assert results.mistakes.gallery.count == result.confusion[8, 8]
+    user.choose(results.mistakes.selection, "Surest mistakes first")
+    assert results.mistakes.gallery.count == (~result.scores.hits).sum()
 
-    user.choose(results.score_controls.part, "Training")
-    assert results.summary.test.text() == percent(result.train_accuracy)
-    user.choose(results.score_controls.part, "Test")
+    user.choose(results.score_controls.scored_set, "Training set")
+    assert results.summary.accuracy.text() == percent(result.train_accuracy)
+    user.choose(results.score_controls.scored_set, "Test set")
     for name in ("precision-recall", "calibration", "learning-curve"):
         user.figure(name)
 
@@ -76,7 +119,7 @@ def test_exploring_and_publishing_a_table(new_user, tmp_path):
     user.pick_model("fisher")
     results, result = user.window.results, user.train()
     score_controls = results.score_controls
-    assert column(results.summary.table, 0) == ["<b>", "=1+1"]
+    assert column(results.summary.by_class, 0) == ["<b>", "=1+1"]
     user.choose(score_controls.positive, "<b>")
     QTest.keyClick(score_controls.slider, Qt.Key.Key_PageDown)
     QTest.keyClick(score_controls.slider, Qt.Key.Key_PageDown)
@@ -84,10 +127,10 @@ def test_exploring_and_publishing_a_table(new_user, tmp_path):
     assert np.array_equal(results.result.confusion, expected.confusion)
     assert not np.array_equal(result.confusion, expected.confusion)
 
-    QTest.keyClick(score_controls.part, Qt.Key.Key_End)
+    QTest.keyClick(score_controls.scored_set, Qt.Key.Key_End)
     user.until(lambda: results.summary.title.text() == "cross-validated accuracy")
     assert results.result.confusion.sum() == result.n_train
-    user.choose(score_controls.part, "Test")
+    user.choose(score_controls.scored_set, "Test set")
     for name in ("importance", "decision-regions"):
         user.figure(name)
 

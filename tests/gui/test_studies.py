@@ -246,7 +246,7 @@ def test_200_rounds_leak_nothing(new_user):
                 user.click(window.training.stop)
                 continue
             user.finish()
-            user.open_tab(("Summary", "Samples", "ROC")[n % 3])
+            user.open_tab(("Summary", "Mistakes", "ROC")[n % 3])
             user.study.history.delete(user.study.history.runs[0])
         user.settle()
         user.qtbot.wait(600)

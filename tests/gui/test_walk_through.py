@@ -57,14 +57,12 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     second = user.train()
     assert {"Learning layer 1 of 2…", "Summing the Gram matrix…"} <= stages
     assert np.array_equal(second.probabilities, clutter_result.probabilities)
-    assert results.summary.test.text() == f"{100 * clutter_result.accuracy:.2f} %"
-    assert (
-        f"Training: {100 * clutter_result.train_accuracy:.2f} %" in results.summary.interval.text()
-    )
-    assert results.summary.earlier.text().startswith(
+    assert results.summary.accuracy.text() == f"{100 * clutter_result.accuracy:.2f} %"
+    assert f"scores {100 * clutter_result.train_accuracy:.2f} %" in results.summary.context.text()
+    assert results.summary.context.text().startswith(
         f"+{100 * (second.accuracy - first.accuracy):.2f}"
     )
-    assert cells(results.summary.table)[3][2] == f"{100 * second.metrics.recall[3]:.2f} %"
+    assert cells(results.summary.by_class)[3][2] == f"{100 * second.metrics.recall[3]:.2f} %"
     assert window.parameters.forms[0].chosen["hidden"].text() == "→ 400, 1500"
 
     # Each figure is drawn, exported and copied.
@@ -89,9 +87,7 @@ def test_the_main_job(user, mouse_drag, clutter_result, tmp_path):
     assert (third.parameters["hidden"], third.parameters["C"], third.boxes) == (300, 1.0, ())
     user.click(window.parameters.use_regions)
     assert user.train().boxes == regions.boxes
-    assert (
-        results.pages["Inside"].buttons["reconstruction"].isHidden()
-    )  # It makes no reconstructions.
+    assert not results.tabs.isTabVisible(results.tab_number("Reconstruction"))  # It makes none.
     user.pick_model("re-ml-elm")
     assert results.result is second
 

@@ -27,7 +27,7 @@ def test_a_threshold(cancer, positive, threshold):
     y_true, said = view.y_true == positive, view.probabilities[:, positive] > threshold
     shown = result_tables.overall_values(view)
     guess_undefined = np.isnan(shown[f"Precision, of {name}"][1])
-    assert ("largest class never" in result_tables.why_undefined(view)) == guess_undefined
+    assert ("majority baseline never" in result_tables.why_undefined(view)) == guess_undefined
     assert view.accuracy == metrics.accuracy_score(y_true, said)
     assert shown[f"Recall, of {name}"][0] == metrics.recall_score(y_true, said)
     np.testing.assert_equal(

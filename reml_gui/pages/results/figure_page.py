@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -13,24 +14,27 @@ from classifiers.data.dataset import Dataset
 from classifiers.storage.study_state import Run
 from reml_gui.state.controller import StudyController
 from reml_gui.state.problems import error_text
-from reml_gui.widgets.controls import row, scrolling
+from reml_gui.widgets.controls import label, row, scrolling, tip
 from reml_gui.widgets.figure_view import FigureView
 from reml_gui.workers.tasks import Question
 
+_SIDEBAR_WIDTH = 156
+_Request = tuple[object, ...]  # All that a figure which is computed on demand depends on.
+
 
 class Controls(QWidget):
-    """What a figure's question is asked with."""
+    """This is the base of the fields that set up a figure which is computed on demand."""
 
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.box = QVBoxLayout(self)
-        self.box.setContentsMargins(0, 4, 0, 0)
+        self.box.setContentsMargins(0, 0, 0, 0)
         self.box.setSpacing(4)
 
     def offer(self, result: Result, data: Dataset | None) -> None:
-        pass
+        """Fill the fields with the choices that suit this result and its data."""
 
     def question(self) -> Question[Any] | None:
         """Return the question that the controls' values make, if they make one."""
@@ -39,112 +43,143 @@ class Controls(QWidget):
 
 @dataclass(frozen=True)
 class FigureChoice:
-    """With `applies`, it shows the answer to its controls' question, or else to `question`."""
+    """This declares one figure of a tab.
+
+    Without `applies`, the figure is drawn from the result, if the result has it. With `applies`,
+    it is computed on demand for the results that it applies to, as the answer to the question of
+    its `controls`, or else to `question`.
+    """
 
     title: str
+    about: str
+    heading: str = ""  # What it is listed under, in a tab with many figures.
     applies: Callable[[Result], bool] | None = None
     controls: type[Controls] = Controls
     question: Question[Any] | None = None
 
 
 class FigurePage(QWidget):
-    chosen = Signal()
+    """This page lists its figures at the left, if it has several, and shows the chosen one."""
 
-    def __init__(self, controller: StudyController, lenses: dict[str, FigureChoice]) -> None:
+    shown_changed = Signal()
+
+    def __init__(self, controller: StudyController, figures: dict[str, FigureChoice]) -> None:
         super().__init__()
-        self._controller, self._lenses, self._key = controller, lenses, f"ask {next(iter(lenses))}"
+        first_name = next(iter(figures))
+        self._controller = controller
+        self._figures = figures
+        self._question_key = f"ask {first_name}"
         self._result: Result | None = None
         self._run: Run | None = None
-        self._asked: tuple[object, ...] = ()
-        self.view, self._group = (
-            FigureView(controller.assistant, next(iter(lenses))),
-            QButtonGroup(self),
-        )
-        self.buttons = {name: QRadioButton(lens.title) for name, lens in lenses.items()}
-        self.controls = {name: lens.controls() for name, lens in lenses.items()}
-        side = QWidget()
-        self.side = QVBoxLayout(side)
-        self.side.setContentsMargins(0, 8, 0, 0)
-        self.side.setSpacing(3)
-        for button in self.buttons.values():
-            self._group.addButton(button)
-            self.side.addWidget(button)
-            button.clicked.connect(self._refresh)
-        for controls in self.controls.values():
-            self.side.addWidget(controls)
-            controls.changed.connect(self._refresh)
-        self.side.addStretch()
-        (area := scrolling(side)).setFixedWidth(150)
-        self.setLayout(layout := row(area, scrolling(self.view, "Figure")))
+        self._request: _Request = ()  # The latest. Answers to any other are dropped.
+        self.view = FigureView(controller.assistant, first_name)
+        self.buttons = {name: QRadioButton(figure.title) for name, figure in figures.items()}
+        self.controls = {name: figure.controls() for name, figure in figures.items()}
+        headings = (figure.heading for figure in figures.values() if figure.heading)
+        self._headings = {text: label(text, "muted") for text in dict.fromkeys(headings)}
+
+        sidebar = scrolling(self._build_sidebar())
+        sidebar.setFixedWidth(_SIDEBAR_WIDTH)
+        layout = row(sidebar, scrolling(self.view, "Figure"))
         layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        if len(figures) == 1:
+            sidebar.hide()
+            self.view.setToolTip(tip(figures[first_name].about))
+
+    def _build_sidebar(self) -> QWidget:
+        """Return the list of figures under their headings, each with its controls below it."""
+        sidebar = QWidget()
+        layout = QVBoxLayout(sidebar)
+        layout.setContentsMargins(0, 8, 0, 0)
+        layout.setSpacing(3)
+        group = QButtonGroup(self)
+        heading = ""
+        for name, figure in self._figures.items():
+            if figure.heading != heading:
+                heading = figure.heading
+                layout.addWidget(self._headings[heading])
+            button = self.buttons[name]
+            button.setToolTip(tip(figure.about))
+            button.clicked.connect(self._refresh)
+            group.addButton(button)
+            layout.addWidget(button)
+            self.controls[name].changed.connect(self._refresh)
+            layout.addWidget(self.controls[name])
+        layout.addStretch()
+        return sidebar
 
     @property
     def name(self) -> str:
+        """Return the name of the chosen figure, or "" if none is chosen."""
         return next((name for name, button in self.buttons.items() if button.isChecked()), "")
 
     def show_result(self, run: Run, result: Result) -> bool:
-        """False if the run has none of these figures."""
-        self._run = run
-        present = [
-            name
-            for name, lens in self._lenses.items()
-            if (lens.applies(result) if lens.applies else name in result.figures)
-        ]
+        """Offer the figures that this result has, and return whether it has any."""
+        available = [name for name in self._figures if self._is_available(name, result)]
         for name, button in self.buttons.items():
-            button.setVisible(name in present)
-            if name in present:
-                self.controls[name].offer(result, self._controller.data.dataset)
-        if present and self.name not in present:
-            self.buttons[present[0]].setChecked(True)
-        self._result = result if present else None
+            button.setVisible(name in available)
+        for text, heading in self._headings.items():
+            heading.setVisible(any(self._figures[name].heading == text for name in available))
+        for name in available:
+            self.controls[name].offer(result, self._controller.data.dataset)
+        if available and self.name not in available:
+            self.buttons[available[0]].setChecked(True)
+        self._run = run
+        self._result = result if available else None
         self._refresh()
-        return bool(present)
+        return bool(available)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
+    def _is_available(self, name: str, result: Result) -> bool:
+        applies = self._figures[name].applies
+        return applies(result) if applies else name in result.figures
+
     def _refresh(self) -> None:
-        result, name = self._result, self.name
-        for own, controls in self.controls.items():
-            controls.setVisible(own == name)
-        if result is None:
-            self._asked = ()
-            self.view.show_figure(None, name)
-        elif self._lenses[name].applies is None:
-            self._asked = ()
-            self.view.show_figure(result, name)
-        elif (wanted := self._wanted(result, name)) != self._asked:
-            self._asked = wanted if self.isVisible() else ()  # Only for what is in sight.
-            self.view.show_message("Working it out…")
-            if self._asked and self._run:
-                self._controller.questions.ask(
-                    self._key,
-                    self._run,
-                    self._question(name),
-                    done=lambda answer: self._take(wanted, answer),
-                    failed=lambda error: self._take(wanted, error),
-                    progress=lambda stage, done: self._advance(wanted, stage),
-                )
-        self.chosen.emit()
+        """Show the chosen figure and its controls."""
+        for name, controls in self.controls.items():
+            controls.setVisible(name == self.name)
+        if self._result is None or self._figures[self.name].applies is None:
+            self._request = ()
+            self.view.show_figure(self._result, self.name)
+        else:
+            self._compute_figure(self._result)
+        self.shown_changed.emit()
 
-    def _question(self, name: str) -> Question[Any]:
-        question = self.controls[name].question() or self._lenses[name].question
+    def _compute_figure(self, result: Result) -> None:
+        """Ask a worker for the chosen figure, unless that is done or the page is out of sight."""
+        question = self.controls[self.name].question() or self._figures[self.name].question
         assert question
-        return question
+        request = (result.identity, self.name, question, result.scores.threshold)
+        if request == self._request:
+            return
+        self.view.show_message("Computing…")
+        if not self.isVisible() or self._run is None:
+            self._request = ()
+            return
+        self._request = request
+        self._controller.questions.ask(
+            self._question_key,
+            self._run,
+            question,
+            done=partial(self._show_answer, request),
+            failed=partial(self._show_error, request),
+            progress=lambda stage, done: self._show_stage(request, stage),
+        )
 
-    def _wanted(self, result: Result, name: str) -> tuple[Any, ...]:
-        """Return all that a figure which is worked out on demand depends on."""
-        return result.identity, name, self._question(name), result.scores.threshold
-
-    def _advance(self, wanted: tuple[object, ...], stage: str) -> None:
-        if wanted == self._asked:
+    def _show_stage(self, request: _Request, stage: str) -> None:
+        if request == self._request:
             self.view.show_message(f"{stage}…")
 
-    def _take(self, wanted: tuple[object, ...], answer: Any) -> None:
-        if wanted == self._asked:
-            if isinstance(answer, Exception):
-                self._asked = ()
-                self.view.show_message(error_text(answer))
-            else:
-                self.view.show_figure(answer, self.name)
-            self.chosen.emit()
+    def _show_answer(self, request: _Request, answer: Any) -> None:
+        if request == self._request:
+            self.view.show_figure(answer, self.name)
+            self.shown_changed.emit()
+
+    def _show_error(self, request: _Request, error: Exception) -> None:
+        if request == self._request:
+            self._request = ()  # So that choosing the figure again asks again.
+            self.view.show_message(error_text(error))
+            self.shown_changed.emit()

@@ -1,4 +1,6 @@
-"""The samples behind the numbers: the surest mistakes, one cell of the matrix, or all of them."""
+"""The Mistakes tab: the surest mistakes, one cell of the confusion matrix, or all the samples."""
+
+from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QImage
@@ -15,112 +17,152 @@ from reml_gui.widgets.painting import as_image
 from reml_gui.widgets.probabilities import Probabilities
 from reml_gui.widgets.table import Table
 
-_MISTAKES, _ALL = "Surest mistakes first", "All samples"
+_MISTAKES = "Surest mistakes first"
+_ALL = "All samples"
+_MOST_FEATURES_SHOWN = 200
 
 
 class MistakesPage(QWidget):
+    """This page shows scored samples as images or as a table, and the picked one's classes."""
+
     def __init__(self, data: DataController) -> None:
         super().__init__()
-        self._data, self.places = data, np.arange(0)
+        self._data = data
         self._result: Result | None = None
-        self._cell: tuple[int, int] | None = None
-        self.which, self.count, self.listed = (
-            Choice("Samples shown"),
-            label(look="muted"),
-            QCheckBox("As a list"),
-        )
-        self.gallery, self.table = Gallery(None), Table("Samples", 92, stretch_names=False)
+        self._cell: tuple[int, int] | None = None  # A true class and a predicted class.
+        self._indices = np.arange(0)  # Of the samples shown, in the result's scores.
+        self.selection = Choice("Samples shown")
+        self.caption = label(look="muted")
+        self.as_table = QCheckBox("As a table")
+        self.gallery = Gallery(None)
         self.gallery.setAccessibleName("Samples")
-        self.probabilities, left = Probabilities(), QVBoxLayout()
-        left.addLayout(row(self.which, self.count, self.listed))
+        self.table = Table("Samples", 92, stretch_names=False)
+        self.probabilities = Probabilities()
+
+        left = QVBoxLayout()
+        left.addLayout(row(self.selection, self.caption, self.as_table))
         left.addWidget(self.gallery)
         left.addWidget(self.table)
-        self.setLayout(layout := row(left, self.probabilities))
+        layout = row(left, self.probabilities)
         layout.setContentsMargins(0, 6, 0, 0)
-        self.which.activated.connect(self._refresh)
-        self.listed.toggled.connect(self._refresh)
+        self.setLayout(layout)
+
+        self.selection.activated.connect(self._refresh)
+        self.as_table.toggled.connect(self._refresh)
         self.gallery.picked.connect(self._pick)
         self.table.selectionModel().currentRowChanged.connect(lambda index: self._pick(index.row()))
 
     def show_result(self, result: Result, cell: tuple[int, int] | None = None) -> None:
-        if cell or self._result is None or self._result.identity != result.identity:
+        """Show the samples of a `cell` of the confusion matrix or, for a new run, its mistakes."""
+        if cell:
             self._cell = cell
-            names = (
-                [f"'{result.classes[cell[0]]}' taken for '{result.classes[cell[1]]}'"]
-                if cell
-                else []
-            )
-            self.which.offer([_MISTAKES, _ALL, *names], [_MISTAKES, *names][-1])
+            true_class, predicted = cell
+            title = f"'{result.classes[true_class]}' predicted as '{result.classes[predicted]}'"
+            self.selection.offer([_MISTAKES, _ALL, title], title)
+        elif self._result is None or self._result.identity != result.identity:
+            self._cell = None
+            self.selection.offer([_MISTAKES, _ALL], _MISTAKES)
         self._result = result
         self._refresh()
 
-    def _samples(self) -> Dataset | None:
-        """None if the run's data is not open."""
-        data, result = self._data, self._result
-        if result is None or data.dataset is None or data.dataset.digest != result.job.data.digest:
+    def _scored_data(self, result: Result) -> Dataset | None:
+        """Return the data that the scores' rows refer to, or None if the run's data is not open."""
+        dataset = self._data.dataset
+        if dataset is None or dataset.digest != result.job.data.digest:
             return None
-        return data.dataset.test if result.scores.in_test_set else data.dataset
+        return dataset.test if result.scores.in_test_set else dataset
+
+    def _selected_indices(self, result: Result) -> np.ndarray:
+        selection = self.selection.currentText()
+        if selection == _ALL:
+            return np.arange(len(result.y_true))
+        return result.scores.most_confident(None if selection == _MISTAKES else self._cell)
 
     def _refresh(self) -> None:
-        if (result := self._result) is None:
+        """Fill the table and the gallery with the selected samples, and show one of the two."""
+        result = self._result
+        if result is None:
             return
-        scores, names, samples, mode = (
-            result.scores,
-            result.classes,
-            self._samples(),
-            self.which.currentIndex(),
-        )
-        places = (
-            np.arange(len(scores.y_true))
-            if mode == 1
-            else scores.most_confident(self._cell if mode else None)
-        )
-        self.places, whole, shape = places, self._data.dataset, result.image_shape
-        shades = self._data.loaded.shades if self._data.loaded else (0, 1)
+        self._indices = self._selected_indices(result)
+        samples = self._scored_data(result)
+        has_images = samples is not None and result.image_shape is not None
+        self._fill_table(result, None if has_images else samples)
+        self._fill_gallery(result, samples if has_images else None)
 
-        def image(number: int) -> tuple[QImage, str, int]:
-            assert samples and shape
-            n = places[number]
-            caption = names[scores.y_true[n]] + f"→{names[scores.predicted[n]]}" * bool(
-                scores.y_true[n] != scores.predicted[n]
-            )
-            return as_image(samples.X[scores.rows[n]].reshape(shape), shades), caption, 0
-
-        def cell(number: int, column: int) -> str:
-            n = places[number]
-            if column > 3 and samples and whole:
-                return whole.as_text(samples.X[scores.rows[n], column - 4], column - 4)
-            own = scores.predicted[n]
-            return (
-                str(scores.origins[n] if scores.ids is None else scores.ids[n]),
-                names[scores.y_true[n]],
-                names[own],
-                percent(scores.probabilities[n, own]),
-            )[column]
-
-        has_images = bool(samples and shape)
-        columns = (
-            map(whole.column_name, range(min(whole.X.shape[1], 200)))
-            if samples and whole and not shape
-            else ()
-        )
-        self.table.show_cells(
-            [scores.id_column or "Sample", "Class", "Predicted", "Probability", *columns],
-            len(places),
-            cell,
-        )
-        self.gallery.show_samples(len(places) * has_images, image)
-        self.listed.setVisible(has_images)
-        self.gallery.setVisible(has_images and not self.listed.isChecked())
-        self.table.setVisible(not has_images or self.listed.isChecked())
-        self.count.setText(counted(len(places), f"{scores.part} sample"))
+        show_gallery = has_images and not self.as_table.isChecked()
+        self.as_table.setVisible(has_images)
+        self.gallery.setVisible(show_gallery)
+        self.table.setVisible(not show_gallery)
+        if len(self._indices) == 0 and self.selection.currentText() == _MISTAKES:
+            self.caption.setText("No mistakes")
+        else:
+            self.caption.setText(counted(len(self._indices), f"{result.scores.part} sample"))
         self._pick(0)
 
-    def _pick(self, number: int) -> None:
-        result, samples = self._result, self._samples()
-        if result is None or not 0 <= number < len(self.places):
+    def _fill_table(self, result: Result, samples: Dataset | None) -> None:
+        """Show each sample's prediction and, if `samples` is given, its features."""
+        indices = self._indices
+        dataset = self._data.dataset  # It has the names and categories, for its test set too.
+        titles = [result.scores.id_column or "Sample", "Class", "Predicted", "Probability"]
+        n_prediction_columns = len(titles)
+        if samples and dataset:
+            n_features = min(dataset.X.shape[1], _MOST_FEATURES_SHOWN)
+            titles += [dataset.column_name(feature) for feature in range(n_features)]
+
+        def cell_text(position: int, column: int) -> str:
+            index = indices[position]
+            if column < n_prediction_columns:
+                return _prediction_cells(result, index)[column]
+            assert samples and dataset
+            feature = column - n_prediction_columns
+            return dataset.as_text(samples.X[result.scores.rows[index], feature], feature)
+
+        self.table.show_cells(titles, len(indices), cell_text)
+
+    def _fill_gallery(self, result: Result, samples: Dataset | None) -> None:
+        """Show the selected images, or none if `samples` is None."""
+        shades = self._data.loaded.shades if self._data.loaded else (0, 1)
+        n_images = len(self._indices) if samples else 0
+        thumbnail = partial(_thumbnail, result, samples, self._indices, shades)
+        self.gallery.show_samples(n_images, thumbnail)
+
+    def _pick(self, position: int) -> None:
+        """Show the image and the class probabilities of the sample at this position."""
+        result = self._result
+        if result is None or not 0 <= position < len(self._indices):
             self.probabilities.clear()
             return
-        n, shape = self.places[number], result.image_shape
-        image = samples.X[result.scores.rows[n]].reshape(shape) if samples and shape else None
-        self.probabilities.show_sample(result.classes, result.probabilities[n], image)
+        index = self._indices[position]
+        samples = self._scored_data(result)
+        image = None
+        if samples and result.image_shape:
+            image = samples.X[result.scores.rows[index]].reshape(result.image_shape)
+        self.probabilities.show_sample(result.classes, result.probabilities[index], image)
+
+
+def _prediction_cells(result: Result, index: int) -> tuple[str, str, str, str]:
+    """Return a scored sample's name, its class, its prediction and that one's probability."""
+    scores = result.scores
+    name = scores.origins[index] if scores.ids is None else scores.ids[index]
+    predicted = scores.predicted[index]
+    probability = percent(scores.probabilities[index, predicted])
+    return str(name), result.classes[scores.y_true[index]], result.classes[predicted], probability
+
+
+def _thumbnail(
+    result: Result,
+    samples: Dataset | None,
+    indices: np.ndarray,
+    shades: tuple[float, float],
+    position: int,
+) -> tuple[QImage, str, int]:
+    """Return what the gallery shows at a position: the image, its caption, and its row."""
+    assert samples and result.image_shape
+    scores = result.scores
+    index = indices[position]
+    caption = result.classes[scores.y_true[index]]
+    if scores.predicted[index] != scores.y_true[index]:
+        caption += f"→{result.classes[scores.predicted[index]]}"
+    data_row = int(scores.rows[index])
+    pixels = samples.X[data_row].reshape(result.image_shape)
+    return as_image(pixels, shades), caption, data_row

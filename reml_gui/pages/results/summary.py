@@ -1,60 +1,81 @@
-"""A run in numbers: accuracies, how it came about, and scores overall and by class."""
+"""The Summary tab: a run's score and what it means, its warnings, and its tables of scores."""
 
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QVBoxLayout, QWidget
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from classifiers.core.result import Result
 from classifiers.reporting import result_tables
-from classifiers.utils.formatting import interval, percent
-from reml_gui.widgets.controls import label, row, show_text
+from classifiers.utils.formatting import percent
+from classifiers.utils.parameters import Param
+from reml_gui.widgets.controls import Disclosure, label, row, show_text
 from reml_gui.widgets.table import Table
+
+_MOST_VISIBLE_ROWS = 12  # A longer table scrolls.
 
 
 class Summary(QWidget):
+    """This page leads with the accuracy in plain words, and folds technical facts under Details."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.test = label(look="muted"), label(look="figure")
-        self.interval, self.earlier = label(wrap=True), label(wrap=True)
-        self.warnings, self.undefined = label(wrap=True), label(look="muted", wrap=True)
-        self.overall, self.table = Table("Overall scores", 92), Table("Scores by class", 69)
-        self.table.setMinimumWidth(5 * 69 + 70)
-        self.facts = QFormLayout(verticalSpacing=3)
-        left, right, numbers = QVBoxLayout(), QVBoxLayout(), QGridLayout()
-        numbers.addWidget(self.test, 0, 0)
-        numbers.addWidget(self.title, 0, 1)
-        numbers.setColumnStretch(1, 1)
-        left.addLayout(numbers)
-        for part in (self.interval, self.earlier, self.warnings):
-            left.addWidget(part)
-        left.addLayout(self.facts)
-        left.addStretch()
-        left.setSpacing(4)
-        for own in (self.overall, self.undefined, self.table):
-            right.addWidget(own)
-        right.addStretch()
-        layout = row()
-        layout.setContentsMargins(0, 6, 0, 0)
-        layout.setSpacing(12)
-        layout.addLayout(left, 2)
-        layout.addLayout(right, 3)
-        self.setLayout(layout)
+        self.accuracy = label(look="figure")
+        self.title = label(look="muted")
+        self.meaning = label(wrap=True)
+        self.context = label(look="muted", wrap=True)
+        self.warnings = label(look="heading", wrap=True)
+        self.details = Disclosure("Details")
+        self.facts = QWidget()
+        self._facts_form = QFormLayout(self.facts, verticalSpacing=3)
+        self.overall = Table("Overall scores", 120)
+        self.by_class = Table("Scores by class", 76)
+        self.undefined = label(look="muted", wrap=True)
+        self._lay_out()
+        self.facts.hide()
+        self.details.toggled.connect(self.facts.setVisible)
 
-    def show_result(self, result: Result, earlier: str) -> None:
+    def _lay_out(self) -> None:
+        self._facts_form.setContentsMargins(0, 4, 0, 4)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 6, 4, 0)
+        layout.setSpacing(4)
+        layout.addLayout(row(self.accuracy, self.title, None, self.details))
+        for widget in (self.meaning, self.context, self.warnings, self.facts):
+            layout.addWidget(widget)
+        for widget in (self.overall, self.undefined, self.by_class):
+            layout.addWidget(widget)
+        layout.addStretch()
+
+    def show_result(self, result: Result, comparison: str, declared: Mapping[str, Param]) -> None:
+        """Show a result.
+
+        `comparison` is a sentence on how it differs from an earlier run, or "". `declared` holds
+        the classifier's parameters, which have the titles of their values.
+        """
+        self.accuracy.setText(percent(result.accuracy))
         self.title.setText(f"{result.scores.part} accuracy")
-        self.test.setText(percent(result.accuracy))
-        training = f"\nTraining: {percent(result.train_accuracy)}." * (
-            result.scores.part != "training"
-        )
-        self.interval.setText(f"95 % interval {interval(result.metrics.interval)}.{training}")
-        show_text(self.earlier, earlier)
-        show_text(self.warnings, "\n".join(result.caveats))
-        while self.facts.rowCount():
-            self.facts.removeRow(0)
-        for name, text in result_tables.facts(result).items():
-            self.facts.addRow(label(name, "muted"), label(text, wrap=True))
-        for table, content in (
-            (self.overall, result_tables.overall),
-            (self.table, result_tables.by_class),
-        ):
-            table.show_rows(*content(result))
-            table.fit_rows(12)
+        self.meaning.setText(result_tables.meaning(result))
+        show_text(self.context, _context(result, comparison))
+        show_text(self.warnings, "\n".join(f"Warning: {caveat}" for caveat in result.caveats))
+        self._show_facts(result_tables.facts(result, declared))
+        self.overall.show_rows(*result_tables.overall(result))
+        self.overall.fit_rows(_MOST_VISIBLE_ROWS)
+        self.by_class.show_rows(*result_tables.by_class(result))
+        self.by_class.fit_rows(_MOST_VISIBLE_ROWS)
         show_text(self.undefined, result_tables.why_undefined(result))
+
+    def _show_facts(self, facts: dict[str, str]) -> None:
+        while self._facts_form.rowCount():
+            self._facts_form.removeRow(0)
+        for title, text in facts.items():
+            self._facts_form.addRow(label(title, "muted"), label(text, wrap=True))
+
+
+def _context(result: Result, comparison: str) -> str:
+    """Return the sentences on the earlier run, the training accuracy and the regions."""
+    sentences = [comparison] if comparison else []
+    if result.scores.part != "training":
+        sentences.append(f"On its training set it scores {percent(result.train_accuracy)}.")
+    if result.regions:
+        sentences.append(f"It used {result_tables.regions_in_words(result.regions)}.")
+    return " ".join(sentences)
