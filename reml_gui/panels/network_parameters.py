@@ -81,7 +81,9 @@ class NetworkParameters(Card):
         is_edited = texts != preset_texts
         self.about.setText(_EDITED if is_edited else form.preset(settings.preset).summary)
 
-        chosen = {name: value for name, value in self._last_chosen().items() if texts[name] == "auto"}
+        chosen = {
+            name: value for name, value in self._last_chosen().items() if texts[name] == "auto"
+        }
         basic, advanced = self.forms
         basic.show_values(texts, chosen)
         advanced.show_values(texts, chosen)

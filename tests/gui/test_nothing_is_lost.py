@@ -63,7 +63,9 @@ def sealed_ids(user):
 def test_a_typed_threshold_belongs_to_the_run(user, new_user, table, tmp_path):
     results, plain = user.window.results, user.train()
     user.choose(results.score_controls.positive, "sick")
-    user.type(results.score_controls.threshold, results.score_controls.threshold.textFromValue(0.275))
+    user.type(
+        results.score_controls.threshold, results.score_controls.threshold.textFromValue(0.275)
+    )
     expected = plain.at_threshold("sick", 0.275)
     assert expected.accuracy != plain.accuracy
     user.train()

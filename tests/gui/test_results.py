@@ -26,7 +26,10 @@ def test_commands_have_names_and_keys_of_their_own(new_user):
     assert len(commands) == sum(map(len, MENUS.values()))
     keys = [commands.keys_of(name) for name in commands if commands.keys_of(name)]
     assert len(keys) == len(set(keys))
-    for titles in (MENUS, *([command.title for command in menu.values()] for menu in MENUS.values())):
+    for titles in (
+        MENUS,
+        *([command.title for command in menu.values()] for menu in MENUS.values()),
+    ):
         letters = [title.partition("&")[2][0].lower() for title in titles]
         assert len(letters) == len(set(letters)), titles
 
@@ -78,7 +81,8 @@ def test_exploring_images(user, tmp_path):
     place = view.plot.topLeft() + QPointF(view.plot.width(), view.plot.height()) * 0.85
     user.click(view, place.toPoint())
     assert (
-        results.mistakes.isVisible() and "'8' predicted as '8'" in results.mistakes.selection.currentText()
+        results.mistakes.isVisible()
+        and "'8' predicted as '8'" in results.mistakes.selection.currentText()
     )
     assert results.mistakes.gallery.count == result.confusion[8, 8]
     user.choose(results.mistakes.selection, "Surest mistakes first")
