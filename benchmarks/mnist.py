@@ -42,9 +42,15 @@ class OurRbm:
     def fit(self, X: np.ndarray, y: np.ndarray) -> None:
         import torch
 
-        from classifiers.models.neural.dbn import fit_rbm
+        from classifiers.models.neural.rbm import fit_rbm
 
-        fit_rbm(torch.tensor(X).to(getattr(torch, self.arithmetic_)) / 255, 800, True, 3, 1)
+        fit_rbm(
+            torch.tensor(X).to(getattr(torch, self.arithmetic_)) / 255,
+            n_units=800,
+            is_binary=True,
+            n_epochs=3,
+            n_gibbs_steps=1,
+        )
 
     def predict(self, X: np.ndarray) -> None:
         return None

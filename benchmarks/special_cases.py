@@ -135,7 +135,9 @@ def trains_in_span(model: Any, X: np.ndarray, class_counts: np.ndarray) -> bool:
 
 
 PAIR_BY_PAIR = {"pair by pair": replaced(svm, "suits_batched_pairs", lambda _: False)}
-ONE_GROUP = {"one group": replaced(svm_multiclass, "teams", lambda n: [np.arange(n)])}
+ONE_GROUP = {
+    "one group": replaced(svm_multiclass, "class_groups_meeting_once", lambda n: [np.arange(n)])
+}
 EVERY_FEATURE = {"every feature": replaced(neural, "suits_sample_span", lambda *_: False)}
 CASES = {
     "class-groups": Case(
@@ -145,8 +147,10 @@ CASES = {
     "narrowed": Case(
         "ml-elm",
         (spam, faces),
-        {"whole solve": replaced(autoencoder, "is_narrowed", lambda *_: False)},
-        lambda model, *_: autoencoder.is_narrowed(*model.parameters_["hidden"], model.encoder),
+        {"whole solve": replaced(autoencoder, "solves_in_weight_span", lambda *_: False)},
+        lambda model, *_: autoencoder.solves_in_weight_span(
+            *model.parameters_["hidden"], model.encoder
+        ),
     ),
     "deskew": Case(
         "conv-elm",

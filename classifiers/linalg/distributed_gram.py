@@ -34,8 +34,8 @@ def sum_gram(
     rounded to int8.
     """
     cluster = context.current().cluster
-    n_samples = features.count
-    work = n_samples * features.width**2 / 2
+    n_samples = features.n_samples
+    work = n_samples * features.n_features**2 / 2
     is_worth_sending = work >= WORTH_SENDING and n_samples >= 2 * _MIN_SHARE_ROWS
     if cluster is None or on_gpu() or not is_worth_sending:
         gram = Gram(quantizer, targets.shape[1], centred)
@@ -78,5 +78,5 @@ def _sum_share(
 
     `exact_rows` counts from the share's first row, and indices outside the share are ignored.
     """
-    features = replace(Features.of(inputs), width=len(quantizer.shift), units=units)
+    features = replace(Features.of(inputs), n_features=len(quantizer.shift), units=units)
     return sum_gram(quantizer, features, targets, centred, exact_rows)

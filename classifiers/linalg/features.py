@@ -34,9 +34,9 @@ class Features:
 
     Attributes
     ----------
-    count : int
+    n_samples : int
         The number of rows of H, n_samples.
-    width : int
+    n_features : int
         The number of columns of H, n_features.
     inputs : callable
         Reads the inputs of some rows, with the shape (n_rows, n_inputs).
@@ -48,8 +48,8 @@ class Features:
         plain path, which needs no PyTorch. All others are tensors.
     """
 
-    count: int
-    width: int
+    n_samples: int
+    n_features: int
     inputs: Callable[[Index], Array]
     units: Units = same_columns
     is_plain: bool = False
@@ -80,14 +80,14 @@ class Features:
 
     def subset(self, indices: np.ndarray) -> "Features":
         """Return the features of the rows with these indices."""
-        return replace(self, count=len(indices), inputs=lambda rows: self.inputs(indices[rows]))
+        return replace(self, n_samples=len(indices), inputs=lambda rows: self.inputs(indices[rows]))
 
     def cached(self) -> "Features":
         """Return the same features, computed once and held in memory if H is small.
 
         A small fit reads each row several times.
         """
-        if self.count * self.width > _MAX_CACHED_VALUES or self.count > BLOCK_ROWS:
+        if self.n_samples * self.n_features > _MAX_CACHED_VALUES or self.n_samples > BLOCK_ROWS:
             return self
         blocks = [self.units(self.inputs(rows), ALL) for rows in self.blocks()]
         H = library_of(blocks[0]).concatenate(blocks)
@@ -96,7 +96,7 @@ class Features:
     def blocks(self) -> list[slice]:
         """Return slices that cover the rows, each small enough to read at once."""
         n_inputs = self.inputs(slice(1)).shape[1]
-        return slices(self.count, block_rows(n_inputs))
+        return slices(self.n_samples, block_rows(n_inputs))
 
     def times(self, weights: Array, rows: Index) -> Array:
         """Return H[rows] @ weights in float64, for weights (n_features, n_targets)."""
@@ -104,7 +104,7 @@ class Features:
         if self.is_plain:
             return inputs @ weights
         scores = weights.new_zeros(len(inputs), weights.shape[1]).double()
-        for tile_rows, columns in tiles(len(inputs), self.width):
+        for tile_rows, columns in tiles(len(inputs), self.n_features):
             # Weights of an ill-conditioned fit are large and cancel, so float32 sums would not do.
             scores[tile_rows].addmm_(
                 self.units(inputs[tile_rows], columns).double(), weights[columns]

@@ -83,7 +83,7 @@ class Gram:
 
         The rows whose indices are in `exact_rows` are never rounded to int8.
         """
-        is_exact = tensor(np.isin(np.arange(features.count), exact_rows))
+        is_exact = tensor(np.isin(np.arange(features.n_samples), exact_rows))
         for rows in progress.track(features.blocks()):
             self.add(features.inputs(rows), tensor(targets[rows]), features.units, is_exact[rows])
         self._int8_buffer = zeros(0, self._n_features, torch.int8)  # Free its memory.
@@ -163,7 +163,7 @@ class Gram:
             right = torch.cat([half, basis])
             add_upper(upper, left.to(upper.dtype), right.to(upper.dtype))
         return Moments(
-            count=int(n_samples),
+            n_samples=int(n_samples),
             upper=upper,
             strong=strong,
             cross=TtR.T + basis.T @ PtT,

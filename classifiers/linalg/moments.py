@@ -33,7 +33,7 @@ class Moments:
 
     Attributes
     ----------
-    count : int
+    n_samples : int
         The number of rows that were summed.
     upper : array of shape (n_features, n_features)
         HᵀH less the `strong` terms. It is valid on and above the diagonal only.
@@ -47,7 +47,7 @@ class Moments:
         The mean row of T.
     """
 
-    count: int
+    n_samples: int
     upper: Array
     strong: StrongTerms | None
     cross: Array
@@ -79,8 +79,8 @@ def plain_moments(features: Features, targets: np.ndarray, *, centred: bool) -> 
     With `centred`, they are those of H and T with their means removed. If s holds the sums of the
     columns of H, those are HᵀH − ssᵀ / n_samples and HᵀT − s mean(T)ᵀ.
     """
-    n_samples = features.count
-    n_features = features.width
+    n_samples = features.n_samples
+    n_features = features.n_features
     target_mean = targets.mean(axis=0, dtype=np.float64)
     gram = np.zeros((n_features, n_features))
     cross = np.zeros((n_features, targets.shape[1]))
@@ -99,7 +99,7 @@ def plain_moments(features: Features, targets: np.ndarray, *, centred: bool) -> 
         gram -= np.outer(column_sums, mean_from_origin)
         cross -= np.outer(column_sums, target_mean)
     return Moments(
-        count=n_samples,
+        n_samples=n_samples,
         upper=gram,
         strong=None,
         cross=cross,

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from classifiers.linalg.gram import Gram
 
 # The 27 ridges that a search chooses from, 10⁻¹⁰ to 10³, relative to the mean diagonal of HᵀH.
-LADDER = 10.0 ** np.arange(-10, 3.1, 0.5)
+RIDGE_GRID = 10.0 ** np.arange(-10, 3.1, 0.5)
 FLOAT32_DUAL_RIDGE = 1e-3  # The smallest ridge at which the dual's products may be in float32.
 _CORNER_SIZE = 768  # The rows and columns of A from which a ridge is guessed.
 _MIN_LOO_DIVISOR = 1e-12
@@ -129,7 +129,7 @@ class Problem(ABC):
 
     def _set_ridge_unit(self) -> None:
         """Set the unit of a ridge to the mean diagonal of HᵀH, or to 1 if that is 0."""
-        mean_diagonal = self.moments.trace() / self.features.width  # HHᵀ has the same trace.
+        mean_diagonal = self.moments.trace() / self.features.n_features  # HHᵀ has the same trace.
         self.ridge_unit = mean_diagonal if mean_diagonal != 0 else 1.0
 
 
@@ -181,7 +181,7 @@ class Primal(Problem):
 
         The leverage of a row h is h(HᵀH + λI)⁻¹hᵀ, plus 1 / n_samples for the intercept.
         """
-        intercept_leverage = 1 / self.features.count if self.centred else 0.0
+        intercept_leverage = 1 / self.features.n_samples if self.centred else 0.0
         leverage = solution.loo_diagonal + intercept_leverage
         residuals = self.loo_targets - self.target_offset - solution.loo_fit
         return residuals / (1 - leverage).clip(min=_MIN_LOO_DIVISOR)[:, None]
@@ -197,19 +197,19 @@ class Primal(Problem):
         (Golub, Heath and Wahba, 1979). With b the rows of HᵀT in the eigenvectors' coordinates,
         ‖T − Hβ‖² = ‖T‖² − Σ ‖b‖² (w + 2λ) / (w + λ)², so it needs no further pass over H.
         """
-        n_samples = self.features.count
+        n_samples = self.features.n_samples
         total_squares = float(np.einsum("ij,ij->", self.targets, self.targets, dtype=np.float64))
         total_squares -= n_samples * float((self.target_offset**2).sum())
 
         corner = self._corner_system()
         eigenvalues = corner.eigenvalues
         b_squares = (corner.rotated_right_side**2).sum(1)
-        penalties = self.features.convert(LADDER * self.ridge_unit)[:, None]
+        penalties = self.features.convert(RIDGE_GRID * self.ridge_unit)[:, None]
         inverses = 1 / (eigenvalues + penalties)  # (n_ridges, corner size)
         explained_squares = ((eigenvalues + 2 * penalties) * inverses**2) @ b_squares
         degrees_of_freedom = n_samples - inverses @ eigenvalues
         errors = (total_squares - explained_squares) / degrees_of_freedom**2
-        return float(LADDER[errors.argmin()])
+        return float(RIDGE_GRID[errors.argmin()])
 
 
 class Dual(Problem):
@@ -223,12 +223,12 @@ class Dual(Problem):
         """Compute HHᵀ. Its precision follows from the features' type and from `min_ridge` alone."""
         features = self.features
         self._inputs = features.inputs(ALL)
-        self._panels = slices(features.width, TILE_COLUMNS)
+        self._panels = slices(features.n_features, TILE_COLUMNS)
         self._choose_precision(min_ridge)
         upper = self._row_products()
         self.right_side = features.convert(self.targets) - self.target_offset
         self.moments = Moments(
-            count=features.count,
+            n_samples=features.n_samples,
             upper=upper,
             strong=None,
             cross=self.right_side,
@@ -257,7 +257,7 @@ class Dual(Problem):
         They are centred if the problem is. That brings in the intercept's leverage, 1 / n_samples.
         """
         xp = library_of(self._inputs)
-        n_samples = self.features.count
+        n_samples = self.features.n_samples
         n_loo = len(self.loo_rows)
         rows = xp.zeros((n_loo, n_samples), dtype=xp.float64)
         rows[np.arange(n_loo), self.loo_rows] = 1
@@ -274,7 +274,7 @@ class Dual(Problem):
 
         from classifiers.linalg.products import add_upper, zeros
 
-        upper = zeros(self.features.count, self.features.count, torch.float64)
+        upper = zeros(self.features.n_samples, self.features.n_samples, torch.float64)
         for panel in panels:
             add_upper(upper, panel.T, panel.T)
         return upper
@@ -316,12 +316,12 @@ class Dual(Problem):
         A ridge far below it changes nothing.
         """
         smallest = float(self._corner_system().eigenvalues[0]) / self.ridge_unit
-        return float(np.clip(smallest, LADDER[0], LADDER[-1]))
+        return float(np.clip(smallest, RIDGE_GRID[0], RIDGE_GRID[-1]))
 
 
 def make_problem(
     features: Features, targets: np.ndarray, *, centred: bool, loo_rows: np.ndarray
 ) -> Problem:
     """Return the ridge problem in the form that has fewer equations, not yet summed up."""
-    form = Dual if features.count <= features.width else Primal
+    form = Dual if features.n_samples <= features.n_features else Primal
     return form(features, targets, centred=centred, loo_rows=loo_rows)

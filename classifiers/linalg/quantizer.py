@@ -277,8 +277,8 @@ def fit_quantizer(
 
     If strong directions were fitted and rows are plentiful, its int8 steps are checked on others.
     """
-    n_samples = features.count
-    sample_size = 2 * _SAMPLE_ROWS if features.width > _VERY_WIDE else _SAMPLE_ROWS
+    n_samples = features.n_samples
+    sample_size = 2 * _SAMPLE_ROWS if features.n_features > _VERY_WIDE else _SAMPLE_ROWS
     sample_rows = sample_index(n_samples, sample_size, rng)
     quantizer = Quantizer.fit(precision, features.inputs(sample_rows), features.units, min_ridge)
 

@@ -13,9 +13,9 @@ from classifiers.execution.device import array
 from classifiers.execution.sizes import EIGEN_SIZE, LOO_ROWS, tries_every_ridge
 from classifiers.linalg.arrays import contiguous
 from classifiers.linalg.features import Features
-from classifiers.linalg.primal_dual import LADDER, Primal, Problem, make_problem
+from classifiers.linalg.primal_dual import RIDGE_GRID, Primal, Problem, make_problem
 from classifiers.linalg.ridge_path import out_of_fold_scores
-from classifiers.linalg.systems import SINGULAR, CholeskySystem, EigenSystem, Solution
+from classifiers.linalg.systems import CholeskySystem, EigenSystem, SingularError, Solution
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 
@@ -73,7 +73,7 @@ def fit_ridge(
     *,
     ridge: float | None = None,
     C: float | None = None,
-    least: float = 0.0,
+    min_ridge: float = 0.0,
     precision: str = "float64",
     rng: np.random.Generator,
     loo_rows: np.ndarray | None = None,
@@ -91,7 +91,7 @@ def fit_ridge(
         λ, relative to the mean diagonal of HᵀH. By default, leave-one-out error chooses it.
     C : float, optional
         If given, the published ELM equation is solved instead: no centring, no intercept, λ = 1/C.
-    least : float, default=0.0
+    min_ridge : float, default=0.0
         The smallest ridge that may be chosen.
     precision : {'float64', 'float32', 'int8'}, default='float64'
         The arithmetic of HᵀH. A system that a lower one cannot factor is solved again in float64.
@@ -109,16 +109,16 @@ def fit_ridge(
         If the equations have no stable solution.
     """
     if folds is not None:
-        return _fit_by_folds(features, targets, folds, ridge, C, least, precision, rng)
+        return _fit_by_folds(features, targets, folds, ridge, C, min_ridge, precision, rng)
 
-    is_small = tries_every_ridge(min(features.count, features.width), precision)
+    is_small = tries_every_ridge(min(features.n_samples, features.n_features), precision)
     if loo_rows is None:
-        loo_rows = sample_index(features.count, EIGEN_SIZE if is_small else LOO_ROWS, rng)
+        loo_rows = sample_index(features.n_samples, EIGEN_SIZE if is_small else LOO_ROWS, rng)
     with progress.stage("Summing the Gram matrix", 0.65):
         if precision != "int8":
             features = features.cached()
         problem = make_problem(features, targets, centred=C is None, loo_rows=loo_rows)
-        problem.sum_up(precision, min_ridge=ridge or least, rng=rng)
+        problem.sum_up(precision, min_ridge=ridge or min_ridge, rng=rng)
 
     if C is not None:
         ridge = 1 / C / problem.ridge_unit
@@ -126,14 +126,14 @@ def fit_ridge(
         if ridge is not None:
             best = _try_ridge(problem, problem.cholesky_system(), ridge)
         elif is_small:
-            best = _try_every_ridge(problem, least)
+            best = _try_every_ridge(problem, min_ridge)
         else:
-            best = _search_from_guess(problem, least)
+            best = _search_from_guess(problem, min_ridge)
 
     if best.solution is not None:
         return _as_fit(problem, best.solution, best.ridge, best.loo_error)
     if precision != "float64" and isinstance(problem, Primal):
-        # Rounding may be what made it singular. `least` guards against rounding, so it goes too.
+        # Rounding may be what made it singular. `min_ridge` guards against that, so it goes too.
         return fit_ridge(
             features, targets, ridge=ridge, C=C, precision="float64", rng=rng, loo_rows=loo_rows
         )
@@ -181,7 +181,7 @@ def _try_ridge(problem: Problem, system: EigenSystem | CholeskySystem, ridge: fl
     """Solve the problem's system at one ridge, and measure the mean squared leave-one-out error."""
     try:
         solution = system.solve(ridge * problem.ridge_unit)
-    except SINGULAR:
+    except SingularError:
         return _Attempt(ridge, loo_error=inf, solution=None)
     loo_error = float((problem.loo_residuals(solution) ** 2).mean())
     if isnan(loo_error):
@@ -190,9 +190,9 @@ def _try_ridge(problem: Problem, system: EigenSystem | CholeskySystem, ridge: fl
 
 
 def _try_every_ridge(problem: Problem, min_ridge: float) -> _Attempt:
-    """Return the best of the ridges in `LADDER` from `min_ridge` up. A tie goes to the largest."""
+    """Return the best ridge in `RIDGE_GRID` from `min_ridge` up. A tie goes to the largest."""
     system = problem.eigen_system()
-    ridges = [ridge for ridge in reversed(LADDER) if ridge >= min_ridge]
+    ridges = [ridge for ridge in reversed(RIDGE_GRID) if ridge >= min_ridge]
     attempts = (_try_ridge(problem, system, ridge) for ridge in ridges)
     return min(attempts, key=lambda attempt: attempt.loo_error)
 
@@ -205,7 +205,7 @@ def _search_from_guess(problem: Problem, min_ridge: float) -> _Attempt:
     """
     system = problem.cholesky_system()
     guess = _try_ridge(problem, system, max(problem.guess_ridge(), min_ridge))
-    has_ample_rows = problem.features.count >= _AMPLE_ROWS * problem.features.width
+    has_ample_rows = problem.features.n_samples >= _AMPLE_ROWS * problem.features.n_features
     if guess.solution is not None and has_ample_rows:
         return guess
     with progress.listen(None):
@@ -220,11 +220,11 @@ def _walk_downhill(
 ) -> _Attempt:
     """Multiply the ridge by `factor` for as long as the error falls, and return the best attempt.
 
-    It also goes on while there is no solution yet. It stays within `LADDER`, from `min_ridge` up.
+    It also goes on until there is a solution. It stays within `RIDGE_GRID`, from `min_ridge` up.
     """
-    lowest_ridge = max(LADDER[0], min_ridge)
+    lowest_ridge = max(RIDGE_GRID[0], min_ridge)
     best = start
-    while lowest_ridge <= best.ridge * factor <= LADDER[-1]:
+    while lowest_ridge <= best.ridge * factor <= RIDGE_GRID[-1]:
         attempt = _try_ridge(problem, system, best.ridge * factor)
         if best.solution is not None and attempt.loo_error >= best.loo_error:
             break

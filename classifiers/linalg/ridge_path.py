@@ -13,8 +13,8 @@ from classifiers.execution.device import array
 from classifiers.execution.sizes import EIGEN_SIZE
 from classifiers.linalg.arrays import library_of
 from classifiers.linalg.features import Features
-from classifiers.linalg.primal_dual import LADDER, Primal, Problem, make_problem
-from classifiers.linalg.systems import SINGULAR
+from classifiers.linalg.primal_dual import RIDGE_GRID, Primal, Problem, make_problem
+from classifiers.linalg.systems import SingularError
 from classifiers.utils import progress
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def path_scores(features: Features, path: RidgePath, n_ridges: int) -> np.ndarra
     weights, intercepts = map(features.convert, path)
     blocks = [features.times(weights, rows) for rows in features.blocks()]
     scores = library_of(weights).concatenate(blocks) + intercepts
-    return array(scores.reshape(features.count, n_ridges, -1))
+    return array(scores.reshape(features.n_samples, n_ridges, -1))
 
 
 def out_of_fold_scores(
@@ -96,7 +96,7 @@ def out_of_fold_scores(
 def _candidate_ridges(problem: Problem, min_ridge: float) -> list[float]:
     """Return the ridges that cross-validation should try on a problem, largest first."""
     if problem.size <= EIGEN_SIZE:
-        powers_of_ten = LADDER[::-2]
+        powers_of_ten = RIDGE_GRID[::-2]
         return powers_of_ten[powers_of_ten >= min_ridge].tolist()
     # Leaving a whole group out never calls for a smaller ridge than leaving one row out does.
     smallest = max(problem.guess_ridge(), min_ridge)
@@ -139,8 +139,8 @@ def _shares_fold_sums(features: Features, n_folds: int) -> bool:
     """
     if features.is_plain:
         return False  # Plain features are few enough to sum again for each fold.
-    is_tall = features.count > 2 * features.width
-    return is_tall and features.width <= _MAX_SHARED_FEATURES and n_folds > 2
+    is_tall = features.n_samples > 2 * features.n_features
+    return is_tall and features.n_features <= _MAX_SHARED_FEATURES and n_folds > 2
 
 
 def _sum_each_fold(
@@ -190,7 +190,7 @@ def _solve_path(problem: Problem, ridges: Sequence[float]) -> RidgePath:
         try:
             with progress.listen(None):
                 solutions.append(system.solve(ridge * problem.ridge_unit).x)
-        except SINGULAR:
+        except SingularError:
             solutions.append(xp.full_like(problem.right_side, np.nan))
     weights, feature_offset = problem.weights_and_offset(xp.concatenate(solutions, axis=1))
     target_offsets = xp.tile(problem.target_offset, (len(ridges),))

@@ -6,7 +6,7 @@ Each system is made from
 - the right side B, of shape (size, n_targets);
 - the loo vectors Z, of shape (n_loo, size): one for each row that is to be left out.
 
-`primal_dual` says what they are for a ridge problem. Here `ridge` is λ itself, not a relative one.
+`primal_dual` says what they are for a ridge problem.
 """
 
 from dataclasses import dataclass
@@ -20,7 +20,9 @@ from classifiers.linalg.arrays import Array, library_of
 from classifiers.linalg.moments import StrongTerms
 from classifiers.utils import progress
 
-SINGULAR = np.linalg.LinAlgError  # The error that a system raises if it has no stable solution.
+SingularError = (
+    np.linalg.LinAlgError
+)  # The error that a system raises if it has no stable solution.
 
 _PANEL_SIZE = 256
 _PSEUDO_INVERSE_CUTOFF = 1e-12
@@ -52,9 +54,9 @@ class EigenSystem:
         self._rotated_loo = loo_vectors @ self._eigenvectors  # ZV
         self._rotated_loo_squared = self._rotated_loo**2
 
-    def solve(self, ridge: float) -> Solution:
-        """Return the solution x = V diag(1 / (w + λ)) VᵀB, for λ = `ridge`."""
-        inverse_eigenvalues = 1 / (self.eigenvalues + ridge)
+    def solve(self, penalty: float) -> Solution:
+        """Return the solution x = V diag(1 / (w + λ)) VᵀB, for λ = `penalty`."""
+        inverse_eigenvalues = 1 / (self.eigenvalues + penalty)
         rotated_x = self.rotated_right_side * inverse_eigenvalues[:, None]
         return Solution(
             x=self._eigenvectors @ rotated_x,
@@ -88,20 +90,20 @@ class CholeskySystem:
         self._panels = slices(len(upper), _PANEL_SIZE)
         self._block_inverses: list[Array] = []  # Of the diagonal blocks of L, one for each panel.
 
-    def solve(self, ridge: float) -> Solution:
-        """Return the solution for λ = `ridge`, or raise `SINGULAR` if A + λI does not factor.
+    def solve(self, penalty: float) -> Solution:
+        """Solve for λ = `penalty`, or raise `SingularError` if A + λI does not factor.
 
         With b = L⁻¹B and z = L⁻¹Zᵀ, x = L⁻ᵀb, Zx = zᵀb, and Z(A + λI)⁻¹Zᵀ = zᵀz.
         """
         n_targets = self._right_side.shape[1]
-        forward = self._factor_and_solve_forward(ridge, self._right_side.T, self._loo_vectors)
+        forward = self._factor_and_solve_forward(penalty, self._right_side.T, self._loo_vectors)
         b_rows = forward[:n_targets]
         z_rows = forward[n_targets:]
         loo_fit = z_rows @ b_rows.T
         loo_diagonal = self._library.einsum("ij,ij->i", z_rows, z_rows)
         return self._solution(self._solve_backward(b_rows).T, loo_fit, loo_diagonal)
 
-    def _factor_and_solve_forward(self, ridge: float, *vector_sets: Array) -> Array:
+    def _factor_and_solve_forward(self, penalty: float, *vector_sets: Array) -> Array:
         """Find LLᵀ = A + λI, and return L⁻¹v as a row, for each row v of the `vector_sets`.
 
         Each set is (n_vectors, size), and the results are stacked in their order. This is the block
@@ -121,7 +123,7 @@ class CholeskySystem:
             # What is still to factor: A[panel, onward] − L[panel, earlier] L[onward, earlier]ᵀ
             remaining = matrix[panel, earlier] @ matrix[onward, earlier].T
             xp.subtract(matrix[panel, onward], remaining, out=remaining)
-            block_inverse = self._inverse_factor(remaining[:, :panel_size], ridge)
+            block_inverse = self._inverse_factor(remaining[:, :panel_size], penalty)
             self._block_inverses.append(block_inverse)
             # L[later, panel] goes below the diagonal.
             xp.matmul(remaining[:, panel_size:].T, block_inverse.T, out=matrix[later, panel])
@@ -131,18 +133,18 @@ class CholeskySystem:
             xp.matmul(unsolved, block_inverse.T, out=vectors[:, panel])
         return vectors
 
-    def _inverse_factor(self, block: Array, ridge: float) -> Array:
-        """Return the inverse of the Cholesky factor of block + λI, or raise `SINGULAR`.
+    def _inverse_factor(self, block: Array, penalty: float) -> Array:
+        """Return the inverse of the Cholesky factor of block + λI, or raise `SingularError`.
 
         The square block is valid on and above its diagonal. It is factored in float64.
         """
         xp = self._library
         # Transposed, because `cholesky` reads the lower triangle only.
-        penalised = block.T + ridge * xp.eye(len(block), dtype=xp.float64)
+        penalised = block.T + penalty * xp.eye(len(block), dtype=xp.float64)
         try:
             factor = xp.linalg.cholesky(penalised)
         except xp.linalg.LinAlgError as error:  # torch has an error of its own.
-            raise SINGULAR(str(error)) from None
+            raise SingularError(str(error)) from None
         return xp.asarray(xp.linalg.inv(factor), dtype=self._matrix.dtype)
 
     def _solve_backward(self, vectors: Array) -> Array:
@@ -200,8 +202,8 @@ class SplitSystem(CholeskySystem):
         vectors -= self._coordinates @ self._basis
         self._remainders = vectors.astype(self._matrix.dtype)
 
-    def solve(self, ridge: float) -> Solution:
-        """Return the solution for λ = `ridge`, or raise `SINGULAR` if S + λI does not factor.
+    def solve(self, penalty: float) -> Solution:
+        """Solve for λ = `penalty`, or raise `SingularError` if S + λI does not factor.
 
         Let LLᵀ = S + λI, and let Y (2 × rank, size) be the rows of the basis and of `half`, each
         multiplied by L⁻¹. Then A + λI = L(I + YᵀKY)Lᵀ, where K swaps the two halves of Y. As K is
@@ -214,7 +216,7 @@ class SplitSystem(CholeskySystem):
         rank = len(self._basis)
         n_targets = self._right_side.shape[1]
         # The rows are L⁻¹ times those of: the basis, `half`, Bᵀ and Z.
-        forward = self._factor_and_solve_forward(ridge, self._basis, self._remainders)
+        forward = self._factor_and_solve_forward(penalty, self._basis, self._remainders)
         forward = forward.astype(np.float64)
         forward_basis = forward[:rank]
         forward[rank:] += self._coordinates @ forward_basis  # Put the large parts back.

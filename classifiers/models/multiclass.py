@@ -85,13 +85,11 @@ def class_scores_to_onnx(strategy: str, outputs: "Value", n_classes: int) -> "Va
 
     # These tables have a row for each class, and a column for each of its opponents.
     is_opponent = ~np.eye(n_classes, dtype=bool)
-    upper_pairs = np.zeros((n_classes, n_classes), int)
-    upper_pairs[np.triu_indices(n_classes, 1)] = range(comb(n_classes, 2))
-    pair_numbers = (upper_pairs + upper_pairs.T)[is_opponent].reshape(n_classes, -1)
+    pairs = pair_numbers(n_classes)[is_opponent].reshape(n_classes, -1)
     is_first = np.triu(is_opponent)[is_opponent].reshape(n_classes, -1)
     signs = np.where(is_first, 1.0, -1.0)
 
-    pair_margins = outputs.columns(pair_numbers)
+    pair_margins = outputs.columns(pairs)
     first_wins = pair_margins.compare("GreaterOrEqual", 0)
     wins = first_wins * signs + ~is_first  # For a pair's second class, 1 − first_wins.
     votes = wins.reduce("Sum", axis=2).reshape(n_classes)
@@ -109,3 +107,10 @@ def class_scores_to_onnx(strategy: str, outputs: "Value", n_classes: int) -> "Va
 def _marks_largest(scores: "Value", n_classes: int) -> "Value":
     """Return 1 for the largest score in each row, and 0 for the others."""
     return scores.op("ArgMax", axis=1).cast("float64").compare("Equal", np.arange(n_classes))
+
+
+def pair_numbers(n_classes: int) -> np.ndarray:
+    """Return a symmetric table of each pair of classes' place in the order (0, 1), (0, 2)…"""
+    upper_half = np.zeros((n_classes, n_classes), int)
+    upper_half[np.triu_indices(n_classes, 1)] = range(comb(n_classes, 2))
+    return upper_half + upper_half.T

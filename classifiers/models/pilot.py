@@ -60,7 +60,7 @@ def best_scaling(
         total_variance = np.einsum("ij,ij->j", scaled, scaled).sum(dtype=np.float64) / len(X)
         spread = float(np.sqrt(total_variance)) or 1.0
         hidden = Features.plain(Rows.of(expit(scaled @ weights.T / spread + bias)))
-        return fit_ridge(hidden, targets, least=least_ridge, rng=elm_rng, folds=folds).loo_error
+        return fit_ridge(hidden, targets, min_ridge=least_ridge, rng=elm_rng, folds=folds).loo_error
 
     with progress.listen(None):
         return min(candidates, key=error)

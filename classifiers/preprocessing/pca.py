@@ -143,13 +143,15 @@ def principal_axes(
     They are in the features' library. The variances are those of every direction. `rough` finds
     only the strongest, and the weakest of their axes less exactly.
     """
-    find_axes = _axes_of_wide_rows if features.count <= features.width else _axes_of_tall_rows
+    find_axes = (
+        _axes_of_wide_rows if features.n_samples <= features.n_features else _axes_of_tall_rows
+    )
     mean, axes, eigenvalues = find_axes(features, n_components, rough=rough)
     # An axis has no sign of its own; fix one, so that every machine shows the same image.
     xp = library_of(axes)
     largest_entries = axes[xp.arange(len(axes)), abs(axes).argmax(1)]
     axes = axes * xp.sign(largest_entries)[:, None]
-    variances = eigenvalues.clip(min=0) / (features.count - 1)
+    variances = eigenvalues.clip(min=0) / (features.n_samples - 1)
     return as_type(mean, "float64"), contiguous(axes), variances
 
 
@@ -177,7 +179,7 @@ def _axes_of_tall_rows(
     features: Features, n_components: int, *, rough: bool
 ) -> tuple[Array, Array, Array]:
     """Return the mean, axes and eigenvalues from XᵀX, which is summed a block at a time."""
-    no_targets = np.zeros((features.count, 0))
+    no_targets = np.zeros((features.n_samples, 0))
     if features.is_plain:
         moments = plain_moments(features, no_targets, centred=True)
     else:

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 from classifiers import Dataset, InputError, Job, Split, run
 from classifiers.data.duplicates import first_equal_rows
 from classifiers.linalg.features import Features
-from classifiers.linalg.ridge import LADDER, fit_ridge
+from classifiers.linalg.ridge import RIDGE_GRID, fit_ridge
 from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.registry import MODELS
 
@@ -63,7 +63,7 @@ def test_the_ridge_is_chosen_by_refitting_without_each_fold(width):
     H = rng.standard_normal((120, width))
     T = H[:, :2] + rng.standard_normal((120, 2))
     fit, found = fit_ridge(Features.of(H), T, rng=rng, folds=folds), {}
-    for relative in LADDER[::-2]:
+    for relative in RIDGE_GRID[::-2]:
         scores = found[relative] = np.zeros_like(T)
         for held in (folds == fold for fold in range(3)):
             ridge = Ridge(relative * H[~held].var(0).mean() * 90).fit(H[~held], T[~held])

@@ -17,7 +17,7 @@ ABLE = [name for name, entry in MODELS.items() if entry.estimator().takes_gpu]
 REAL = pytest.param(
     "real", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="No GPU.")
 )
-WIDE = {"hidden": (200, 1100), "precision": "float32"}  # Factored by Cholesky, with a frame.
+WIDE = {"hidden": (200, 1100), "precision": "float32"}  # Factored by Cholesky, with a quantizer.
 CASES = [(name, {"epochs": 3} if name in ("mlp", "cnn", "dbn") else {}) for name in ABLE] + [
     ("ml-elm", WIDE),
     ("ml-elm", {"hidden": (64, 1500), "encoder": "sparse", "ridge": 1e-6, "precision": "float32"}),

@@ -14,7 +14,7 @@ from classifiers.linalg.features import Features, same_columns
 from classifiers.linalg.gram import Gram
 from classifiers.linalg.moments import StrongTerms
 from classifiers.linalg.quantizer import Quantizer
-from classifiers.linalg.ridge import LADDER, fit_ridge
+from classifiers.linalg.ridge import RIDGE_GRID, fit_ridge
 from classifiers.linalg.systems import CholeskySystem, SplitSystem
 
 needs_int8 = pytest.mark.skipif(not products.int8_is_exact(), reason="No exact int8 product here.")
@@ -136,7 +136,7 @@ def test_the_chosen_ridge_is_scikit_learns(shape, path):
     rng = np.random.default_rng(1)
     H = rng.standard_normal(shape) / np.arange(1, shape[1] + 1) ** 0.5
     T = H[:, :2] + 0.5 * rng.standard_normal((shape[0], 2))
-    oracle = RidgeCV(LADDER[8:] * unit(H)).fit(H, T)
+    oracle = RidgeCV(RIDGE_GRID[8:] * unit(H)).fit(H, T)
     fit = solve(H, T, path)
     assert fit.ridge * unit(H) == pytest.approx(oracle.alpha_)
     np.testing.assert_allclose(fit.weights.T, oracle.coef_, atol=1e-8)
@@ -162,7 +162,7 @@ def test_the_search_for_large_problems_comes_near_the_best_ridge(n_samples, monk
     monkeypatch.setattr(sizes, "EIGEN_SIZE", 100)
     monkeypatch.setattr(primal_dual, "_CORNER_SIZE", 100)
     searched = solve(H, T)
-    assert 0 < len(factorised) < len(LADDER) / 2, "the search for large problems did not run"
+    assert 0 < len(factorised) < len(RIDGE_GRID) / 2, "the search for large problems did not run"
     assert np.array_equal(searched.loo_rows, best.loo_rows)
     assert searched.loo_error < 1.05 * best.loo_error
 

@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 import classifiers as c
 from classifiers.data.rows import Rows
 from classifiers.linalg.features import Features
-from classifiers.models.kernel.svm_multiclass import teams
-from classifiers.models.neural.base import row_span
+from classifiers.models.kernel.svm_multiclass import class_groups_meeting_once
+from classifiers.models.neural.sample_span import sample_span_basis
 from classifiers.preprocessing.pca import principal_axes
 
 
@@ -25,7 +25,7 @@ def few_factors(n_samples, n_features, rng, n_factors=12, noise=0.3):
 def test_a_span_keeps_every_inner_product_to_one_factor():
     X = torch.randn(30, 600, generator=torch.Generator().manual_seed(0))
     X = torch.cat([X, X[:5]])
-    span = row_span(X)
+    span = sample_span_basis(X)
     assert len(span) == 30
     assert torch.allclose((X @ span.T) @ (X @ span.T).T * 20, X @ X.T, atol=0.05)
 
@@ -108,8 +108,8 @@ def test_an_estimate_in_words():
 def test_each_two_classes_meet_in_just_one_team():
     for n_classes in (*range(2, 60), 200, 1000):
         met = np.zeros((n_classes, n_classes), int)
-        for team in teams(n_classes):
-            met[np.ix_(team, team)] += 1
+        for group in class_groups_meeting_once(n_classes):
+            met[np.ix_(group, group)] += 1
         assert (met[np.triu_indices(n_classes, 1)] == 1).all()
 
 

@@ -27,7 +27,7 @@ from classifiers.linalg.gram import Gram
 from classifiers.linalg.moments import Moments
 from classifiers.linalg.products import affine
 from classifiers.linalg.quantizer import Quantizer
-from classifiers.linalg.systems import SINGULAR, CholeskySystem
+from classifiers.linalg.systems import CholeskySystem, SingularError
 from classifiers.models.elm.random_weights import orthonormal_weights, weighted_sum_spread
 from classifiers.models.layers import Layer, as_features, forward, normal
 from classifiers.utils import progress
@@ -103,7 +103,7 @@ class _WeightSpan:
         return cls(torch.cat([W, last_column[:, None]], dim=1), mean_activation)
 
 
-def is_narrowed(n_inputs: int, n_units: int, encoder: str) -> bool:
+def solves_in_weight_span(n_inputs: int, n_units: int, encoder: str) -> bool:
     """Return whether a layer takes the fast path of solving in the span of its random weights.
 
     The β of a layer over twice as wide as its input lies almost wholly in the span of W's columns
@@ -129,7 +129,7 @@ def fit_autoencoder(
     projection, input_gain = _random_projection(W, X_sample, recipe, rng)
 
     span = None
-    if is_narrowed(n_inputs, recipe.n_units, recipe.encoder):
+    if solves_in_weight_span(n_inputs, recipe.n_units, recipe.encoder):
         span = _WeightSpan.of(W, projection(X_sample).mean(0))
     moments = _sum_moments(rows, earlier_layers, projection, span, X_sample, recipe)
 
@@ -253,7 +253,7 @@ def _solve_ridge(
     (n_units, n_inputs) or, with a span, its coordinates of shape (n_inputs + 1, n_inputs).
     """
     # The sums may be of a sample. Scale them up to all `n_samples`, so that C keeps its meaning.
-    scale = n_samples / moments.count
+    scale = n_samples / moments.n_samples
     gram = moments.full().mul_(scale)
     cross = moments.cross * scale
 
@@ -276,8 +276,8 @@ def _solve_ridge(
     no_loo_rows = gram[:0]
     try:
         with progress.listen(None):  # Summing the moments has used up this stage's progress.
-            return CholeskySystem(gram, cross, no_loo_rows).solve(ridge=0.0).x, C
-    except SINGULAR:
+            return CholeskySystem(gram, cross, no_loo_rows).solve(penalty=0.0).x, C
+    except SingularError:
         raise InputError(
             f"The layer of {recipe.n_units:,} units has no stable solution with an auto-encoder C "
             f"of {C:g}. Use a smaller one.",

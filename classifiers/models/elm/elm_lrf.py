@@ -230,7 +230,7 @@ class ELMLRFClassifier(BaseImageClassifier, BaseRidgeReadout):
         With no more samples than features, the readout solves the dual form, with HHᵀ. A floor
         under the ridge lets it compute that in float32. A C that is given has no floor.
         """
-        is_dual = features.count <= features.width
+        is_dual = features.n_samples <= features.n_features
         if is_dual and precision != "float64" and self.C is None:
             return FLOAT32_DUAL_RIDGE
         return 0.0

@@ -16,7 +16,7 @@ from classifiers.models.elm.autoencoder import (
     LAYER_ROWS,
     LayerRecipe,
     fit_autoencoder,
-    is_narrowed,
+    solves_in_weight_span,
 )
 from classifiers.models.elm.base import BaseELM
 from classifiers.models.registry import Preset
@@ -252,7 +252,7 @@ class MLELMClassifier(BaseELM):
 
     def _n_equations(self, n_inputs: int, n_units: int) -> int:
         """Return about how many equations the auto-encoder of a layer of this size solves."""
-        return n_inputs if is_narrowed(n_inputs, n_units, self.encoder) else n_units
+        return n_inputs if solves_in_weight_span(n_inputs, n_units, self.encoder) else n_units
 
     def _building_work(self, n_samples: int, widths: tuple[int, ...]) -> float:
         """Return about how many multiplications the auto-encoders of all layers take."""

@@ -99,7 +99,7 @@ class BaseRidgeReadout(BaseScaledClassifier):
                 signed_targets(training.y_true),
                 ridge=None if ridge == "auto" else ridge,
                 C=self.parameters_["C"],
-                least=self._least_ridge(training.features, training.precision),
+                min_ridge=self._least_ridge(training.features, training.precision),
                 precision=training.precision,
                 rng=training.rng,
                 loo_rows=training.loo_rows,

@@ -16,8 +16,8 @@ from scipy import sparse
 from torch import Tensor
 
 from classifiers.linalg.products import single_threaded
-from classifiers.models.kernel.svm_solver import Machine, Solver, pair_numbers
-from classifiers.models.multiclass import machine_sides
+from classifiers.models.kernel.svm_solver import Machine, Solver
+from classifiers.models.multiclass import machine_sides, pair_numbers
 from classifiers.utils import progress
 
 MOST_IN_ONE_CALL = 3000  # Up to so many samples, one call of libsvm takes all pairs of classes.
@@ -151,7 +151,7 @@ def fit_batched_pairs(
 
     class_groups = [np.arange(n_classes)]
     if kernel_matrix is None:
-        class_groups = teams(n_classes)
+        class_groups = class_groups_meeting_once(n_classes)
     batches_by_group = _map_on_threads(fit_group, class_groups)
 
     full_batches, *held_out_batches = zip(*batches_by_group, strict=True)
@@ -195,7 +195,7 @@ def _join_batches(batches: tuple[_PairBatch, ...], shape: tuple[int, int]) -> Du
     return Duals(sparse.csr_array((entries, (rows, columns)), shape), biases[pairs.argsort()])
 
 
-def teams(n_classes: int) -> list[np.ndarray]:
+def class_groups_meeting_once(n_classes: int) -> list[np.ndarray]:
     """Return sorted groups of about √n_classes classes. Any two classes meet in just one group.
 
     The classes are laid out on a square grid whose side is a prime, and whose lines wrap round.

@@ -6,7 +6,6 @@ until none is left. That is libsvm's own solution, to its tolerance.
 """
 
 from dataclasses import dataclass
-from math import comb
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +14,7 @@ from torch import Tensor
 
 from classifiers.execution.device import array
 from classifiers.models.kernel.svm_kernel import Kernel, KernelCache
+from classifiers.models.multiclass import pair_numbers
 
 MOST_WORKING = 10_000  # Past this, libsvm takes all samples and computes its own kernel.
 _FIRST_WORKING = 500  # Samples in the first working set, half from each side.
@@ -158,13 +158,6 @@ class Solver:
             decision_function_shape="ovo",
             random_state=0,
         )
-
-
-def pair_numbers(n_classes: int) -> np.ndarray:
-    """Return a symmetric table of each pair of classes' place in the order (0, 1), (0, 2)…"""
-    upper_half = np.zeros((n_classes, n_classes), int)
-    upper_half[np.triu_indices(n_classes, 1)] = range(comb(n_classes, 2))
-    return upper_half + upper_half.T
 
 
 def _first_working_set(signs: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -195,7 +195,7 @@ class BaseLinearClassifier(BaseScaledClassifier):
             features,
             np.eye(len(class_counts), dtype=np.int8)[y_true],
             ridge=self._given_ridge(),
-            least=least_ridge,
+            min_ridge=least_ridge,
             precision=self.dtype_,
             rng=rng,
             loo_rows=loo_rows,

@@ -16,7 +16,7 @@ from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.learned import Epoch, Learned, Weights
 from classifiers.models.neural.dense import linear_layers
 from classifiers.models.neural.onnx_layers import layer_to_onnx
-from classifiers.models.neural.sample_span import row_span, suits_sample_span
+from classifiers.models.neural.sample_span import sample_span_basis, suits_sample_span
 from classifiers.models.neural.schedule import Schedule
 from classifiers.models.neural.sizes import NetworkSize, measure_network
 from classifiers.models.neural.training import Samples, evaluate, train
@@ -259,7 +259,7 @@ class BaseTorchClassifier(BaseScaledClassifier):
         shapes = self.shapes_
         basis = None
         if self._trains_in_sample_span(*X.shape):
-            basis = row_span(X)
+            basis = sample_span_basis(X)
             shapes = [(len(basis),)]
             X = X.float() @ basis.T
             if validation is not None:

@@ -20,7 +20,7 @@ def suits_sample_span(n_samples: int, n_features: int) -> bool:
     return n_samples <= _MOST_SAMPLES and has_many_features
 
 
-def row_span(X: Tensor) -> Tensor:
+def sample_span_basis(X: Tensor) -> Tensor:
     """Return orthogonal rows that span those of X, of shape (n_directions, n_features).
 
     All have one length, such that the coordinates `X @ basis.T` have the same mean square as the
