@@ -22,6 +22,7 @@ _ADDED_FIELDS: dict[str, Fields] = {
         "tuned": {"tuple": []},
         "tuning_trials": 0,
     },
+    "h-elm": {"projection_": None, "beta_": None},  # With one hidden layer, it had neither.
     "Split": {"sides": None, "sealed_sides": None},
     "Scores": {"ids": None, "id_column": None, "unfamiliar": None},
     "StudyState": {"memories": {"tuple": []}},
