@@ -1,1 +1,1 @@
-"""The four panels, one a file."""
+"""The four numbered panels: Load Data, Network Parameters, Train and Results."""

@@ -90,6 +90,7 @@ class Results(Card):
         self._follow_runs()
 
     def _lay_out(self, actions: Actions) -> None:
+        """Put the list of runs and the menus in the header, and the tabs in the body."""
         history = menu_button("History", actions.menus["H&istory"])
         export = menu_button("Export", actions.menus["E&xport"])
         enlarge = Button(actions["enlarge_results"], "Enlarge")
@@ -105,6 +106,7 @@ class Results(Card):
         self.body.addWidget(self.empty, stretch=1)
 
     def _connect(self) -> None:
+        """Follow the study's runs and reports, and the user's choices in this panel."""
         controller = self._controller
         controller.runs_changed.connect(self._follow_runs)
         controller.work.changed.connect(self._show_next_step)

@@ -30,24 +30,27 @@ class StepFields:
     def refresh(self) -> None:
         """Show the step as the chosen classifier's settings have it."""
         step = STEPS[self._name]
-        classifier = MODELS[self._controller.study.settings.model]
-        declared = self._controller.study.settings.forms.steps.get(self._name)
-        typed = self._controller.study.settings.chosen.steps.get(self._name)
+        settings = self._controller.study.settings
+        classifier = MODELS[settings.model]
+        declared = settings.forms.steps.get(self._name)
+        typed = settings.chosen.steps.get(self._name)  # None while the step is off.
         self.switch.setChecked(typed is not None)
         if classifier.needs_images and step.gives_table:
             obstacle = f"{classifier.title} needs images, and {step.title} turns them into a table."
+        elif declared is None:
+            obstacle = "The classifiers are still loading."
         else:
-            obstacle = "The classifiers are still starting." if declared is None else ""
+            obstacle = ""
         self.switch.setEnabled(not obstacle)
         self.switch.setToolTip(tip(obstacle or step.about))
         if declared is None:
             return
         if self.form is None:
-            edited = partial(self._controller.study.settings.type_step_parameter, self._name)
+            edited = partial(settings.type_step_parameter, self._name)
             self.form = ParameterForm(declared.values(), edited)
             self._form_layout.addWidget(self.form)
         defaults = {name: as_text(param.default) for name, param in declared.items()}
-        self.form.show_values(defaults | (typed or {}), {})
+        self.form.show_values(defaults | (typed or {}), chosen={})
         self.form.setVisible(typed is not None)
 
     def _switch_step(self, on: bool) -> None:

@@ -1,1 +1,1 @@
-"""What the panels are made of, and the samples beside them."""
+"""The controls, views and dialogs that the panels and pages are made of."""

@@ -9,42 +9,45 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from reml_gui.state.recent import recent_sources
 
-Chosen = Callable[[str], object]
-Answers = Mapping[str, Callable[[], object]]
+Chosen = Callable[[str], object]  # Called with a path or a text, unless the user cancels.
+Answers = Mapping[str, Callable[[], object]]  # What each button does, by its text.
 
 
 def choose(parent: QWidget, title: str, chosen: Chosen, kinds: str | None) -> None:
-    """A file of these `kinds` or, with None, a folder."""
+    """Ask for a file that matches the filter `kinds`, such as "Models (*.reml)", or for a folder.
+
+    It is a folder if `kinds` is None.
+    """
     dialog = _file_dialog(parent, title, chosen)
-    dialog.setFileMode(
-        QFileDialog.FileMode.ExistingFile if kinds else QFileDialog.FileMode.Directory
-    )
     if kinds:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setNameFilters([kinds, "All files (*)"])
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.open()
 
 
 def choose_target(
     parent: QWidget, title: str, name: str, kinds: Mapping[str, str], chosen: Chosen
 ) -> None:
-    """`kinds` are endings, with what each is called."""
-    dialog, filters = (
-        _file_dialog(parent, title, chosen),
-        {f"{t} (*.{e})": e for e, t in kinds.items()},
-    )
+    """Ask where to save a file, proposing `name`. `kinds` has each format's title, by ending."""
+    dialog = _file_dialog(parent, title, chosen)
+    endings = {f"{format_title} (*.{ending})": ending for ending, format_title in kinds.items()}
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setNameFilters(list(filters))
+    dialog.setNameFilters(list(endings))
     # The dialog adds the ending itself, so that it asks before replacing that very file.
     dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(filters[kind]))
+    dialog.filterSelected.connect(lambda text: dialog.setDefaultSuffix(endings[text]))
     dialog.selectFile(name)
     dialog.open()
 
 
 def _file_dialog(parent: QWidget, title: str, chosen: Chosen) -> QFileDialog:
+    """Return a file dialog that starts beside the data last opened."""
     dialog = QFileDialog(parent, title)
-    for source in recent_sources()[:1]:
-        dialog.setDirectory(str(Path(source.path).parent))
+    recent = recent_sources()
+    if recent:
+        dialog.setDirectory(str(Path(recent[0].path).parent))
     dialog.accepted.connect(lambda: chosen(str(Path(dialog.selectedFiles()[0]))))
     dialog.finished.connect(dialog.deleteLater)
     return dialog
@@ -58,25 +61,31 @@ def ask(
     icon: QIcon | None = None,
     default: str | None = None,
 ) -> None:
-    """Enter gives the `default` answer, or else the first. Escape gives the last."""
+    """Ask a question with a button for each answer, and do what the chosen answer says.
+
+    Enter gives the `default` answer, or else the first. Escape gives the last.
+    """
     box = QMessageBox(QMessageBox.Icon.Question, title, text, parent=parent)
     if icon:
         box.setIconPixmap(icon.pixmap(64))
     box.setTextFormat(Qt.TextFormat.PlainText)
-    buttons = [box.addButton(name, QMessageBox.ButtonRole.AcceptRole) for name in answers]
-    box.setDefaultButton(buttons[0 if default is None else list(answers).index(default)])
-    box.setEscapeButton(buttons[-1])
+    names = list(answers)
+    buttons = {name: box.addButton(name, QMessageBox.ButtonRole.AcceptRole) for name in names}
+    box.setDefaultButton(buttons[default or names[0]])
+    box.setEscapeButton(buttons[names[-1]])
 
     def finish() -> None:
         clicked = box.clickedButton()
+        answer = next((name for name in names if buttons[name] == clicked), names[-1])
         box.deleteLater()
-        list(answers.values())[buttons.index(clicked) if clicked in buttons else -1]()
+        answers[answer]()
 
     box.finished.connect(finish)
     box.open()
 
 
 def ask_text(parent: QWidget, title: str, text: str, chosen: Chosen) -> None:
+    """Ask for a name, starting from `text`."""
     dialog = QInputDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setLabelText("Name")

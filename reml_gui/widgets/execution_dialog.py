@@ -8,17 +8,20 @@ from reml_gui.state.execution_settings import ExecutionSettings
 from reml_gui.widgets.controls import Choice, label, ok_cancel
 
 _DEVICES = {
-    "auto": "A GPU where there is one and it pays",
+    "auto": "Automatic: a GPU when that is faster",
     "cpu": "Always the processor (CPU)",
     "cuda": "Always the GPU (CUDA)",
 }
 _ABOUT = (
-    "With a Dask scheduler, its workers share folds, comparisons, tuning and large fits. Your data "
-    "is sent to it, so use only a cluster that you trust."
+    "To use a cluster, give the address of its Dask scheduler. Its workers then share "
+    "cross-validation, comparisons, tuning and large fits. Your data is sent to it, so use only a "
+    "cluster that you trust."
 )
 
 
 class ExecutionDialog(QDialog):
+    """This dialog edits the device and the cluster's address, and on OK gives them to `chosen`."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -37,8 +40,7 @@ class ExecutionDialog(QDialog):
         form.addRow("Scheduler", self.scheduler)
         form.addRow(label(_ABOUT, "muted", wrap=True))
         form.addRow(self.buttons)
-        self.accepted.connect(
-            lambda: chosen(
-                ExecutionSettings(self.device.currentData(), self.scheduler.text().strip())
-            )
-        )
+        self.accepted.connect(lambda: chosen(self._settings()))
+
+    def _settings(self) -> ExecutionSettings:
+        return ExecutionSettings(self.device.currentData(), self.scheduler.text().strip())

@@ -1,7 +1,7 @@
 """The classifiers by group, each with what it is for and its latest accuracy."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
@@ -18,7 +18,7 @@ PURPOSE = Qt.ItemDataRole.AccessibleDescriptionRole  # So that a screen reader s
 ACCURACY = Qt.ItemDataRole.UserRole
 _WIDTH = 160
 _SIDE_MARGIN = 5
-_TOP_MARGIN = 2
+_TOP_MARGIN = 3
 _SMALL_FONT_SCALE = 0.85
 _Index = QModelIndex | QPersistentModelIndex
 _Align = Qt.AlignmentFlag
@@ -48,6 +48,12 @@ class ModelList(QTreeWidget):
         self.currentItemChanged.connect(self._choose)
         controller.runs_changed.connect(self._refresh)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Measure the rows again, since a scroll bar leaves the purposes less width."""
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.scheduleDelayedItemsLayout()
+
     def _add_entry(self, entry: Entry) -> QTreeWidgetItem:
         item = QTreeWidgetItem(self, [entry.title])
         item.setData(0, PURPOSE, entry.purpose)
@@ -60,6 +66,7 @@ class ModelList(QTreeWidget):
                 self._controller.choose_model(name)
 
     def _refresh(self) -> None:
+        """Select the study's classifier, and show each one's latest accuracy."""
         study = self._controller.study
         self.setCurrentItem(self.entries[study.settings.model])
         for name, item in self.entries.items():
@@ -75,12 +82,11 @@ class _RowPainter(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
-        """Return room for the first line and for the wrapped purpose, with or without scrolling."""
+        """Return room for the first line and for the wrapped purpose."""
         height = self._view.fontMetrics().height() + 2 * _TOP_MARGIN
         purpose = index.data(PURPOSE)
         if purpose:
-            scroll_bar_width = self._view.verticalScrollBar().sizeHint().width()
-            room = QRect(0, 0, _WIDTH - 2 * _SIDE_MARGIN - scroll_bar_width, 0)
+            room = QRect(0, 0, self._view.viewport().width() - 2 * _SIDE_MARGIN, 0)
             metrics = QFontMetrics(self._small_font())
             height += metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, purpose).height()
         return QSize(0, height)
@@ -105,6 +111,7 @@ class _RowPainter(QStyledItemDelegate):
     def _paint_classifier(
         self, painter: QPainter, option: QStyleOptionViewItem, index: _Index
     ) -> None:
+        """Paint the name and the accuracy on one line, and the wrapped purpose below it."""
         palette = self._view.window().palette()
         name_colour = palette.text().color()
         purpose_colour = palette.placeholderText().color()

@@ -8,55 +8,84 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from classifiers.data.display import value_range
-from reml_gui.widgets.painting import as_image, paint_image, region_pen
+from reml_gui.widgets.painting import as_image, paint_image
 
-_SIDE = 84
+_MOST_CLASSES = 10
+_MOST_CLASSES_SPOKEN = 3  # By a screen reader.
+# In pixels.
+_WIDTH = 190
+_IMAGE_HEIGHT = 84
+_PERCENTAGE_WIDTH = 66
+_GAP = 4
+_BAR_OPACITY = 90  # Of 255.
 _Align = Qt.AlignmentFlag
 
 
 class Probabilities(QWidget):
+    """This shows a sample's image and true class, where known, over its classes' probabilities."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.shares: list[tuple[str, float]] = []
+        self.likeliest: list[tuple[str, float]] = []  # Classes and their probabilities.
+        self.true_class: str | None = None
         self._image = QImage()
-        self.setFixedWidth(190)
+        self.setFixedWidth(_WIDTH)
 
     def show_sample(
-        self, classes: Sequence[str], values: np.ndarray, image: np.ndarray | None
+        self,
+        classes: Sequence[str],
+        probabilities: np.ndarray,
+        image: np.ndarray | None,
+        true_class: str | None = None,
     ) -> None:
-        self.shares = [
-            (classes[c], float(values[c])) for c in (-values).argsort(kind="stable")[:10]
-        ]
+        """Show one sample. `probabilities` has an entry for each of `classes`."""
+        order = (-probabilities).argsort(kind="stable")[:_MOST_CLASSES]
+        self.likeliest = [(classes[index], float(probabilities[index])) for index in order]
+        self.true_class = true_class
         self._image = QImage() if image is None else as_image(image, value_range(image))
-        self.setAccessibleName("; ".join(f"{name} {100 * p:.0f} %" for name, p in self.shares[:3]))
+        spoken = self.likeliest[:_MOST_CLASSES_SPOKEN]
+        self.setAccessibleName("; ".join(f"{name} {100 * share:.0f} %" for name, share in spoken))
         self.update()
 
     def clear(self) -> None:
+        """Show nothing."""
         self.show_sample((), np.zeros(0), None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        line, top = self.fontMetrics().height() + 4, 4.0
+        """Paint the image, the true class, and as many bars as fit below them."""
+        line_height = self.fontMetrics().height() + _GAP
+        line = QRectF(_GAP / 2, _GAP, self.width() - _GAP, line_height - _GAP / 2)
         with QPainter(self) as painter:
+            painter.setPen(self.palette().text().color())
             if not self._image.isNull():
-                size = QSizeF(self._image.size()).scaled(
-                    self.width(), _SIDE, Qt.AspectRatioMode.KeepAspectRatio
-                )
-                frame = QRectF((self.width() - size.width()) / 2, top, size.width(), size.height())
-                paint_image(painter, frame, self._image, (), region_pen(1, False))
-                top = frame.bottom() + 4
-            fill = self.palette().highlight().color()
-            fill.setAlpha(90)
-            for name, share in self.shares[: int((self.height() - top) // line)]:
-                place = QRectF(2, top, self.width() - 4, line - 2)
-                painter.fillRect(QRectF(2, top, place.width() * share, line - 2), fill)
-                painter.setPen(self.palette().text().color())
-                text = self.fontMetrics().elidedText(
-                    name, Qt.TextElideMode.ElideMiddle, self.width() - 66
-                )
-                painter.drawText(
-                    place.adjusted(3, 0, 0, 0), _Align.AlignLeft | _Align.AlignVCenter, text
-                )
-                painter.drawText(
-                    place, _Align.AlignRight | _Align.AlignVCenter, f"{100 * share:.1f} %"
-                )
-                top += line
+                frame = self._image_frame()
+                paint_image(painter, frame, self._image, (), painter.pen())
+                line.moveTop(frame.bottom() + _GAP)
+            if self.true_class is not None:
+                self._paint_name(painter, line, f"True class: {self.true_class}", line.width())
+                line.translate(0, line_height)
+            for name, probability in self.likeliest:
+                if line.bottom() > self.height():
+                    break
+                self._paint_bar(painter, line, name, probability)
+                line.translate(0, line_height)
+
+    def _image_frame(self) -> QRectF:
+        """Return where the image goes: centred at the top, in its own proportions."""
+        room = QSizeF(self.width(), _IMAGE_HEIGHT)
+        size = QSizeF(self._image.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        return QRectF((self.width() - size.width()) / 2, _GAP, size.width(), size.height())
+
+    def _paint_bar(self, painter: QPainter, line: QRectF, name: str, probability: float) -> None:
+        colour = self.palette().highlight().color()
+        colour.setAlpha(_BAR_OPACITY)
+        bar = QRectF(line.left(), line.top(), line.width() * probability, line.height())
+        painter.fillRect(bar, colour)
+        self._paint_name(painter, line, name, self.width() - _PERCENTAGE_WIDTH)
+        percentage = f"{100 * probability:.1f} %"
+        painter.drawText(line, _Align.AlignRight | _Align.AlignVCenter, percentage)
+
+    def _paint_name(self, painter: QPainter, line: QRectF, name: str, width: float) -> None:
+        """Paint a text at the left of a line, shortened in the middle to `width`."""
+        text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(width) - _GAP)
+        painter.drawText(line.adjusted(_GAP, 0, 0, 0), _Align.AlignLeft | _Align.AlignVCenter, text)

@@ -8,7 +8,7 @@ from reml_gui.widgets.execution_dialog import ExecutionDialog
 
 def choose_execution(user, device, scheduler=""):
     user.command("place")
-    dialog = next(own for own in user.window.findChildren(ExecutionDialog) if own.isVisible())
+    dialog = next(child for child in user.window.findChildren(ExecutionDialog) if child.isVisible())
     user.choose(dialog.device, device)
     dialog.scheduler.setText(scheduler)
     user.click(dialog.buttons.button(QDialogButtonBox.StandardButton.Ok))
@@ -28,9 +28,9 @@ def test_compare_all_on_a_cluster_and_then_without_it(new_user, tmp_path):
     distributed = pytest.importorskip("distributed")
     user = new_user()
     user.example("iris")
-    with loopback.cluster(tmp_path) as own, distributed.Client(own.address) as client:
+    with loopback.cluster(tmp_path) as cluster, distributed.Client(cluster.address) as client:
         client.wait_for_workers(2, 60)
-        choose_execution(user, "auto", own.address)
+        choose_execution(user, "auto", cluster.address)
         user.click(user.window.compare)
         user.finish()
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

@@ -55,8 +55,8 @@ def test_a_messy_table(user, tmp_path):
     lines += ["60;1;;red;0;Cat"]
     (tmp_path / "a.csv").write_text("\n".join(["id;owner;weight;colour;floor;species", *lines]))
     drop(user, tmp_path / "a.csv")
-    for told in ("Left out 'id'", "Merged 'Cat'", "1 missing cell", "'colour' as categories"):
-        assert told in panel.notices.text()
+    for notice in ("Left out 'id'", "Merged 'Cat'", "1 missing cell", "'colour' as categories"):
+        assert notice in panel.notices.text()
     assert panel.fields["targets"].currentText() == "species  (categories)"
     assert window.samples.table.model().index(0, 3).data() in ("red", "blue")
 

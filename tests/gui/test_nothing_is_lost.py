@@ -51,7 +51,7 @@ def try_on(user, path):
     page = user.window.results.predict_page
     user.through_dialog(page.file, path)
     user.finish()
-    assert page.report, page.message.text()
+    assert page.report, page.problem.text()
     return page.report
 
 
@@ -148,7 +148,7 @@ def test_changed_data_is_announced_and_reloading_keeps_the_sealed_samples(
     table[::-1].to_csv(tmp_path / "d.csv", index=False)  # While the study is closed.
     other = new_user()
     reopen(other, tmp_path / "s.remlstudy")
-    other.click(other.window.load_data.lost[1])
+    other.click(other.window.load_data.accept_data)
     other.settle()
     assert sealed_ids(other) == sealed
 
@@ -187,7 +187,7 @@ def test_settings_from_a_tuned_run_do_not_pass_for_untuned(user):
     assert "tuned on samples that this split tests" in user.train().warnings[0]
 
 
-def test_try_can_transpose_images_that_lie_on_their_side(new_user, tmp_path):
+def test_predict_can_transpose_images_that_lie_on_their_side(new_user, tmp_path):
     user, digits = new_user(), c.load("example:digits")
     user.example("digits")
     user.pick_model("fisher")

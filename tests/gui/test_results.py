@@ -85,6 +85,7 @@ def test_exploring_images(user, tmp_path):
         and "'8' predicted as '8'" in results.mistakes.selection.currentText()
     )
     assert results.mistakes.gallery.count == result.confusion[8, 8]
+    assert results.mistakes.probabilities.true_class == "8"
     user.choose(results.mistakes.selection, "Surest mistakes first")
     assert results.mistakes.gallery.count == (~result.scores.hits).sum()
 

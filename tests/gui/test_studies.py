@@ -87,7 +87,7 @@ def test_a_study_comes_back_whole(new_user, mouse_drag, tmp_path, reml):
     assert window.results.result.accuracy == first.accuracy
     reml("report two/s.remlstudy --out r.html")
     assert "2. Fisher" in (tmp_path / "r.html").read_text("utf-8")
-    user.through_dialog(window.load_data.lost[0], tmp_path / "moved.npz")
+    user.through_dialog(window.load_data.locate, tmp_path / "moved.npz")
     user.settle()
     assert window.load_data.problem.isHidden() and user.train().accuracy == first.accuracy
     user.command("save")
@@ -98,7 +98,7 @@ def test_a_study_comes_back_whole(new_user, mouse_drag, tmp_path, reml):
     assert (
         "has changed" in window.load_data.problem.text() and len(controller.study.history.runs) == 3
     )
-    user.click(window.load_data.lost[1])
+    user.click(window.load_data.accept_data)
     user.settle()
     assert len(controller.data.dataset.y) == 200 and window.training.start.isEnabled()
 
@@ -167,8 +167,10 @@ def test_killed_windows_leave_only_their_studies(new_user, tmp_path):
         | {"OMP_NUM_THREADS": "1"}
     )
     windows = [
-        subprocess.Popen([sys.executable, "-c", DOOMED, *own], env=env, stdout=subprocess.PIPE)
-        for own in (("wine", "2"), ("digits", "1"))
+        subprocess.Popen(
+            [sys.executable, "-c", DOOMED, *arguments], env=env, stdout=subprocess.PIPE
+        )
+        for arguments in (("wine", "2"), ("digits", "1"))
     ]
     try:
         assert [window.stdout.readline().strip() for window in windows] == [b"training"] * 2
@@ -187,14 +189,16 @@ def test_killed_windows_leave_only_their_studies(new_user, tmp_path):
     assert not list(tmp_path.glob("window-*"))
 
     found = {}
-    for own in (user, new_user()):
-        own.window.files.offer_recovery()
-        own.answer("Restore")
-        own.settle()
-        assert own.window.isWindowModified() and all(r.accuracy > 0.9 for r in own.results())
-        found[own.controller.data.source.path] = len(own.results())
-        save(own, tmp_path / f"{len(found)}.remlstudy")
-        own.window.close()
+    for survivor in (user, new_user()):
+        survivor.window.files.offer_recovery()
+        survivor.answer("Restore")
+        survivor.settle()
+        assert survivor.window.isWindowModified() and all(
+            r.accuracy > 0.9 for r in survivor.results()
+        )
+        found[survivor.controller.data.source.path] = len(survivor.results())
+        save(survivor, tmp_path / f"{len(found)}.remlstudy")
+        survivor.window.close()
     assert found == {"example:wine": 2, "example:digits": 1}
     assert not list(Path(os.environ["REML_STATE"], "recovery").iterdir())
 

@@ -59,6 +59,7 @@ class PredictPage(QWidget):
         self.table.selectionModel().currentRowChanged.connect(lambda index: self._pick(index.row()))
 
     def _lay_out(self) -> None:
+        """Put the sources at the left, the table in the middle and the bars at the right."""
         for button in (self.file, self.folder):
             button.setFixedWidth(67)
         sources = QWidget()
@@ -134,6 +135,7 @@ class PredictPage(QWidget):
         self._submit(task)
 
     def _predict_sketch(self) -> None:
+        """Have a worker predict the sketch's class. It needs the run's data, to match its images."""
         strokes = self.pad.strokes()
         if not strokes or not isinstance(self.model, Run):
             return
@@ -167,6 +169,7 @@ class PredictPage(QWidget):
         self._show(None, problem=f"Nothing was predicted. {error_text(error)}")
 
     def _show_predictions(self, predictions: Predictions) -> None:
+        """Show the predictions, and note their files so that no export replaces one."""
         predictions = self._at_threshold(predictions)
         self._controller.study.data.files_read.update(predictions.files)
         prefix = f"{Path(str(self.model)).name}: " if self.uses_saved_model else ""

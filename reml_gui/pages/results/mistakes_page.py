@@ -137,7 +137,10 @@ class MistakesPage(QWidget):
         image = None
         if samples and result.image_shape:
             image = samples.X[result.scores.rows[index]].reshape(result.image_shape)
-        self.probabilities.show_sample(result.classes, result.probabilities[index], image)
+        true_class = result.classes[result.y_true[index]]
+        self.probabilities.show_sample(
+            result.classes, result.probabilities[index], image, true_class
+        )
 
 
 def _prediction_cells(result: Result, index: int) -> tuple[str, str, str, str]:

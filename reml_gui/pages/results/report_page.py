@@ -60,6 +60,7 @@ class ReportPage(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
+        """Show the table with its notes, or else the chosen figure."""
         name = next(name for name, button in self.buttons.items() if button.isChecked())
         show_table = name == _TABLE
         self.table.setVisible(show_table)

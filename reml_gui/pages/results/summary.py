@@ -54,7 +54,7 @@ class Summary(QWidget):
         """
         self.accuracy.setText(percent(result.accuracy))
         self.title.setText(f"{result.scores.part} accuracy")
-        self.meaning.setText(result_tables.meaning(result))
+        self.meaning.setText(result_tables.meaning(result).replace(" %", "\N{NO-BREAK SPACE}%"))
         show_text(self.context, _context(result, comparison))
         show_text(self.warnings, "\n".join(f"Warning: {caveat}" for caveat in result.caveats))
         self._show_facts(result_tables.facts(result, declared))
