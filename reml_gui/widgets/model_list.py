@@ -18,7 +18,7 @@ PURPOSE = Qt.ItemDataRole.AccessibleDescriptionRole  # So that a screen reader s
 ACCURACY = Qt.ItemDataRole.UserRole
 _WIDTH = 160
 _SIDE_MARGIN = 5
-_TOP_MARGIN = 3
+_TOP_MARGIN = 2
 _SMALL_FONT_SCALE = 0.85
 _Index = QModelIndex | QPersistentModelIndex
 _Align = Qt.AlignmentFlag
@@ -121,14 +121,17 @@ class _RowPainter(QStyledItemDelegate):
 
         area = option.rect.adjusted(_SIDE_MARGIN, _TOP_MARGIN, -_SIDE_MARGIN, 0)
         painter.setPen(name_colour)
-        painter.drawText(area, _Align.AlignRight, index.data(ACCURACY) or "")
         bold = self._view.font()
         bold.setWeight(QFont.Weight.DemiBold)
         painter.setFont(bold)
         painter.drawText(area, _Align.AlignLeft, index.data())
 
-        below_name = area.adjusted(0, self._view.fontMetrics().height(), 0, 0)
+        line_height = self._view.fontMetrics().height()
+        first_line = QRect(area.left(), area.top(), area.width(), line_height)
         painter.setFont(self._small_font())
+        painter.drawText(first_line, _Align.AlignRight | _Align.AlignVCenter, index.data(ACCURACY))
+
+        below_name = area.adjusted(0, line_height, 0, 0)
         painter.setPen(purpose_colour)
         painter.drawText(below_name, Qt.TextFlag.TextWordWrap, index.data(PURPOSE))
 

@@ -66,6 +66,7 @@ class User:
 
     def pick_model(self, name):
         models = self.window.models
+        models.scrollToItem(models.entries[name])
         self.click(models.viewport(), models.visualItemRect(models.entries[name]).center())
 
     def open_tab(self, title):

@@ -135,7 +135,7 @@ class PredictPage(QWidget):
         self._submit(task)
 
     def _predict_sketch(self) -> None:
-        """Have a worker predict the sketch's class. It needs the run's data, to match its images."""
+        """Have a worker predict the sketch's class, for which the run's data must be open."""
         strokes = self.pad.strokes()
         if not strokes or not isinstance(self.model, Run):
             return
