@@ -37,7 +37,8 @@ def main(orl: str, yale: str) -> None:
     warnings.simplefilter("ignore")
     names = ("iris", "wine", "breast_cancer", "digits")
     sets = {name: getattr(datasets, f"load_{name}")(return_X_y=True) for name in names}
-    faces, mat = load(orl), loadmat(yale)
+    faces = load(orl)
+    mat = loadmat(yale)
     sets["ORL 56×46"] = faces.X.reshape(-1, 56, 2, 46, 2).mean((2, 4)).reshape(400, -1), faces.y
     sets["Yale"] = mat["fea"].astype(float), mat["gnd"].ravel()
     sets["shells"] = datasets.make_gaussian_quantiles(n_samples=400, n_features=5, random_state=7)

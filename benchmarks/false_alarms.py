@@ -10,7 +10,8 @@ from classifiers import Dataset, Job, Split, region_test
 
 def useless(seed: int) -> Dataset:
     """Every pixel says as little about the class as any other, so no place is better."""
-    rng, y = np.random.default_rng(seed), np.arange(300) % 2
+    rng = np.random.default_rng(seed)
+    y = np.arange(300) % 2
     X = rng.standard_normal((300, 144)) + 0.15 * y[:, None] * rng.choice([-1, 1], 144)
     return Dataset(X, y, (12, 12))
 

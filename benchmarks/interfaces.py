@@ -35,7 +35,8 @@ class Ways(NamedTuple):
 
 
 def through_python(path: str, model: str) -> float:
-    job, data = classifiers.Job(path, model), classifiers.load(path)
+    job = classifiers.Job(path, model)
+    data = classifiers.load(path)
     classifiers.run(classifiers.Job("example:digits", model))
     start = perf_counter()
     classifiers.run(job, data)
@@ -43,7 +44,8 @@ def through_python(path: str, model: str) -> float:
 
 
 def through_command(path: str, model: str) -> float:
-    start, program = perf_counter(), "from classifiers.cli.main import main; main()"
+    start = perf_counter()
+    program = "from classifiers.cli.main import main; main()"
     words = [sys.executable, "-c", program, "train", path, "--model", model]
     subprocess.run(words, check=True, capture_output=True)
     return perf_counter() - start
@@ -60,7 +62,9 @@ def through_window(path: str, model: str) -> tuple[float, ...]:
     ticks: list[float] = []
 
     def wait(condition: Callable[[], object], action: Callable[[], object] = int) -> float:
-        start, loop, timer = perf_counter(), QEventLoop(), QTimer(interval=2)
+        start = perf_counter()
+        loop = QEventLoop()
+        timer = QTimer(interval=2)
         timer.timeout.connect(lambda: (ticks.append(perf_counter()), condition() and loop.quit()))
         QTimer.singleShot(1000 * _PATIENCE, loop, lambda: loop.exit(1))
         action()
@@ -77,10 +81,12 @@ def through_window(path: str, model: str) -> tuple[float, ...]:
     controller.open(classifiers.DataSource(path))
     wait(lambda: controller.estimate and not controller.assistant.waiting_for("warm"))
     training = wait(lambda: controller.study.history.runs, controller.work.train)
-    view, tabs = window.results.pages["Confusion"].view, window.results.tabs
+    view = window.results.pages["Confusion"].view
+    tabs = window.results.tabs
     figure = wait(lambda: not view.image.isNull(), lambda: tabs.setCurrentIndex(1))
     with tempfile.TemporaryDirectory() as folder:
-        target, document = Path(folder) / "a.remlstudy", controller.document
+        target = Path(folder) / "a.remlstudy"
+        document = controller.document
         wait(lambda: target.exists() and not document.saving, lambda: document.save(target))
         fit = controller.study.history.result(controller.study.history.runs[0]).fit_seconds
         controller.choose_model("dbn")  # Slow enough to be stopped on any data.
@@ -99,7 +105,8 @@ def _apart(function: Callable[..., object], *arguments: str) -> object:
 
 
 def measure(path: str, model: str) -> Ways:
-    python, command = _apart(through_python, path, model), through_command(path, model)
+    python = _apart(through_python, path, model)
+    command = through_command(path, model)
     return Ways(python, command, *_apart(through_window, path, model))
 
 

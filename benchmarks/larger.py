@@ -35,7 +35,8 @@ def write(data: Dataset, copies: int, path: Path) -> None:
     with h5py.File(path, "w") as file:
         file["x_train"] = np.concatenate([np.roll(images, m, (1, 2)) for m in MOVES[:copies]])
         file["y_train"] = np.tile(data.y, copies)
-        file["x_test"], file["y_test"] = data.test.X.reshape(-1, 28, 28), data.test.y
+        file["x_test"] = data.test.X.reshape(-1, 28, 28)
+        file["y_test"] = data.test.y
 
 
 def main(mnist: str) -> None:

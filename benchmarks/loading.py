@@ -63,7 +63,8 @@ def compare(title: str, path: Path, peer: Callable[[Path], object], rounds: int 
 def main() -> None:
     print("| Data | `load` | Peer | Ratio of times |\n" + "|---" * 4 + "|")
     with tempfile.TemporaryDirectory() as name:
-        names, digits = ("cat", "dog", "fox"), tuple(range(10))
+        names = ("cat", "dog", "fox")
+        digits = tuple(range(10))
         for megabytes, width, labels in (
             *((size, 20, names) for size in (10, 100)),
             *((100, 50, labels) for labels in (names, digits)),

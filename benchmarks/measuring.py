@@ -58,7 +58,9 @@ def memory_growth() -> Iterator[list[float]]:
         while not finished.wait(0.01):
             growth[0] = max(growth[0], private_memory() - start)
 
-    start, growth, finished = private_memory(), [0.0], threading.Event()
+    start = private_memory()
+    growth = [0.0]
+    finished = threading.Event()
     threading.Thread(target=watch, daemon=True).start()
     yield growth
     finished.set()
@@ -73,7 +75,8 @@ def _measure(entrant: Entrant, seed: int, read: Callable[[], Dataset], pipe: Con
         (entrant.warm_up or entrant.make)(seed).fit(data.X[few], data.y[few])
     pipe.send(None)
     with memory_growth() as growth:
-        start, model = perf_counter(), entrant.make(seed)
+        start = perf_counter()
+        model = entrant.make(seed)
         model.fit(data.X, data.y)
         fit = perf_counter() - start
     pipe.send(None)

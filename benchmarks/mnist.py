@@ -127,7 +127,8 @@ CASES: list[tuple[list[Entrant], Entrant | None]] = [
 
 
 def report(title: str, runs: list[Run], peer: list[Run]) -> None:
-    fit, scores = median(run.fit for run in runs), [run.accuracy for run in runs if run.accuracy]
+    fit = median(run.fit for run in runs)
+    scores = [run.accuracy for run in runs if run.accuracy]
     ratio = f"**{median(run.fit for run in peer) / fit:.1f}×**" if peer else ""
     predict = accuracy = ""
     if scores:

@@ -22,7 +22,8 @@ program.main()
 
 
 def seconds(program: str) -> float:
-    start, words = perf_counter(), [sys.executable, "-c", program]
+    start = perf_counter()
+    words = [sys.executable, "-c", program]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.readline()
         taken = perf_counter() - start

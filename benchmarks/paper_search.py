@@ -42,7 +42,8 @@ def main(folder: str) -> None:
         record, best = max([(record, best), *tried], key=lambda pair: pair[0])
     print(best)
     for seed in range(3):
-        start, fitted = perf_counter(), model(best, seed).fit(data.X, data.y)
+        start = perf_counter()
+        fitted = model(best, seed).fit(data.X, data.y)
         seconds = perf_counter() - start
         print(
             f"Seed {seed}: {100 * fitted.score(data.test.X, data.test.y):.2f} %, {seconds:.0f} s",

@@ -16,7 +16,8 @@ class Prepared:
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> None:
         if X.dtype != np.uint8:
-            self.mean, self.spread = X.mean(0), X.std(0)
+            self.mean = X.mean(0)
+            self.spread = X.std(0)
         self._fit(self._prepared(X), y)
 
     def predict(self, X: np.ndarray) -> np.ndarray | None:
@@ -36,7 +37,8 @@ class Hpelm(Prepared):
     """
 
     def __init__(self, units: int, seed: int) -> None:
-        self.units, self.seed = units, seed
+        self.units = units
+        self.seed = seed
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         import hpelm
@@ -124,7 +126,8 @@ class PlainLeNet(Prepared):
         from torch import nn
 
         torch.manual_seed(seed)
-        self.shape, layers = (*shape, 1)[:3], []
+        self.shape = (*shape, 1)[:3]
+        layers = []
         for inputs, maps in pairwise((self.shape[2], 16, 32)):
             layers += [nn.Conv2d(inputs, maps, 5), nn.ReLU(), nn.MaxPool2d(2)]
         width = 32 * (shape[0] // 4 - 3) * (shape[1] // 4 - 3)
@@ -135,7 +138,8 @@ class PlainLeNet(Prepared):
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         import torch
 
-        images, labels = _images(X, self.shape), torch.tensor(y).long()
+        images = _images(X, self.shape)
+        labels = torch.tensor(y).long()
         for _ in range(self.EPOCHS):
             for index in torch.randperm(len(X)).split(64):
                 outputs = self.network(images[index])
@@ -156,7 +160,9 @@ class PlainLRF(Prepared):
         from sklearn.linear_model import RidgeClassifier
 
         torch.manual_seed(seed)
-        self.shape, self.stride, self.model = (*shape, 1)[:3], stride, RidgeClassifier()
+        self.shape = (*shape, 1)[:3]
+        self.stride = stride
+        self.model = RidgeClassifier()
         self.filters = torch.nn.init.orthogonal_(torch.empty(48, self.shape[2], 4, 4))
 
     def _features(self, X: np.ndarray) -> np.ndarray:

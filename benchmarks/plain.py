@@ -21,7 +21,8 @@ def _sums(
 ) -> tuple[np.ndarray, ...]:
     """HᵀH (upper triangle), HᵀT and the mean of H, for H = σ(XWᵀ + b) − shift."""
     G = np.zeros((len(W), len(W)), order="F")
-    cross, total = np.zeros((len(W), T.shape[1])), np.zeros(len(W))
+    cross = np.zeros((len(W), T.shape[1]))
+    total = np.zeros(len(W))
     for start in range(0, len(X), BLOCK):
         H = X[start : start + BLOCK] @ W.T + b
         expit(H, out=H)
@@ -61,16 +62,20 @@ class PlainMLELM:
     def __init__(
         self, layers: list[tuple[int, float, float, float]], ridge: float, seed: int
     ) -> None:
-        self.layers, self.ridge, self.seed = layers, ridge, seed
+        self.layers = layers
+        self.ridge = ridge
+        self.seed = seed
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "PlainMLELM":
         rng = np.random.default_rng(self.seed)
-        X, self.weights = standardise(X), []
+        X = standardise(X)
+        self.weights = []
         for units, a, g, C in self.layers:
             if self.weights:
                 X = expit(X @ self.weights[-1].T)
             Q = np.linalg.qr(rng.standard_normal(sorted((units, X.shape[1]), reverse=True)))[0]
-            W, b = Q if units >= X.shape[1] else Q.T, rng.standard_normal(units)
+            W = Q if units >= X.shape[1] else Q.T
+            b = rng.standard_normal(units)
             self.weights.append(g * sparse_autoencoder(X, a * W, a * b / np.linalg.norm(b), C))
         self.beta, self.intercept = _readout(X, self.weights[-1], y, self.ridge)
         return self
@@ -86,8 +91,10 @@ def sparse_layer(X: np.ndarray, R: np.ndarray, penalty: float, steps: int) -> np
     """H-ELM's β, by textbook FISTA, for X with its constant appended."""
     A = X @ R.T
     A = 2 * (A - A.min(1, keepdims=True)) / np.ptp(A, axis=1, keepdims=True) - 1
-    gram, cross = A.T @ A, A.T @ X
-    lipschitz, t = 2 * np.linalg.eigvalsh(gram)[-1], 1.0
+    gram = A.T @ A
+    cross = A.T @ X
+    lipschitz = 2 * np.linalg.eigvalsh(gram)[-1]
+    t = 1.0
     beta = ahead = np.zeros_like(cross)
     for _ in range(steps):
         moved = ahead - 2 * (gram @ ahead - cross) / lipschitz
@@ -99,10 +106,12 @@ def sparse_layer(X: np.ndarray, R: np.ndarray, penalty: float, steps: int) -> np
 
 class PlainHELM:
     def __init__(self, widths: tuple[int, ...], seed: int) -> None:
-        self.widths, self.seed = widths, seed
+        self.widths = widths
+        self.seed = seed
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "PlainHELM":
-        rng, self.layers = np.random.default_rng(self.seed), []
+        rng = np.random.default_rng(self.seed)
+        self.layers = []
         X = _with_constant(standardise(X))
         for units in self.widths[:-1]:
             beta = sparse_layer(X, rng.uniform(-1, 1, (units, X.shape[1])), 1e-3, 20)

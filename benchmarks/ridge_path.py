@@ -13,14 +13,16 @@ RIDGES = np.geomspace(1e-6, 1, 20).tolist()
 
 
 def measure(title: str, data: Dataset, hidden: int) -> None:
-    folds, job = Split(folds=5).apply(data), Job("", "elm", parameters={"hidden": hidden})
+    folds = Split(folds=5).apply(data)
+    job = Job("", "elm", parameters={"hidden": hidden})
     model = ELMClassifier(hidden=hidden, random_state=0).fit(data.X, data.y)  # Warms up.
     start = perf_counter()
     ours = ridge_path(job, data, RIDGES, folds).T
     middle = perf_counter()
     pairs = [(fold.train, fold.test) for fold in folds]
     grid = GridSearchCV(model, {"ridge": RIDGES}, cv=pairs, refit=False).fit(data.X, data.y)
-    mine, theirs = middle - start, perf_counter() - middle
+    mine = middle - start
+    theirs = perf_counter() - middle
     expected = np.column_stack([grid.cv_results_[f"split{n}_test_score"] for n in range(5)])
     print(
         f"| {title}, {hidden:,} units | {model.arithmetic_} | {mine:.2f} s | {theirs:.1f} s | "

@@ -16,7 +16,8 @@ def _library(title: str, home: str, **parameters: Any) -> Entrant:
 
 
 def rivals(name: str, chosen: dict[str, Any], data: Dataset) -> list[Entrant]:
-    shape, hidden = data.image_shape, chosen.get("hidden")
+    shape = data.image_shape
+    hidden = chosen.get("hidden")
     small_plain = partial(PlainHELM, (20, 50))
     match name:
         case "fisher":

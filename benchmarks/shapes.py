@@ -35,11 +35,14 @@ def _clusters(count: int, width: int, classes: int, each: int, apart: float, _: 
 
 def _colour(fashion: str) -> Dataset:
     """Garments, twice their size, in a random colour and place on a noisy background."""
-    source, rng, count = load(fashion), np.random.default_rng(1), 3000 + TESTED
+    source = load(fashion)
+    rng = np.random.default_rng(1)
+    count = 3000 + TESTED
     garments = source.X[:count].reshape(-1, 28, 28, 1).repeat(2, 1).repeat(2, 2)
     images = rng.integers(0, 56, (count, 64, 64, 3), np.uint8)
     for image, garment in zip(images, garments, strict=True):
-        (top, left), tint = rng.integers(2, 7, 2), rng.uniform(0.4, 0.78, 3)
+        (top, left) = rng.integers(2, 7, 2)
+        tint = rng.uniform(0.4, 0.78, 3)
         image[top : top + 56, left : left + 56] += (garment * tint).astype(np.uint8)
     return _split(images.reshape(count, -1), source.y[:count], (64, 64, 3))
 

@@ -14,7 +14,8 @@ from reml_gui.state.controller import StudyController
 
 
 def main() -> None:
-    app, controller = QApplication([]), StudyController()
+    app = QApplication([])
+    controller = StudyController()
     window = MainWindow(controller)
     window.show()
 
@@ -31,11 +32,13 @@ def main() -> None:
             while len(controller.study.history.runs) < count:
                 controller.work.train()
                 settle()
-            path, start = Path(folder, f"{count}.remlstudy"), perf_counter()
+            path = Path(folder, f"{count}.remlstudy")
+            start = perf_counter()
             controller.document.save(path)
             waited = perf_counter() - start
             settle()
-            saved, opened = perf_counter() - start, []
+            saved = perf_counter() - start
+            opened = []
             for _ in range(5):
                 start = perf_counter()
                 controller.document.open(str(path))

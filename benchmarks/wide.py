@@ -23,7 +23,8 @@ from classifiers import Dataset
 from classifiers.models.registry import MODELS
 
 # A peer is stopped once it has had this many times our fit, and at least this many seconds.
-PATIENCE, LEAST_SECONDS = 2.5, 15.0
+PATIENCE = 2.5
+LEAST_SECONDS = 15.0
 REPEATED_BELOW = 30.0  # Seconds. Longer fits are not run again in float32.
 
 
@@ -56,7 +57,8 @@ def write(data: Dataset, path: Path) -> None:
 
 
 def entrant(name: str, shape: tuple[int, ...] | None, **parameters: Any) -> Entrant:
-    make, quick = partial(ours, name, shape), MODELS[name].estimator().presets["fast"].parameters
+    make = partial(ours, name, shape)
+    quick = MODELS[name].estimator().presets["fast"].parameters
     short = {"epochs": 1} if name in ("mlp", "dbn", "cnn") else {}
     return Entrant(name, partial(make, **parameters), partial(make, **quick, **short))
 
@@ -82,7 +84,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
     parser.add_argument("--only", default="", help="a regular expression for the cases' titles")
-    options, contests, ways = parser.parse_args(), [], {}
+    options = parser.parse_args()
+    contests = []
+    ways = {}
     print(wide_report.HEADER)
     for title, make in SHAPES.items():
         if not (names := [name for name in MODELS if re.search(options.only, f"{title} {name}")]):

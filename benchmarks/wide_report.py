@@ -66,7 +66,8 @@ def plot(lines: list[str], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((7.5, 5.2), layout="constrained")
-    axes, ends = figure.subplots(), [3e-4, 300]
+    axes = figure.subplots()
+    ends = [3e-4, 300]
     for ratio, style in ((1, "-"), (2, "--")):
         name = "twice as fast" if ratio == 2 else "level"
         axes.plot(ends, [end / ratio for end in ends], style, color="0.5", lw=1, label=name)

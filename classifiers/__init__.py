@@ -27,7 +27,7 @@ _HOMES = {
     "cross_validated": "model_selection.cross_validation",
     "decision_regions": "inspection.decision_regions",
     "estimate": "core.estimate",
-    "export_onnx": "storage.onnx.export",
+    "export_onnx": "storage.onnx_export",
     "fit": "core.runner",
     "importance": "inspection.importance",
     "keep_split": "storage.splits",

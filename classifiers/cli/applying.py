@@ -76,7 +76,7 @@ def export(
 ) -> None:
     """Write a saved model as ONNX, checked against ONNX Runtime."""
     from classifiers.storage.models import open_model
-    from classifiers.storage.onnx.export import export_onnx
+    from classifiers.storage.onnx_export import export_onnx
 
     saved_model = open_model(model)
     samples = saved_model.read(check_on) if check_on else None

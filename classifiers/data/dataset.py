@@ -77,6 +77,16 @@ class Dataset:
         The levels of each categorical feature, by its column. `X` holds a level's index.
     groups : ndarray of shape (n_samples,), optional
         Each sample's group, such as a person. A group stays on one side of every split.
+    origins, place, ids, id_column, files : optional
+        Where the samples came from. The readers fill in these, and all that follow.
+    sizes, fit, read_original : optional
+        The images' original sizes, how they were resized, and how to read them again larger.
+    complete, copy_of : optional
+        Whether no value is missing, and which samples are copies of one another.
+    read_by, precautions, unedited : optional
+        The schema that it was read by, the precautions taken, and its classes before any edit.
+    label_names, layout, thumbnails : optional
+        These serve only while it is being read.
 
     Attributes
     ----------
@@ -89,7 +99,7 @@ class Dataset:
 
     Notes
     -----
-    Every parameter is an attribute too. The other fields are filled in by the readers.
+    Every parameter is an attribute too.
 
     Examples
     --------

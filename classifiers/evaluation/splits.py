@@ -91,6 +91,11 @@ class Split:
         Each sample's side, and whether it is sealed, as `keep_split` writes them. They pin the
         samples, so that none moves when the file itself changes.
 
+    Attributes
+    ----------
+    has_folds : bool
+        Whether it cross-validates. Every parameter is an attribute too.
+
     Examples
     --------
     >>> from classifiers import Split, load

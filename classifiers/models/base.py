@@ -18,7 +18,7 @@ from classifiers.execution import costs
 from classifiers.execution.device import gpu_for, on_gpu, run_on
 from classifiers.models.calibration import fit_temperature
 from classifiers.models.learned import Learned
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils.errors import InputError
 from classifiers.utils.memory import require_memory
 from classifiers.utils.parameters import Param, declarations

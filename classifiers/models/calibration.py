@@ -38,6 +38,7 @@ def _best_temperature_and_loss(scores: np.ndarray, y_true: np.ndarray) -> tuple[
     mean_true_score = (1 - doubt) * tamed_mean - doubt * typical_gap
 
     def loss(log_temperature: float) -> float:
+        """Return the mean log loss of the softmax at this temperature."""
         temperature = typical_gap * np.exp(log_temperature)
         log_normalisers = np.log(np.exp(scores / temperature).sum(1))
         return float(log_normalisers.mean() - mean_true_score / temperature)

@@ -55,6 +55,7 @@ def best_scaling(
     least_ridge = 1.0 if rows.width < FEWEST_PIXELS else 0.1
 
     def error(scaling: str) -> float:
+        """Return the leave-one-out error of the small ELM under this scaling."""
         scaled = Scaler.fit(scaling, Rows.of(X)).transform(X, np.float32)
         scaled -= scaled.mean(0)
         total_variance = np.einsum("ij,ij->j", scaled, scaled).sum(dtype=np.float64) / len(X)

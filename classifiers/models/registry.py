@@ -4,20 +4,12 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from classifiers.models.presets import Preset
 from classifiers.utils.errors import InputError, listing
 from classifiers.utils.parameters import Param, declarations
 
 if TYPE_CHECKING:
     from classifiers.models.base import Classifier
-
-
-@dataclass(frozen=True)
-class Preset:
-    """A preset is a named set of parameter values, with a sentence on what it is for."""
-
-    summary: str
-    parameters: dict[str, Any]
-    regions: tuple[str, ...] | None = None  # Replaces the classifier's default regions.
 
 
 @dataclass(frozen=True)

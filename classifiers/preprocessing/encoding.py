@@ -57,6 +57,7 @@ class TableEncoder(Step):
         return tags
 
     def _fit(self, rows: Rows, y: Any) -> None:
+        """Find each numeric column's median, and the categories that the training rows have."""
         categorical = sorted(self.categories or ())
         self.numeric_ = np.setdiff1d(np.arange(rows.width), categorical)
         is_image = rows.layout[0].is_image

@@ -92,6 +92,7 @@ class PCAStep(Step):
         return costs.pca_seconds(len(rows), rows.width, self.n_components)
 
     def _fit(self, rows: Rows, y: Any) -> None:
+        """Fit the scaler, and find the principal axes of the scaled rows."""
         self.check_memory(rows)
         self.scaler_ = Scaler.fit("overall" if rows.layout[0].is_image else "column", rows)
         scaled = rows.map(self.scaler_.transform)

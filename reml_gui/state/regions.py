@@ -112,7 +112,7 @@ class Regions(QObject):
         return {
             index
             for index, crop in enumerate(self.crops, start=len(self.drawn))
-            if self.found.is_guessed(crop, row, self.annotations)
+            if self.found.is_estimated(crop, row, self.annotations)
         }
 
     def follow(

@@ -41,7 +41,7 @@ class FoundRegions:
         x, y, width, height = values.tolist()
         return replace(crop.box, x=x, y=y, width=width, height=height)
 
-    def is_guessed(self, crop: Crop, row: int | None, annotations: BoxAnnotations) -> bool:
+    def is_estimated(self, crop: Crop, row: int | None, annotations: BoxAnnotations) -> bool:
         """Return whether no detector saw the region in this image, and no box was supplied."""
         if row is None or self.name(row) in annotations.get(crop.name, ()):
             return False
@@ -57,7 +57,7 @@ class FoundRegions:
                 sources[[name in supplied for name in self.names], number] = BoxSource.SUPPLIED
         return sources
 
-    def missed_rows(self, annotations: BoxAnnotations) -> np.ndarray:
+    def estimated_rows(self, annotations: BoxAnnotations) -> np.ndarray:
         """Return the rows in which some region was not detected."""
         return self.rows[(self.sources(annotations) == BoxSource.ESTIMATED).any(1)]
 

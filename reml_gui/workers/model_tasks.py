@@ -82,7 +82,7 @@ def save_model(stored: StoredRun, path: str, everything: bool) -> str:
     """
     model = stored.final_model(everything=everything)
     if path.lower().endswith(".onnx"):
-        from classifiers.storage.onnx.export import export_onnx
+        from classifiers.storage.onnx_export import export_onnx
 
         return export_onnx(model, path)
     from classifiers.storage import models

@@ -5,7 +5,8 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from classifiers.models.registry import MODELS, Entry, Preset
+from classifiers.models.presets import Preset
+from classifiers.models.registry import MODELS, Entry
 from classifiers.models.scaled import BaseScaledClassifier
 from classifiers.utils.parameters import Param
 

@@ -13,7 +13,7 @@ from classifiers.models.base import Classifier, OutOfFold
 from classifiers.models.calibration import calibrated_loss
 from classifiers.models.inner_splits import held_out_parts
 from classifiers.models.learned import Learned, Weights
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.preprocessing.scaling import Scaler
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters
@@ -216,6 +216,7 @@ class NaiveBayesClassifier(Classifier):
         return quadratic, linear, constant
 
     def _scores(self, rows: Rows) -> np.ndarray:
+        """Return each class's log score under the fitted tables."""
         scores = []
         for block in rows.blocks():
             x = self._as_modelled(rows.take(block))

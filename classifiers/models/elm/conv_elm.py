@@ -42,7 +42,7 @@ from classifiers.models.image_input import (
 )
 from classifiers.models.layers import Layer, normal
 from classifiers.models.learned import Learned
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.preprocessing.pca import ROUGH_FROM, principal_axes
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters

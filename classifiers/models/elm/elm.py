@@ -9,7 +9,7 @@ from classifiers.data.rows import Rows
 from classifiers.models.base import MOST_UNITS
 from classifiers.models.elm.base import BaseELM, automatic_units
 from classifiers.models.layers import ACTIVATIONS, random_layer
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 

@@ -32,7 +32,7 @@ from classifiers.models.image_input import (
     window_sums_to_onnx,
 )
 from classifiers.models.learned import Learned
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 

@@ -22,7 +22,7 @@ from classifiers.models.elm.base import BaseELM
 from classifiers.models.elm.fista import fista
 from classifiers.models.elm.random_weights import orthonormal_weights, weighted_sum_spread
 from classifiers.models.layers import Layer, forward, normal
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param

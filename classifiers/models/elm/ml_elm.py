@@ -19,7 +19,7 @@ from classifiers.models.elm.autoencoder import (
     solves_in_weight_span,
 )
 from classifiers.models.elm.base import BaseELM
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.models.scaled import fit_scaler
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters

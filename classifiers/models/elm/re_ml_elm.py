@@ -9,7 +9,7 @@ import numpy as np
 from classifiers.data.rows import Rows
 from classifiers.models.elm.ml_elm import MLELMClassifier
 from classifiers.models.elm.readout import TrainingFeatures
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.regions.enhancer import RegionEnhancer
 from classifiers.utils.docstrings import document_parameters
 

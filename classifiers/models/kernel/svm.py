@@ -26,7 +26,7 @@ from classifiers.models.kernel.svm_multiclass import (
 )
 from classifiers.models.kernel.svm_solver import MOST_WORKING, Solver
 from classifiers.models.multiclass import class_scores, class_scores_to_onnx, count_machines
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.models.scaled import BaseScaledClassifier
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters

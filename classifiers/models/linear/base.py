@@ -210,6 +210,7 @@ class BaseLinearClassifier(BaseScaledClassifier):
         )
 
     def _scores(self, rows: Rows) -> np.ndarray:
+        """Return one score a class: the linear outputs, combined as the strategy says."""
         scaled = rows.map(self.scaler_.transform)
         rows_per_block = max(1, BLOCK_VALUES // max(self.coef_.shape))
         scores = []

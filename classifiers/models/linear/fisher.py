@@ -13,7 +13,7 @@ from classifiers.data.rows import Rows
 from classifiers.linalg.ridge import RidgeFit
 from classifiers.models.learned import Learned
 from classifiers.models.linear.base import BaseLinearClassifier
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 

@@ -8,7 +8,7 @@ import numpy as np
 from classifiers.linalg.ridge import RidgeFit
 from classifiers.models.base import Ridge
 from classifiers.models.linear.base import BaseLinearClassifier
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils.docstrings import document_parameters
 
 

@@ -20,7 +20,7 @@ from classifiers.models.neural.base import BaseTorchClassifier, Layers
 from classifiers.models.neural.dense import dense_layers
 from classifiers.models.neural.onnx_layers import layer_to_onnx
 from classifiers.models.neural.schedule import automatic_schedule
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 

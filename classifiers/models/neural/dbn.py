@@ -17,7 +17,7 @@ from classifiers.models.neural.base import BaseTorchClassifier
 from classifiers.models.neural.dense import dense_layers, linear_layers
 from classifiers.models.neural.rbm import RBM, fit_rbm, rbm_batch_size
 from classifiers.models.neural.schedule import automatic_schedule
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils import progress
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param

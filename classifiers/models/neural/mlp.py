@@ -9,7 +9,7 @@ from torch import nn
 from classifiers.models.neural.base import BaseTorchClassifier, Layers
 from classifiers.models.neural.dense import dense_layers
 from classifiers.models.neural.schedule import automatic_schedule
-from classifiers.models.registry import Preset
+from classifiers.models.presets import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 

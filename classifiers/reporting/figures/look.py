@@ -25,6 +25,11 @@ class Look:
     font : float, default=9.0
         The font size in points, from 4 to 48.
 
+    Attributes
+    ----------
+    centimetres, dpi, font
+        As given.
+
     Examples
     --------
     >>> from classifiers import Job, Look, run, save_figure

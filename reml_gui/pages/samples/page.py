@@ -157,7 +157,7 @@ class Samples(Card):
         elif data.dataset.image_shape:
             rows = rows[training.mixed]  # The first screenful then has every class.
         if self.missed.isChecked() and regions.found:
-            estimated_rows = regions.found.missed_rows(regions.annotations)
+            estimated_rows = regions.found.estimated_rows(regions.annotations)
             rows = rows[np.isin(rows, estimated_rows)]
         return rows
 

@@ -1,1 +1,0 @@
-"""A model as an ONNX file, which runs without this package."""
