@@ -1,5 +1,7 @@
 """One person's samples, and copies of an image, stay on one side of every split."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
@@ -94,3 +96,17 @@ def test_without_groups_the_same_data_would_fool_it():
     grouped = MODELS["elm"].estimator()().fit(data.X[:300], data.y[:300], groups=data.groups[:300])
     sure = [fitted.predict_proba(data.X[300:]).max(1).mean() for fitted in (model, grouped)]
     assert sure[0] > 0.75 > sure[1]
+
+
+def test_the_groups_of_a_supplied_test_set_widen_its_interval():
+    everyone = people(60)
+    test = everyone.subset(everyone.groups >= 40)
+    data = replace(everyone.subset(everyone.groups < 40), test=test)
+    result = run(Job("people", "fisher"), data)
+
+    # The variance of the accuracy over 20 people, against that over 200 independent samples.
+    hits = result.scores.hits
+    accuracy_by_person = hits.reshape(20, 10).mean(axis=1)
+    design_effect = (accuracy_by_person.var(ddof=1) / 20) / (hits.var() / 200)
+    assert design_effect > 5
+    assert result.metrics.design_effect == pytest.approx(design_effect)

@@ -182,3 +182,16 @@ def test_copies_are_named(image_folder):
     shutil.copy(image_folder / "s1/2.png", image_folder / "s2/again.png")
     (notice,) = load(image_folder).notices
     assert "1 repeated image: 's2/again.png'" in notice and "Under another label" in notice
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_exif_orientation_is_turned_as_pillow_turns_it(tmp_path, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    for name, image in zip("ab", IMAGES, strict=False):
+        save(image, tmp_path / name / "1.png", exif=exif)
+    with Image.open(tmp_path / "a/1.png") as stored:
+        upright = np.asarray(ImageOps.exif_transpose(stored))
+    data = load(tmp_path)
+    assert data.image_shape == upright.shape
+    assert np.array_equal(data.X[0], upright.ravel())

@@ -5,6 +5,7 @@ import pytest
 import torch
 from scipy.special import expit
 from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from classifiers import InputError
 from classifiers.data.rows import Rows
@@ -232,3 +233,17 @@ def test_past_the_size_at_which_one_blas_call_has_crashed():
     moments = gram.finish()
     x = CholeskySystem(moments.upper, moments.cross, H[:0]).solve(100.0).x
     np.testing.assert_allclose(H.T @ (H @ x) + 100 * x, H.T @ H[:, :1], atol=1e-8)
+
+
+@both_float64_paths
+@pytest.mark.parametrize("n_features", [10, 200])
+def test_literal_c_holds_in_each_fold_too(path, n_features):
+    rng = np.random.default_rng(0)
+    H = rng.standard_normal((120, n_features)) + 1
+    T = H[:, :2] + rng.standard_normal((120, 2))
+    folds = np.arange(120) % 4
+    oracle = Ridge(alpha=1 / 0.2, fit_intercept=False)
+    expected = cross_val_predict(oracle, H, T, cv=PredefinedSplit(folds))
+    np.testing.assert_allclose(
+        solve(H, T, path, C=0.2, folds=folds).loo_scores, expected, atol=1e-8
+    )

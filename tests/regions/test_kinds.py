@@ -217,3 +217,31 @@ def test_bad_tables_of_boxes(stripes, text, message):
 def test_the_column_that_names_the_images(stripes, column):
     (stripes / "boxes.csv").write_text(f"{column},x,y,w,h\na/0.png,1,1,8,8\na/1.png,2,2,8,8\n")
     assert len(read_boxes(stripes / "boxes.csv", load(stripes / "set"))["box"]) == 2
+
+
+@pytest.mark.parametrize("fitting", ["pad", "crop", "stretch"])
+@pytest.mark.parametrize("shape", [(64, 128), (128, 64)])
+def test_a_box_lies_on_its_object_however_the_image_was_resized(tmp_path, shape, fitting):
+    left = shape[1] // 2 - 24
+    top = shape[0] // 2 - 8
+    image = np.zeros(shape, np.uint8)
+    image[top : top + 32, left : left + 16] = 255
+    for name in "ab":
+        (tmp_path / "set" / name).mkdir(parents=True)
+        Image.fromarray(image).save(tmp_path / "set" / name / f"{name}.png")
+    (tmp_path / "boxes.csv").write_text(f"file,x,y,w,h\na.png,{left},{top},16,32\n")
+
+    data = load(tmp_path / "set", size="32x32", fit=fitting)
+    [shares] = read_boxes(tmp_path / "boxes.csv", data)["box"].values()
+    rows, columns = np.nonzero(data.X[0].reshape(32, 32) > 127)
+    bright_box = [columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1]
+    np.testing.assert_allclose(32 * np.array(shares), bright_box)
+
+
+def test_the_test_images_boxes_have_no_say_in_the_size_of_the_crop():
+    data = DIGITS.subset(np.arange(1797) < 30)
+    small = {str(number): (0, 0, 0.25, 0.5) for number in range(1, 11)}
+    large = {str(number): (0, 0, 1, 1) for number in range(11, 31)}
+    enhancer = RegionEnhancer("boxes", (8, 8), boxes={"box": small | large})
+    [crop] = enhancer.fit(data.rows().subset(np.arange(10))).crops_
+    assert (crop.box.width, crop.box.height) == (2, 4)

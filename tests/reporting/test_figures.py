@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
+from sklearn.calibration import calibration_curve
 
 from classifiers import Dataset, InputError, Job, run, save_figure
 from classifiers.reporting.figures.catalogue import build, figure_bytes
@@ -116,3 +117,15 @@ def test_files(clutter_result, tmp_path):
     assert "reconstruction" not in plain.figures
     with pytest.raises(InputError, match="no figure 'reconstruction'"):
         save_figure(plain, "reconstruction", tmp_path / "a.png")
+
+
+def test_the_calibration_error_weights_each_bin_by_its_samples():
+    result = run(Job("example:breast-cancer", "fisher"))
+    is_positive = result.y_true == result.positive_class
+    probabilities = result.probabilities[:, result.positive_class]
+    observed, predicted = calibration_curve(is_positive, probabilities, n_bins=10)
+    bin_counts, _ = np.histogram(probabilities, bins=10, range=(0, 1))
+    error = np.abs(observed - predicted) @ bin_counts[bin_counts > 0] / len(probabilities)
+    with styled(Colours()):
+        title = build(result, "calibration").axes[0].get_title()
+    assert title.endswith(f"calibration error {100 * error:.1f} points")
