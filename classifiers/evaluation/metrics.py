@@ -22,7 +22,7 @@ class Metrics:
     auc : ndarray of shape (n_classes,)
         The area under the ROC curve of each class against the rest.
     mean_roc : ndarray
-        The true positive rate at each of `FALSE_RATES`, as a mean over the classes. Of two
+        The true positive rate at each of `FALSE_POSITIVE_RATES`, averaged over the classes. Of two
         classes, it is the second's.
     design_effect : float
         How many samples are worth one independent sample. It exceeds 1 only with groups.

@@ -157,10 +157,10 @@ def _require_same_shape(data: Dataset, schema: Schema, is_test_set: bool) -> Non
     given = shape_text(data.image_shape or data.X.shape[1:])
     if is_test_set:
         raise InputError(
-            f"Training samples have {wanted} values, but test samples have {given}. Give a test "
+            f"Training samples have {wanted} features, but test samples have {given}. Give a test "
             "set of the same kind."
         )
-    cause = f"The model takes samples of {wanted} values, but these have {given}."
+    cause = f"The model takes samples of {wanted} features, but these have {given}."
     if both_images:
         raise InputError(f"{cause} Give samples of the same kind, or resize them.", option="size")
     raise InputError(f"{cause} Give samples of the same kind.")

@@ -33,7 +33,7 @@ def test_proposed_rectangles_are_refitted_until_they_are_edited(user, mouse_drag
     assert user.train().boxes == (box,)
     user.figure("heat")
     assert len(user.figure("occlusion").subject.maps) == 10
-    user.choose(window.results.pages["Inside"].controls["occlusion"].subject, "One test sample")
+    user.choose(window.results.pages["Explain"].controls["occlusion"].subject, "One test sample")
     assert user.figure("occlusion").subject.sample == 0
 
     middle = (box.x + box.width / 2, box.y + box.height / 2)

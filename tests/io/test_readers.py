@@ -140,7 +140,7 @@ def test_paths_that_are_no_data(tmp_path):
 
 
 def test_a_test_set_of_another_kind_is_refused():
-    with pytest.raises(InputError, match="have 8×8 values, but test samples have 24×24"):
+    with pytest.raises(InputError, match="have 8×8 features, but test samples have 24×24"):
         DataSource("example:digits", test="example:digits-in-clutter").load()
 
 
