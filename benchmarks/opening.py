@@ -25,7 +25,8 @@ def seconds(program: str) -> float:
     start = perf_counter()
     words = [sys.executable, "-c", program]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        process.stdout.readline()
+        if not process.stdout.readline():
+            sys.exit("No window opened. Without a display, set QT_QPA_PLATFORM=offscreen.")
         taken = perf_counter() - start
         process.stdout.read()  # Its workers are gone when this ends.
     return taken

@@ -26,7 +26,7 @@ from classifiers import load
 from classifiers.models.elm import autoencoder, conv_elm
 from classifiers.models.kernel import svm, svm_multiclass
 from classifiers.models.neural import base as neural
-from classifiers.models.neural import dense, predrawn
+from classifiers.models.neural import dense, predrawn_dropout
 from classifiers.models.registry import MODELS
 
 SEEDS = range(3)
@@ -163,7 +163,7 @@ CASES = {
         (segments, spam),
         {"nn.Dropout": replaced(dense, "PredrawnDropout", nn.Dropout)},
         lambda model, *_: any(
-            isinstance(layer, predrawn.PredrawnDropout) and layer.p
+            isinstance(layer, predrawn_dropout.PredrawnDropout) and layer.p
             for layer in model.trained_network().modules()
         ),
     ),

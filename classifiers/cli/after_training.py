@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from classifiers.core.result import Result
     from classifiers.core.runner import Fitted
     from classifiers.inspection.occlusion import Occlusion
-    from classifiers.model_selection.report import Report
+    from classifiers.model_selection.report_protocol import Report
     from classifiers.storage.study_state import Run
     from classifiers.study.study import Study
 

@@ -61,7 +61,7 @@ def predict(
         samples = saved_model.read(**_required(source).given())
         predictions = saved_model.apply(samples, boxes)
     if out is not None:
-        from classifiers.io.inputs import input_files
+        from classifiers.io.input_files import input_files
         from classifiers.reporting.table_export import save_tables
 
         require_not_an_input(out, chain([model], input_files(saved_model.origin)))

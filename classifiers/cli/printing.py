@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from classifiers.core.result import Result
 from classifiers.data.dataset import Dataset
 from classifiers.io.options import Offers
-from classifiers.model_selection.report import Report
+from classifiers.model_selection.report_protocol import Report
 from classifiers.reporting import result_tables
 from classifiers.utils import progress
 from classifiers.utils.formatting import percent

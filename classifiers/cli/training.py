@@ -206,7 +206,7 @@ def reproduce(
 ) -> None:
     """Run the paper's comparison. After an interruption, it goes on where it stopped."""
     from classifiers.cli import printing
-    from classifiers.reporting.paper_reproduction import reproduce_into
+    from classifiers.reporting.paper_outputs import reproduce_into
 
     with execution, printing.progress_bar():
         reproduction = reproduce_into(data, out, seeds)

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from time import perf_counter
 
 import numpy as np
@@ -16,6 +17,7 @@ from classifiers.data.dataset import Dataset
 from classifiers.data.rows import Rows, sample_index
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold
+from classifiers.execution.sizes import is_small_solve
 from classifiers.models.learned import Learned
 from classifiers.utils import progress
 from classifiers.utils.errors import Notice
@@ -51,6 +53,9 @@ def fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> F
     pipeline = Pipeline.build(job, data, number)
     (training_rows, y_train), (test_rows, _) = fold.train_and_test(data, classes)
     is_first = number == 0
+    if not is_small_solve(len(training_rows), training_rows.width):
+        # Large linear fits load PyTorch when they need it, which must not count as training time.
+        import_module("torch")
 
     started = perf_counter()
     inputs, warning_texts = _fit_and_record_warnings(pipeline, training_rows, y_train)

@@ -131,7 +131,7 @@ def _confusion_matrix(y_true: np.ndarray, y_pred: np.ndarray, n_classes: int) ->
 def _auc_and_mean_roc(
     y_true: np.ndarray, probabilities: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return each class's AUC against the rest, and the mean ROC curve at `FALSE_RATES`."""
+    """Return each class's AUC against the rest, and the mean ROC at `FALSE_POSITIVE_RATES`."""
     from sklearn import config_context, metrics  # Too slow for the window to import.
 
     n_samples, n_classes = probabilities.shape

@@ -310,10 +310,11 @@ def span_memory(n_samples: int, n_features: int, n_units: int) -> int:
 def rbm_epoch_seconds(
     n_samples: int, batch: int, n_weights: int, n_gibbs_steps: int, precision: str
 ) -> float:
-    """Return the seconds of one pass of contrastive divergence over the samples."""
-    step = _RBM_STEP_SECONDS + pass_seconds(n_weights)
-    sample = product_seconds((3 + 2 * n_gibbs_steps) * n_weights, precision)
-    return n_samples * (sample + step / batch)
+    """Return the seconds of one epoch of contrastive divergence."""
+    seconds_per_batch = _RBM_STEP_SECONDS + pass_seconds(n_weights)  # It updates every weight.
+    n_products = 3 + 2 * n_gibbs_steps  # The first way up and two gradients; then down and up.
+    seconds_per_sample = product_seconds(n_products * n_weights, precision)
+    return n_samples * (seconds_per_sample + seconds_per_batch / batch)
 
 
 def rbm_outputs_memory(n_samples: int, n_units: int) -> int:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from classifiers.io.formats import idx, numpy_files
 from classifiers.io.images.tree import Tree
 from classifiers.io.request import Request
-from classifiers.io.streams import IMAGE_SUFFIXES, damaged, open_bytes, reading
+from classifiers.io.streams import IMAGE_SUFFIXES, damaged, open_bytes, reporting_damage
 from classifiers.utils.errors import InputError
 from classifiers.utils.memory import require_memory
 
@@ -41,7 +41,7 @@ def open_file(path: Path, request: Request, as_labels: bool = False) -> "Content
     if path.is_dir():
         return _open_folder(path, request)
     request.reads(path)
-    with reading(path, "data"), open_bytes(path) as file:
+    with reporting_damage(path, "data"), open_bytes(path) as file:
         header = file.read(_HEADER_BYTES)
     suffix = path.suffix.lower()
 
@@ -72,7 +72,7 @@ def _open_text_file(path: Path, request: Request, as_labels: bool) -> "Table":
     """Return the table in a text file, which may be packed with gzip."""
     from classifiers.io.formats.delimited import open_text
 
-    with reading(path, "gzip"):
+    with reporting_damage(path, "gzip"):
         content = _all_bytes(path)
     mapped_path = path if isinstance(content, mmap.mmap) else None
     return open_text(path.name, content, request, as_labels, mapped_path)
@@ -128,7 +128,7 @@ def _open_folder(folder: Path, request: Request) -> "Content":
 
 def _open_archive(path: Path, request: Request, as_labels: bool) -> "Content":
     """Return what a zip file holds: a workbook, NumPy arrays, one table, or a tree of images."""
-    with reading(path, "zip", Exception), zipfile.ZipFile(path) as archive:
+    with reporting_damage(path, "zip", Exception), zipfile.ZipFile(path) as archive:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
     growth = sum(sizes.values()) - path.stat().st_size
     largest_member = max(sizes.values(), default=0)

@@ -11,7 +11,7 @@ from classifiers.data.dataset import Dataset
 from classifiers.data.memmap import blocks, rows_with
 from classifiers.data.schema import Schema
 from classifiers.io.classes import as_model_labels, edit_classes, settle_classes
-from classifiers.io.duplicates import with_copies
+from classifiers.io.duplicate_notices import with_copies
 from classifiers.io.options import DEFAULTS, OPTIONS, ReadOptions, absolute_path
 from classifiers.io.request import Request
 from classifiers.io.samples import from_content, read_samples

@@ -25,7 +25,7 @@ def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
 
 
 @contextmanager
-def reading(path: Path | str, kind: str, *errors: type[Exception]) -> Iterator[None]:
+def reporting_damage(path: Path | str, kind: str, *errors: type[Exception]) -> Iterator[None]:
     """Report a library's `errors`, and those of unpacking, as damage to a file of this kind."""
     errors += (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile)
     try:

@@ -26,7 +26,7 @@ It is float64 NumPy throughout, and imports no PyTorch. Read it in this order:
 2. `primal_dual` states it as a square system, whose sides `moments.plain_moments` sums.
 3. `systems.EigenSystem` or `systems.CholeskySystem` solves that system.
 
-`ridge_path` solves for many ridges, or many folds, at once.
+`many_ridges` solves for many ridges, or many folds, at once.
 
 The fast paths
 --------------
@@ -42,7 +42,7 @@ bfloat16 features
 float32 dual
     `primal_dual.Dual` multiplies in float32, if the ridge is large enough to hide the rounding.
 shared fold sums
-    `ridge_path` sums each fold's Gram matrix once, and adds those up for each training set.
+    `many_ridges` sums each fold's Gram matrix once, and adds those up for each training set.
 cluster sums
     `distributed_gram` shares the rows among a cluster's workers.
 """

@@ -13,8 +13,8 @@ from classifiers.execution.device import array
 from classifiers.execution.sizes import EIGEN_SIZE, LOO_ROWS, tries_every_ridge
 from classifiers.linalg.arrays import contiguous
 from classifiers.linalg.features import Features
+from classifiers.linalg.many_ridges import out_of_fold_scores
 from classifiers.linalg.primal_dual import RIDGE_GRID, Primal, Problem, make_problem
-from classifiers.linalg.ridge_path import out_of_fold_scores
 from classifiers.linalg.systems import CholeskySystem, EigenSystem, SingularError, Solution
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError

@@ -8,8 +8,8 @@ import numpy as np
 
 from classifiers.data.rows import Rows
 from classifiers.execution import costs
+from classifiers.models.auto_scaling import FEWEST_PIXELS, best_scaling, pilot_seconds
 from classifiers.models.base import Classifier
-from classifiers.models.pilot import FEWEST_PIXELS, best_scaling, pilot_seconds
 from classifiers.preprocessing.scaling import SCALINGS, Scaler
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
@@ -95,7 +95,8 @@ def fit_scaler(kind: str, rows: Rows, rng: np.random.Generator) -> Scaler:
 def _require_variety(scaled: Rows, scaling: str) -> None:
     """Raise InputError if all rows are equal.
 
-    A ridge would otherwise be relative to rounding noise, and that noise would be fitted.
+    The ridge penalty is scaled by the features' variance. With none but rounding noise, it would be
+    almost zero, and that noise would be fitted.
     """
     first_row = scaled.take(slice(1))
     if all((scaled.take(block) == first_row).all() for block in scaled.blocks()):

@@ -12,7 +12,7 @@ from typing import Any
 
 from classifiers.core.result import Result
 from classifiers.model_selection.comparison import Comparison, Standing
-from classifiers.model_selection.report import Report
+from classifiers.model_selection.report_protocol import Report
 from classifiers.reporting import markup, result_tables
 from classifiers.reporting.figures.catalogue import figure_bytes
 from classifiers.reporting.figures.look import Look

@@ -13,7 +13,7 @@ import numpy as np
 
 from classifiers.core.predictions import Predictions
 from classifiers.core.result import BY_CLASS, Result, Scores
-from classifiers.io.inputs import input_files
+from classifiers.io.input_files import input_files
 from classifiers.model_selection.comparison import Comparison
 from classifiers.reporting import markup, result_tables
 from classifiers.reporting.sheet_writers import (

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from classifiers.core.model import Model
 from classifiers.core.runner import Fitted
-from classifiers.io.inputs import input_files
+from classifiers.io.input_files import input_files
 from classifiers.storage import archive
 from classifiers.storage.paths import absolute_from, relative_to
 from classifiers.utils.errors import InputError

@@ -15,7 +15,7 @@ import numpy as np
 from classifiers.core.model import Model
 from classifiers.core.runner import Fitted
 from classifiers.data.rows import Rows, sample_index, slices
-from classifiers.io.inputs import input_files
+from classifiers.io.input_files import input_files
 from classifiers.utils.errors import InputError, counted
 from classifiers.utils.writing import require_not_an_input, write_whole
 

@@ -109,7 +109,7 @@ class StudyState:
 
     def input_files(self) -> Iterator[str]:
         """Yield the files of its data and of its runs' data."""
-        from classifiers.io.inputs import input_files  # The window starts without the readers.
+        from classifiers.io.input_files import input_files  # The window starts without the readers.
 
         yield from input_files(self.source, *(run.job.data for run in self.runs))
 

@@ -11,7 +11,7 @@ from classifiers.evaluation.splits import Split
 from classifiers.io.source import DataSource
 from classifiers.io.streams import EXAMPLE_PREFIX
 from classifiers.storage.study_state import SplitMemory
-from classifiers.study.reading import Reading, ReadRequest, read_data, updated_ledger
+from classifiers.study.loading import Reading, ReadRequest, read_data, updated_ledger
 from classifiers.utils.errors import InputError
 
 

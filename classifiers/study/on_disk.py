@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from classifiers.io.stamps import stamp
+from classifiers.io.file_changes import stamp
 from classifiers.utils.errors import InputError
 
 

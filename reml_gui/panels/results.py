@@ -169,7 +169,7 @@ class Results(Card):
         self._show(wanted)
 
     def _show_new_run(self, run: Run) -> None:
-        """Show a run that has just ended, and leave a report's tab unless the run is part of it."""
+        """Show a new run. Switch from a report to Summary, but stay on Compare, which ranks it."""
         self._show(run)
         page = self.tabs.currentWidget()
         if page in self.reports.values() and page is not self.reports["Compare"]:

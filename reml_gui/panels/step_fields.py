@@ -19,7 +19,8 @@ class StepFields:
         self._controller = controller
         self._name = name
         self._form_layout = form_layout
-        self.form: ParameterForm | None = None  # Until the step's declarations have arrived.
+        # It is built once the training worker, which imports the step, has sent its parameters.
+        self.form: ParameterForm | None = None
         self.switch = QCheckBox(STEPS[name].title)
         self.switch.clicked.connect(self._switch_step)
 

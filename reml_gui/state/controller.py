@@ -17,10 +17,10 @@ from classifiers.utils.writing import require_not_an_input
 from reml_gui.state.data import DataController
 from reml_gui.state.document import Document
 from reml_gui.state.execution_settings import ExecutionSettings
-from reml_gui.state.finding import Finding
 from reml_gui.state.problems import Problems
 from reml_gui.state.questions import Questions
 from reml_gui.state.recovery import Recovery
+from reml_gui.state.region_finding import Finding
 from reml_gui.state.regions import Regions
 from reml_gui.state.work import Work
 from reml_gui.workers import scratch, training_tasks

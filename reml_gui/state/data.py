@@ -18,8 +18,8 @@ from classifiers.io.options import Offers
 from classifiers.io.source import DataSource
 from classifiers.io.streams import EXAMPLE_PREFIX
 from classifiers.study.data import StudyData
-from classifiers.study.read_options import options_that_undo, with_options
-from classifiers.study.reading import ReadRequest
+from classifiers.study.loading import ReadRequest
+from classifiers.study.option_changes import options_that_undo, with_options
 from classifiers.utils.paths import printable
 from reml_gui.state.problems import Problems
 from reml_gui.state.recent import remember

@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from classifiers.io.stamps import stamp
+from classifiers.io.file_changes import stamp
 from classifiers.storage.run_store import Store
 from classifiers.storage.study import open_study, save_study
 from classifiers.storage.study_state import Run, StudyState

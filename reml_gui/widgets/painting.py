@@ -15,9 +15,9 @@ _HEAT_COLOURS = np.array([(40, 20, 90), (30, 145, 140), (250, 230, 35)])
 _HEAT_STOPS = (0, 0.5, 1)
 
 
-def as_image(image: np.ndarray, shades: tuple[float, float]) -> QImage:
+def as_image(image: np.ndarray, pixel_range: tuple[float, float]) -> QImage:
     """Return a grey or colour array as a Qt image. `shades` are the values for black and white."""
-    pixels = displayable(image, *shades)
+    pixels = displayable(image, *pixel_range)
     height, width = pixels.shape[:2]
     bytes_per_line = pixels.strides[0]
     is_grey = pixels.ndim == 2
@@ -31,7 +31,7 @@ def heat_image(heat: np.ndarray) -> QImage:
     greatest = heat.max()
     relative_heat = heat / greatest if greatest else heat
     channels = [np.interp(relative_heat, _HEAT_STOPS, levels) for levels in _HEAT_COLOURS.T]
-    return as_image(np.dstack(channels), shades=(0, 255))
+    return as_image(np.dstack(channels), pixel_range=(0, 255))
 
 
 def box_rect(box: Box, frame: QRectF, image: QImage) -> QRectF:

@@ -15,7 +15,7 @@ from classifiers.regions import annotations
 from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.placement import place
 from classifiers.storage.study_state import SplitMemory
-from classifiers.study import reading
+from classifiers.study import loading
 from classifiers.study.on_disk import OnDisk
 from reml_gui.workers.found_regions import FoundRegions
 
@@ -25,11 +25,11 @@ class Loaded:
     """This is the working copy of data that was read, with what is slow to find out about it."""
 
     shared: SharedDataset
-    reading: reading.Reading
+    reading: loading.Reading
     on_disk: OnDisk
     description: str
     class_counts: dict[str, int]
-    shades: tuple[float, float]  # The values shown as black and white.
+    pixel_range: tuple[float, float]  # The values shown as black and white.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +42,9 @@ class TrainingSet:
     mean: np.ndarray | None  # The mean image.
 
 
-def load(request: reading.ReadRequest, earlier: SharedDataset | None, folder: Path) -> Loaded:
+def load(request: loading.ReadRequest, earlier: SharedDataset | None, folder: Path) -> Loaded:
     """Read data into a working copy in `folder`. `earlier` is the same file's, if that is open."""
-    data, outcome = reading.read_data(request, earlier.open() if earlier else None)
+    data, outcome = loading.read_data(request, earlier.open() if earlier else None)
     on_disk = OnDisk.of(data.files, tuple(request.source.paths()))
     return Loaded(
         shared=SharedDataset.write(data, folder),
@@ -52,13 +52,13 @@ def load(request: reading.ReadRequest, earlier: SharedDataset | None, folder: Pa
         on_disk=on_disk,
         description=data.describe(),
         class_counts=data.class_counts,
-        shades=value_range(data.X),
+        pixel_range=value_range(data.X),
     )
 
 
 def updated_ledger(memory: SplitMemory, shared: SharedDataset) -> Ledger | None:
     """Return the memory's ledger with the sides of its split."""
-    return reading.updated_ledger(memory, shared.open())
+    return loading.updated_ledger(memory, shared.open())
 
 
 def training_set(shared: SharedDataset, split: Split) -> TrainingSet:

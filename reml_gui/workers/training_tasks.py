@@ -65,6 +65,6 @@ def judge_region(job: Job, shared: SharedDataset) -> "RegionTest":
 
 def reproduce(folder: str, out: str) -> "Reproduction":
     """Run the paper's comparison on the data sets in `folder`, and write it into `out`."""
-    from classifiers.reporting.paper_reproduction import reproduce_into
+    from classifiers.reporting.paper_outputs import reproduce_into
 
     return reproduce_into(folder, out, SEEDS)

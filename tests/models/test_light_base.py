@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from classifiers.models import layers, pilot
+from classifiers.models import auto_scaling, layers
 from classifiers.models.registry import MODELS
 
 ROOT = Path(__file__).parent.parent.parent
@@ -66,7 +66,7 @@ def test_the_simple_classifiers_import_no_pytorch(tmp_path):
 
 @pytest.mark.parametrize("size", [16, 300, 3900, 19_200])
 def test_the_pilot_draws_what_an_elm_draws_from_the_same_seed(size):
-    with_numpy = pilot.standard_normal(np.random.default_rng(size), size)
+    with_numpy = auto_scaling.standard_normal(np.random.default_rng(size), size)
     with_torch = layers.normal(np.random.default_rng(size), size)
     np.testing.assert_allclose(with_numpy, with_torch.numpy(), atol=1e-4)
 

@@ -9,7 +9,7 @@ import pytest
 from classifiers import DataSource, InputError, Split, open_study
 from classifiers.storage.study import save_study
 from classifiers.study import states
-from classifiers.study.read_options import with_options
+from classifiers.study.option_changes import with_options
 
 
 def sealed_samples(study):

@@ -105,7 +105,7 @@ def _find_encoding(content: Buffer, request: Request) -> str | None:
         return "utf_8"
     # No text scores above this threshold of oddness, so each encoding that can decode it is kept.
     readings = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False, threshold=2)
-    best_first = [reading.encoding for reading in readings]
+    best_first = [reporting_damage.encoding for reporting_damage in readings]
     if "utf_8" in best_first:  # Bytes are hardly ever valid UTF-8 by chance, however odd they look.
         return "utf_8"
     return best_first[0] if best_first else None

@@ -16,7 +16,7 @@ from classifiers.io.formats.header import Row
 from classifiers.io.formats.layout import find_layout
 from classifiers.io.formats.parsing import parse
 from classifiers.io.request import Request
-from classifiers.io.streams import reading
+from classifiers.io.streams import reporting_damage
 from classifiers.io.tables.table import Table
 from classifiers.utils.errors import InputError, listing
 from classifiers.utils.memory import require_memory
@@ -85,7 +85,7 @@ def _count_filled_cells(rows: list[Row]) -> int:
 
 def _read_sheets(name: str, content: bytes) -> dict[str, list[Row]]:
     """Return the rows of each sheet, by its title. A formula gives the value that was saved."""
-    with reading(name, "Excel", Exception), warnings.catch_warnings():
+    with reporting_damage(name, "Excel", Exception), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # openpyxl says it drops styles and charts.
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         with closing(book):

@@ -8,7 +8,7 @@ import numpy as np
 
 from classifiers.data.memmap import MIN_MAPPED_BYTES, on_disk, worth_mapping
 from classifiers.io.arrays.variables import Variable, Variables, kind_of
-from classifiers.io.streams import damaged, reading
+from classifiers.io.streams import damaged, reporting_damage
 
 _BEST_COMPRESSION = 2000  # Compression shrinks nothing by more than about a thousand times.
 
@@ -24,7 +24,7 @@ def open_hdf5(path: Path) -> Variables:
             item_size = 0 if worth_mapping(item.shape, item.dtype) else item.dtype.itemsize
             by_name[name] = Variable(name, item.shape, kind, partial(_read, path, name), item_size)
 
-    with reading(path, "HDF5", Exception), h5py.File(path, locking=False) as file:
+    with reporting_damage(path, "HDF5", Exception), h5py.File(path, locking=False) as file:
         file.visititems(add_variable)  # It follows no links to other files.
     return Variables(path.name, by_name)
 
@@ -60,5 +60,5 @@ def _is_hollow(dataset: h5py.Dataset) -> bool:
 
 
 def _read(path: Path, name: str) -> np.ndarray:
-    with reading(path, "HDF5", Exception), h5py.File(path, locking=False) as file:
+    with reporting_damage(path, "HDF5", Exception), h5py.File(path, locking=False) as file:
         return stored_values(file[name])

@@ -19,7 +19,7 @@ import numpy as np
 
 from classifiers.io.arrays.variables import Variable, Variables
 from classifiers.io.request import Request
-from classifiers.io.streams import damaged, open_bytes, reading
+from classifiers.io.streams import damaged, open_bytes, reporting_damage
 from classifiers.utils.errors import InputError, listing
 
 _FORMAT = "IDX or NORB"
@@ -53,7 +53,7 @@ def is_named_as_idx_or_norb(path: Path) -> bool:
         return False
     if match["idx"]:
         return True
-    with reading(path, "NORB"), open_bytes(path) as file:
+    with reporting_damage(path, "NORB"), open_bytes(path) as file:
         return _starts_as_norb(file.read(4))
 
 
@@ -116,7 +116,7 @@ def _starts_as_norb(start: bytes) -> bool:
 def _variable(name: str, path: Path) -> Variable:
     """Return a file's variable, unread. Raise InputError if the file cannot be of that size."""
     file_size = path.stat().st_size
-    with reading(path, _FORMAT), open_bytes(path) as file:
+    with reporting_damage(path, _FORMAT), open_bytes(path) as file:
         dtype, shape = _read_header(file, path)
         is_gzipped = isinstance(file, gzip.GzipFile)
         header_size = file.tell()
@@ -153,7 +153,7 @@ def _read_header(file: IO[bytes] | gzip.GzipFile, path: Path) -> tuple[np.dtype,
 
 def _read_values(path: Path) -> np.ndarray:
     """Return a file's array. NORB's five class numbers are given as their names."""
-    with reading(path, _FORMAT), open_bytes(path) as file:
+    with reporting_damage(path, _FORMAT), open_bytes(path) as file:
         dtype, shape = _read_header(file, path)
         n_promised = prod(shape) * dtype.itemsize
         body = file.read(n_promised + 1)  # The extra byte shows whether there are too many.

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import io, sparse
 
 from classifiers.io.arrays.variables import Variable, Variables
-from classifiers.io.streams import damaged, reading
+from classifiers.io.streams import damaged, reporting_damage
 from classifiers.utils.memory import require_memory
 
 # The file's header ends with its version and its byte order.
@@ -36,7 +36,7 @@ def open_matlab(path: Path, start: bytes) -> Variables:
     """Return the variables of a file of version 5 to 7.3. `start` is its first bytes."""
     byte_order = "<" if start[_BYTE_ORDER_BYTES] == b"IM" else ">"
     by_name = {}
-    with reading(path, "MATLAB", Exception):  # Damage surfaces as errors of many kinds.
+    with reporting_damage(path, "MATLAB", Exception):  # Damage surfaces as errors of many kinds.
         (version,) = struct.unpack(f"{byte_order}H", start[_VERSION_BYTES])
         if version == _VERSION_7_3:
             from classifiers.io.formats.matlab73 import read_workspace  # It brings h5py.

@@ -14,7 +14,7 @@ from numpy.lib import format as npy
 
 from classifiers.data.memmap import worth_mapping
 from classifiers.io.arrays.variables import Variable, Variables, kind_of
-from classifiers.io.streams import damaged, reading
+from classifiers.io.streams import damaged, reporting_damage
 
 # A function that opens the bytes of one array: a file, or a member of an archive.
 _Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -54,7 +54,7 @@ def _variable(name: str, path: Path, opener: _Opener, n_bytes: int, *, mappable:
     is memory-mapped.
     """
     # Damage surfaces as errors of zipfile, zlib, ast and NumPy alike.
-    with reading(path, "NumPy", Exception), opener() as file:
+    with reporting_damage(path, "NumPy", Exception), opener() as file:
         if npy.read_magic(file) == (1, 0):
             shape, _, dtype = npy.read_array_header_1_0(file)
         else:
@@ -73,7 +73,7 @@ def _variable(name: str, path: Path, opener: _Opener, n_bytes: int, *, mappable:
 
 
 def _read(path: Path, opener: _Opener) -> np.ndarray:
-    with reading(path, "NumPy", Exception), opener() as file:
+    with reporting_damage(path, "NumPy", Exception), opener() as file:
         values = npy.read_array(file, allow_pickle=False)
         file.read()  # An archive verifies its checksum only at the end.
         return values

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from classifiers.data.dataset import natural_order
-from classifiers.io.streams import IMAGE_SUFFIXES, TABLE_SUFFIXES, reading
+from classifiers.io.streams import IMAGE_SUFFIXES, TABLE_SUFFIXES, reporting_damage
 from classifiers.utils.errors import InputError
 
 MOST_FILES = 2_000_000
@@ -66,7 +66,7 @@ class Tree:
         """Return the content of a file."""
         if self._archive is None:
             return (self.path / name).read_bytes()
-        with reading(self.path, "zip", Exception), self._archive_lock:
+        with reporting_damage(self.path, "zip", Exception), self._archive_lock:
             return self._archive.read(self._members[name])
 
     def paths(self, names: list[str]) -> list[str]:

@@ -172,7 +172,11 @@ class NaiveBayesClassifier(Classifier):
         return joined, np.concatenate(y_held)
 
     def _as_modelled(self, block: np.ndarray) -> np.ndarray:
-        """Return a float64 copy of the rows as the distribution sees them."""
+        """Return a float64 copy of the rows as the distribution sees them.
+
+        Bernoulli sees whether each value exceeds `centre_`, Gaussian the values less `centre_`, and
+        multinomial the counts as they are.
+        """
         if self.distribution == "bernoulli":
             return (block > self.centre_).astype(np.float64)
         x = np.array(block, np.float64, order="C")

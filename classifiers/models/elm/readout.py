@@ -9,8 +9,8 @@ import numpy as np
 from classifiers.data.rows import Rows
 from classifiers.execution.device import array, tensor
 from classifiers.linalg.features import Features
+from classifiers.linalg.many_ridges import fit_path, path_scores
 from classifiers.linalg.ridge import fit_ridge
-from classifiers.linalg.ridge_path import fit_path, path_scores
 from classifiers.models.base import OutOfFold, Ridge, signed_targets
 from classifiers.models.inner_splits import group_folds
 from classifiers.models.scaled import BaseScaledClassifier

@@ -138,7 +138,10 @@ class CNNClassifier(BaseImageClassifier, BaseTorchClassifier):
         return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def _build_tower(self, shape: tuple[int, ...], maps: tuple[int, ...]) -> tuple[nn.Module, int]:
-        """Return the layers for a view of this shape, and the number of features that they give."""
+        """Return the layers for one view, and the number of features that they give.
+
+        A view is the image or one of its regions. Each has such a stack of layers, its tower.
+        """
         height, width, n_channels = full_shape(shape)
         pooling_layer = nn.MaxPool2d if self.pooling == "max" else nn.AvgPool2d
         layers: list[nn.Module] = []

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from torch import nn
 
-from classifiers.models.neural.predrawn import PredrawnDropout
+from classifiers.models.neural.predrawn_dropout import PredrawnDropout
 
 
 def dense_layers(

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from classifiers.models.neural.predrawn import RandomPool
+from classifiers.models.neural.predrawn_dropout import RandomPool
 from classifiers.models.neural.training import shuffled_batches
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError

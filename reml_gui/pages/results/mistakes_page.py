@@ -121,9 +121,9 @@ class MistakesPage(QWidget):
 
     def _fill_gallery(self, result: Result, samples: Dataset | None) -> None:
         """Show the selected images, or none if `samples` is None."""
-        shades = self._data.loaded.shades if self._data.loaded else (0, 1)
+        pixel_range = self._data.loaded.pixel_range if self._data.loaded else (0, 1)
         n_images = len(self._indices) if samples else 0
-        thumbnail = partial(_thumbnail, result, samples, self._indices, shades)
+        thumbnail = partial(_thumbnail, result, samples, self._indices, pixel_range)
         self.gallery.show_samples(n_images, thumbnail)
 
     def _pick(self, position: int) -> None:
@@ -156,7 +156,7 @@ def _thumbnail(
     result: Result,
     samples: Dataset | None,
     indices: np.ndarray,
-    shades: tuple[float, float],
+    pixel_range: tuple[float, float],
     position: int,
 ) -> tuple[QImage, str, int]:
     """Return what the gallery shows at a position: the image, its caption, and its row."""
@@ -168,4 +168,4 @@ def _thumbnail(
         caption += f"→{result.classes[scores.predicted[index]]}"
     data_row = int(scores.rows[index])
     pixels = samples.X[data_row].reshape(result.image_shape)
-    return as_image(pixels, shades), caption, data_row
+    return as_image(pixels, pixel_range), caption, data_row

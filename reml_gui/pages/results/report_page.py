@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QVBoxLayout, QWidget
 
-from classifiers.model_selection.report import Report
+from classifiers.model_selection.report_protocol import Report
 from reml_gui.widgets.controls import label, row
 from reml_gui.widgets.figure_view import FigureView
 from reml_gui.widgets.table import Table

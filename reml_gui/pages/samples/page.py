@@ -140,7 +140,7 @@ class Samples(Card):
         no_rows = np.arange(0)
         has_images = bool(data.dataset.image_shape)
         self.scatter.show_class(self.classes.chosen_class)
-        self._fill_gallery(data.dataset, rows if has_images else no_rows, data.loaded.shades)
+        self._fill_gallery(data.dataset, rows if has_images else no_rows, data.loaded.pixel_range)
         self._fill_table(data.dataset, no_rows if has_images else rows)
         self._show_editor_image()
 
@@ -162,14 +162,14 @@ class Samples(Card):
         return rows
 
     def _fill_gallery(
-        self, dataset: Dataset, rows: np.ndarray, shades: tuple[float, float]
+        self, dataset: Dataset, rows: np.ndarray, pixel_range: tuple[float, float]
     ) -> None:
         """Show these rows as images, each captioned with its class."""
 
         def read_thumbnail(position: int) -> Thumbnail:
             assert dataset.image_shape
             data_row = int(rows[position])
-            image = as_image(dataset.X[data_row].reshape(dataset.image_shape), shades)
+            image = as_image(dataset.X[data_row].reshape(dataset.image_shape), pixel_range)
             return Thumbnail(image, str(dataset.y[data_row]), data_row)
 
         self.gallery.show_samples(len(rows), read_thumbnail)
