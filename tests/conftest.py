@@ -17,6 +17,15 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # The test processes already fill the c
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
+def pytest_itemcollected(item):
+    """Tests on real data are slow, and so are those that open a window, which starts two workers.
+
+    The quick run keeps one of those, the walk through the main job.
+    """
+    if {"real_data", "new_user"} & set(item.fixturenames) and item.name != "test_the_main_job":
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["REML_CACHE"] = str(tmp_path_factory.mktemp("cache"))

@@ -23,6 +23,7 @@ def test_python_examples_train_a_model(code, tmp_path, monkeypatch):
     assert names["result"].accuracy > 0.9 if "result" in names else names["model"].coef_.any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lines",
     re.findall(r"```sh\n(?:\.venv/bin/)?(reml (?!reproduce).*?)```", PAGES, re.DOTALL),

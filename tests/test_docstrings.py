@@ -31,6 +31,7 @@ def test_it_explains_its_parameters_and_what_it_gives(name):
             assert "".join(param.help.split()) in "".join(text.split())
 
 
+@pytest.mark.slow
 @each_public_name
 def test_its_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -183,14 +183,16 @@ def regions(
 ) -> None:
     """Did it help? Train without the region, with it, and with the same size elsewhere."""
     from classifiers.cli import jobs, printing
+    from classifiers.model_selection.region_test import ARMS
     from classifiers.study import operations
 
     study = jobs.new_study()
     job = jobs.job_from_options(study, source, split, recipe, steps)
     with execution, printing.progress_bar():
         job, data = jobs.open_data(study, job, outputs, boxes=recipe.boxes, split_file=keep_split)
-        test = operations.judge_region(study.with_caveats(job), data, seeds)
-    jobs.record_tests([job], keep_split)
+        # With the region, without it and with the control are three looks at the test set.
+        test = operations.judge_region(study.with_caveats(job, len(ARMS)), data, seeds)
+    jobs.record_tests([job] * len(ARMS), keep_split)
     printing.show_report(test, as_json)
     outputs.write(test, [], {"Did it help?": test})
 

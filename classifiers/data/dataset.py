@@ -346,7 +346,7 @@ class Dataset:
         """
         n_samples = f"{len(self.X):,}"
         if self.test is not None:
-            n_samples += f" + {len(self.test.X):,} test"
+            n_samples += f" training and {len(self.test.X):,} test"
         if self.image_shape:
             samples = f"{n_samples} images of {shape_text(self.image_shape)}"
         else:

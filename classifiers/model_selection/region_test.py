@@ -92,7 +92,7 @@ class RegionTest:
             self._row("baseline", self.over_baseline),
             self._row("control", self.over_control),
         ]
-        return ("", "Accuracy", "Region's gain", "95 % interval", "p"), rows
+        return ("", "Mean accuracy", "Region beats it by", "95 % interval", "p"), rows
 
     def _row(self, arm: str, gain: Difference | None) -> tuple[str, ...]:
         """Return one arm's row of the table."""

@@ -19,6 +19,25 @@ _MOVING_REGIONS = {
     "saliency": "a salient region",
     "boxes": "imported regions",
 }
+_SCORE_MEANINGS = {
+    "Accuracy": "The share of all samples that were classified rightly.",
+    "Balanced accuracy": "The mean of the classes' recalls, so that rare classes count fully.",
+    "Precision": "Of the samples that were predicted as a class, the share that belong to it.",
+    "Recall": "Of the samples that belong to a class, the share that were predicted as it.",
+    "F1": "The harmonic mean of precision and recall. It is high only if both are.",
+    "AUC": "The chance that a sample of a class gets a higher probability for it than another "
+    "sample does. 1 is perfect, and 0.5 is guessing.",
+    "Majority baseline": "The score of always guessing the training set's commonest class.",
+}
+
+
+def explain_score(title: str) -> str:
+    """Return a row's or column's title with its meaning, if it names a score, or else as it is."""
+    score, _, of_what = title.partition(", ")
+    if score not in _SCORE_MEANINGS:
+        return title
+    text = f"{title}. {_SCORE_MEANINGS[score]}"
+    return f"{text} The macro mean is its mean over the classes." if "macro" in of_what else text
 
 
 def headline(result: Result) -> str:

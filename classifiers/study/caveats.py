@@ -3,6 +3,7 @@
 A caveat becomes part of the job, so that it stays with the run in its result, scripts and job file.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,9 +19,10 @@ TUNED_ELSEWHERE = (
     "fair one, choose the preset again and press Tune."
 )
 SEALED_SET_REUSED = (
-    "The sealed set has been used {n_uses} times now. Only one score on it is fair: the best of "
-    "several flatters itself."
+    "The sealed set has been used {n_uses} times now. Only the first score on it is fair: the best "
+    "of several is partly luck."
 )
+_REUSED_PATTERN = re.compile(SEALED_SET_REUSED.format(n_uses=r"(\d+)"))
 SEALED_SET_UNCOUNTED = (
     "A score on the sealed set is fair only the first time. To have its uses counted, give every "
     "command the same --keep-split FILE."
@@ -53,11 +55,36 @@ def with_tuning_record(job: Job, runs: Sequence[Run]) -> Job:
 def with_sealed_set_caveat(job: Job, n_uses: int, *, all_counted: bool) -> Job:
     """Return a job that tests the sealed set, with a caveat unless this is surely its first use.
 
-    `n_uses` includes this one.
+    `n_uses` includes this one. A job from a file may bring such a caveat already. It ends up with
+    one, which has the larger count.
     """
+    other_caveats = []
+    for caveat in job.caveats:
+        if match := _REUSED_PATTERN.fullmatch(caveat):
+            n_uses = max(n_uses, int(match[1]))
+        elif caveat != SEALED_SET_UNCOUNTED:
+            other_caveats.append(caveat)
+    job = replace(job, caveats=tuple(other_caveats))
     if n_uses > 1:
         return _with_caveat(job, SEALED_SET_REUSED.format(n_uses=n_uses))
     return job if all_counted else _with_caveat(job, SEALED_SET_UNCOUNTED)
+
+
+def on_sealed_set(run: Run, runs: Sequence[Run]) -> tuple[str, ...]:
+    """Return those of a run's caveats that also hold when it is tested on the sealed set.
+
+    A leak stops short of the sealed set only if that was sealed already when the regions were
+    proposed, or the settings tuned.
+    """
+    job = run.job
+    harmless = set()
+    proposed_on = run.drawing.proposed_on if run.drawing else None
+    if proposed_on is not None and proposed_on.sealed == job.split.sealed:
+        harmless.add(LEAKING_REGION)
+    tuned = _last_tuned_alike(job, runs)
+    if tuned is not None and tuned.split.sealed == job.split.sealed:
+        harmless.add(TUNED_ELSEWHERE)
+    return tuple(caveat for caveat in job.caveats if caveat not in harmless)
 
 
 def _last_tuned_alike(job: Job, runs: Sequence[Run]) -> Job | None:

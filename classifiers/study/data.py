@@ -84,12 +84,15 @@ class StudyData:
         """Make what was read the study's data, and settle its split."""
         source = request.source
         is_same_file = self.source and (self.path, self.source.test) == (source.path, source.test)
+        # The user may have sealed a set while the data was being read.
+        memory = self.memories.get(source.path)
+        is_sealed = memory is not None and memory.split.sealed is not None
         self.source = replace(source, digest=dataset.digest)
         self.dataset = dataset
         self._last_seal = reading.last_seal
         self.memories[source.path] = SplitMemory(self.source, reading.split, reading.ledger)
         self.files_read.update(reading.files)
-        if dataset.test is not None and not is_same_file and not request.was_sealed:
+        if dataset.test is not None and not is_same_file and not is_sealed:
             self.set_split(Split(seed=self.split.seed))  # That tests on the data's own test set.
         elif self.split != request.split:  # The user chose another while the data was being read.
             self.set_split(self._with_last_seal(self.split.unpinned()))

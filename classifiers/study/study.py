@@ -103,9 +103,14 @@ class Study:
         """
         self.data.require_data_of(run.job)
         split = replace(run.job.split, final=True)
-        # The run's caveats are about its test samples, which this job does not test.
-        job = replace(run.job, split=split, by_fold=run.job.by_fold[:1], caveats=())
+        leaks = caveats.on_sealed_set(run, self.history.runs)
+        job = replace(run.job, split=split, by_fold=run.job.by_fold[:1], caveats=leaks)
         return self.with_caveats(job)
+
+    def count_sealed_tests(self, path: str) -> int:
+        """Return how often the sealed set of the data at this path has been tested."""
+        on_this_file = [run.job for run in self.history.runs if run.job.data.path == path]
+        return (self.n_sealed_tests_elsewhere or 0) + sum(job.split.final for job in on_this_file)
 
     def with_caveats(self, job: Job, n_jobs: int = 1) -> Job:
         """Return the job with the reasons, if any, why its score will be too good.
@@ -116,9 +121,7 @@ class Study:
         if not job.split.final:
             job = caveats.with_region_caveat(job, self.drawing)
             return caveats.with_tuning_record(job, runs)
-        on_this_file = [run.job for run in runs if run.job.data.path == job.data.path]
-        n_tests_here = sum(earlier.split.final for earlier in on_this_file)
-        n_uses = (self.n_sealed_tests_elsewhere or 0) + n_tests_here + n_jobs
+        n_uses = self.count_sealed_tests(job.data.path) + n_jobs
         all_counted = self.n_sealed_tests_elsewhere is not None
         return caveats.with_sealed_set_caveat(job, n_uses, all_counted=all_counted)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from classifiers.storage.study_state import Run
-from classifiers.utils.errors import InputError
+from classifiers.utils.errors import InputError, counted
 from reml_gui.actions import needs
 from reml_gui.actions.command import Command, on_shown_run
 from reml_gui.actions.window_interface import Window
@@ -34,6 +34,8 @@ def _test_on_sealed_set(window: Window, run: Run) -> None:
         f"'{run.name}' will be trained on all samples outside the sealed set, and tested on the "
         "sealed set. That score is fair only if you make no further choice after seeing it."
     )
+    if n_earlier := window.controller.study.count_sealed_tests(run.job.data.path):
+        text = f"The sealed set has been used {counted(n_earlier, 'time')} already. {text}"
     test = partial(window.controller.work.test_sealed, run)
     _confirm(window, "Test on the sealed set?", text, "Test", test)
 

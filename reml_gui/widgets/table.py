@@ -21,6 +21,7 @@ class _Model(QAbstractTableModel):
     titles: Sequence[str] = ()
     n_rows = 0
     cell: Cell
+    explain: Callable[[str], str]
 
     def rowCount(self, parent: _Index | None = None) -> int:
         return self.n_rows
@@ -32,14 +33,14 @@ class _Model(QAbstractTableModel):
         if role == _Role.DisplayRole:
             return self.cell(index.row(), index.column())
         if role == _Role.ToolTipRole:  # A long name does not fit its column.
-            return tip(self.cell(index.row(), index.column()))
+            return tip(self.explain(self.cell(index.row(), index.column())))
         return _alignment(index.column()) if role == _Role.TextAlignmentRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Horizontal and role == _Role.DisplayRole:
             return self.titles[section]
         if orientation == Qt.Orientation.Horizontal and role == _Role.ToolTipRole:
-            return tip(self.titles[section])
+            return tip(self.explain(self.titles[section]))
         return _alignment(section) if role == _Role.TextAlignmentRole else None
 
 
@@ -52,13 +53,21 @@ def _alignment(column: int) -> int:
 class Table(QTableView):
     """This table has names in its first column, and numbers in the others.
 
-    With `stretch_names`, the first column takes the width that the others leave.
+    With `stretch_names`, the first column takes the width that the others leave. `explain` turns
+    the text of a cell or a title into its tooltip.
     """
 
-    def __init__(self, name: str, column_width: int, stretch_names: bool = True) -> None:
+    def __init__(
+        self,
+        name: str,
+        column_width: int,
+        stretch_names: bool = True,
+        explain: Callable[[str], str] = str,
+    ) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
         self._model = _Model(self)
+        self._model.explain = explain
         self._stretch_names = stretch_names
         self.setModel(self._model)
         self.setAccessibleName(name)

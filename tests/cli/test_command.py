@@ -14,6 +14,7 @@ def test_inspect(reml):
     assert "1,797 images of 8×8, 10 classes" in reml("inspect example:digits")
 
 
+@pytest.mark.slow
 def test_train_gives_pythons_numbers_and_the_plots(reml, clutter_result, tmp_path):
     found = reml(
         "train example:digits-in-clutter --model re-ml-elm --region rect:8,8,8,8@2 "

@@ -8,6 +8,7 @@ import classifiers as c
 from classifiers import Job, Split
 
 
+@pytest.mark.slow
 def test_views_and_questions(reml, tmp_path):
     fitted = c.fit(Job("example:breast-cancer", "fisher"))
     line, result = "train example:breast-cancer --model fisher", fitted.result
@@ -37,12 +38,14 @@ def test_views_and_questions(reml, tmp_path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("what", ["3", "all", "#2"])
 def test_occlusion(reml, tmp_path, what):
     reml(f"train example:digits --model fisher --plots p --plot-format pdf --occlusion {what}")
     assert (tmp_path / "p/occlusion.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_compare_and_tune(reml, tmp_path):
     found = reml("compare example:iris --folds 3 --preset fast --export all.csv --json")
     accuracies = [run["accuracy"] for run in found["runs"]]

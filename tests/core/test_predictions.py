@@ -161,6 +161,7 @@ def test_with_folds_the_model_that_is_tried_is_the_one_that_is_saved(tmp_path, r
         np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-9)
 
 
+@pytest.mark.slow
 def test_a_tuned_run_is_cross_validated_by_tuning_anew(monkeypatch):
     rng = np.random.default_rng(0)
     data = c.Dataset(rng.normal(size=(60, 5)), np.arange(60) % 2)

@@ -30,6 +30,7 @@ def test_run_gives_the_numbers_of_the_python_class(clutter_result):
     assert model.parameters_ == clutter_result.parameters
 
 
+@pytest.mark.slow
 def test_a_region_pays_off_on_the_opening_example(clutter_result):
     default, corner = (run(Job(CLUTTER, "re-ml-elm", regions=r)) for r in (None, "rect:0,0,8,8@2"))
     assert [box.spec for box in default.boxes] == ["rect:6,6,12,12"]

@@ -52,6 +52,7 @@ def test_mapped_data_reads_the_same(tmp_path, request, kind, form):
     assert memmap.is_mapped(load(path).X)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model", ["fisher", "least-squares", "naive-bayes", "elm", "ml-elm", "h-elm"]
 )

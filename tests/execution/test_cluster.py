@@ -58,6 +58,7 @@ def both(cluster, work):
     return work(), there
 
 
+@pytest.mark.slow
 def test_folds_and_comparisons_give_the_same_results(cluster):
     job = Job("example:wine", "mlp", parameters={"hidden": 16, "epochs": 5}, split=FOLDS)
     here, there = both(cluster, lambda: run(job))
@@ -108,6 +109,7 @@ def test_the_data_is_sent_once(cluster):
     assert 1 <= after - received <= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "hidden", "precision"),
     [
@@ -162,6 +164,7 @@ def test_the_command_takes_a_scheduler(cluster, reml):
     assert (executed(cluster) > before).all()
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_mid_run_costs_only_time(cluster):
     job = replace(ENDLESS, parameters={"epochs": 25, "hidden": 64}, split=Split(folds=6))
     victims = []

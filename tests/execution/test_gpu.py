@@ -54,6 +54,7 @@ def test_those_that_take_a_gpu():
     assert set(MODELS) - set(ABLE) == {"fisher", "least-squares", "naive-bayes"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "parameters"), CASES)
 def test_accuracy_matches_the_processor(gpu, digits, name, parameters, tmp_path):
     job = Job("", name, preset="fast", parameters=parameters)

@@ -130,7 +130,7 @@ def test_variables_second_files_and_image_options(user, tmp_path):
     user.settle()
     user.through_dialog(panel.fields["test"].folder, tmp_path / "new")
     user.settle()
-    assert panel.description.text() == "6 + 2 test images of 10×10×3, 2 classes"
+    assert panel.description.text() == "6 training and 2 test images of 10×10×3, 2 classes"
     assert panel.kind.currentText() == "Its own test set"
 
 

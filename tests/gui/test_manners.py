@@ -55,6 +55,7 @@ def test_help_opens_at_the_current_panel(user):
     assert "Zalando" in manual.browser.toPlainText()
 
 
+@pytest.mark.slow
 def test_tab_goes_through_the_panels_in_order(trained):
     window = trained.window
     window.models.setFocus()
@@ -75,6 +76,7 @@ def test_tab_goes_through_the_panels_in_order(trained):
         assert downs == pytest.approx(sorted(downs), abs=6), card.accessibleName()
 
 
+@pytest.mark.slow
 def test_every_control_has_a_name(trained):
     unnamed = [
         widget
@@ -89,6 +91,7 @@ def test_every_control_has_a_name(trained):
     assert not [(type(w).__name__, type(w.parent()).__name__) for w in unnamed]
 
 
+@pytest.mark.slow
 def test_the_wheel_changes_no_field(trained):
     kinds = QAbstractSpinBox, QComboBox, QSlider
     fields = [w for kind in kinds for w in trained.window.findChildren(kind) if w.isVisible()]
@@ -157,6 +160,7 @@ def test_a_remedy_names_the_window_not_the_command(new_user, tmp_path):
     assert not panel.options.isChecked()
 
 
+@pytest.mark.slow
 def test_no_form_is_wider_than_its_column(trained):
     for name in MODELS:
         trained.pick_model(name)

@@ -212,6 +212,8 @@ def test_compare_all_and_the_history(new_user):
     user.finish()
     assert window.results.result.confusion.sum() == 36
     assert window.results.summary.title.text() == "sealed test accuracy"
+    scores = window.results.summary.overall.model()
+    assert "classified rightly" in scores.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
     user.command("delete_run")
     user.answer("Cancel")
     assert len(history.runs) == len(names) + 1

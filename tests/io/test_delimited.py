@@ -289,6 +289,7 @@ def test_any_table_comes_back_as_it_was_written(read, seed):
     assert data.y.tolist() == y.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_what_is_late_in_a_large_file_counts_as_much(read, order, end):

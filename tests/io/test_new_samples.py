@@ -73,6 +73,7 @@ def write_somehow(frame, stem, rng, encoding):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_a_table_gives_the_same_answers_in_any_format_and_spelling(tmp_path, seed):
     rng = np.random.default_rng(seed)

@@ -56,6 +56,7 @@ def unit(H):
     return H.astype(float).var(0).mean() * len(H)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("precision", ["plain", *PRECISIONS])
 @pytest.mark.parametrize(
     "kind", ["tall", "wide", "rank-deficient", "ill-conditioned", "outliers", "sorted"]
@@ -225,6 +226,7 @@ def test_a_processor_without_int8_gets_float32(monkeypatch):
         products.choose_precision("int8", 1e12)
 
 
+@pytest.mark.slow
 def test_past_the_size_at_which_one_blas_call_has_crashed():
     size, rng = 16_500, np.random.default_rng(0)
     H = torch.tensor(rng.standard_normal((40, size)))

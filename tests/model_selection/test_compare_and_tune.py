@@ -102,6 +102,7 @@ def test_the_ridge_path_scores_as_a_grid_search(example, model, parameters):
     np.testing.assert_allclose(c.ridge_path(job, data, ridges, folds), expected, atol=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 def test_every_classifier_tunes(model):
     data = c.load("example:digits")
@@ -125,6 +126,7 @@ def test_tuning_never_sees_the_test_part():
     assert len({trial.score for trial in found.trials}) > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("split", [Split(0.5), Split(folds=2)])
 def test_shuffled_labels_tune_to_chance(split):
     """Over several shuffles, since any one strays by three points."""

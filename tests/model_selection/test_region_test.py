@@ -41,12 +41,14 @@ def test_its_level_holds_whatever_the_noise_comes_from(noise):
     assert alarms / 600 < 0.07
 
 
+@pytest.mark.slow
 def test_a_useless_region_is_seldom_said_to_help():
     job = Job("x", "elm", parameters=SMALL | {"hidden": 60}, regions="rect:1,1,4,4")
     verdicts = [region_test(job, useless(seed), 3).verdict for seed in range(40)]
     assert verdicts.count("helps") <= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("split", [Split(), Split(folds=3)])
 def test_the_right_region_helps_and_a_wrong_one_hurts(split):
     job = Job("x", "elm", parameters=SMALL, split=split)

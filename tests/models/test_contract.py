@@ -26,6 +26,7 @@ def for_images(cls, shape, **parameters):
     return model.set_params(image_shape=shape) if "image_shape" in model.get_params() else model
 
 
+@pytest.mark.slow
 @parametrize_with_checks([*(cls() for cls in CLASSES), RegionEnhancer(), PCAStep(1)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -44,6 +45,7 @@ def test_declarations(entry):
             assert param.parse(as_text(value)) == param.check(value)
 
 
+@pytest.mark.slow
 @on_tables
 def test_presets_learn_iris(cls):
     for name in {"default", "fast", "textbook"} & set(cls.presets):
@@ -52,6 +54,7 @@ def test_presets_learn_iris(cls):
         assert cross_val_score(model, *load_iris(return_X_y=True)).mean() > least, name
 
 
+@pytest.mark.slow
 @every
 @pytest.mark.parametrize(
     "labels", [list("jihgfedcba"), np.arange(10) * 7.0 - 3], ids=["text", "gaps"]
@@ -77,6 +80,7 @@ def test_float32_scores_hardly_depend_on_the_batch(cls):
     np.testing.assert_allclose(alone, model.decision_function(X[600:])[:20], atol=2e-3)
 
 
+@pytest.mark.slow
 @every
 def test_the_values_chosen_give_the_same_model_when_typed_in(cls):
     X, y = DIGITS
@@ -103,6 +107,7 @@ def test_gaps_of_opposite_signs_do_not_cancel_in_the_calibration_error():
     assert calibration_error(confidences, is_correct, n_bins=2) == pytest.approx(0.3)
 
 
+@pytest.mark.slow
 @every
 def test_confidence_matches_accuracy_on_noisy_images(cls):
     """One draw is uncertain by 0.02, or by 0.04 for a network, which calibrates on 140 rows."""
@@ -120,6 +125,7 @@ def test_confidence_matches_accuracy_on_noisy_images(cls):
     assert np.mean(errors) < (0.08 if slow else 0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cls", [c for c in CLASSES if c is not classifiers.ConvELMClassifier])
 def test_images_that_differ_only_in_brightness(cls):
     """The convolutional ELM is left out: its filters remove each patch's mean by design."""
@@ -150,6 +156,7 @@ def test_sparse_counts_with_more_columns_than_rows_and_a_class_of_two(cls):
     np.testing.assert_allclose(model.predict_proba(sparse.csc_matrix(X)), model.predict_proba(X))
 
 
+@pytest.mark.slow
 @on_tables
 def test_two_hundred_classes(cls):
     rng = np.random.default_rng(0)
@@ -158,6 +165,7 @@ def test_two_hundred_classes(cls):
     assert cls().fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]) > 0.95
 
 
+@pytest.mark.slow
 @on_tables
 def test_class_weights_find_the_rare_class(cls):
     rng = np.random.default_rng(0)
@@ -195,6 +203,7 @@ def test_refusals(cls):
             )
 
 
+@pytest.mark.slow
 @on_tables
 @pytest.mark.parametrize("seed", range(4))
 def test_a_few_columns_in_mixed_units(cls, seed):

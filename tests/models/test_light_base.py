@@ -58,6 +58,7 @@ assert "torch" in sys.modules, "this test would not notice PyTorch"
 """
 
 
+@pytest.mark.slow
 def test_the_simple_classifiers_import_no_pytorch(tmp_path):
     env = os.environ | {"PYTHONPATH": str(ROOT)}
     done = subprocess.run([sys.executable, "-c", TOUR], cwd=tmp_path, env=env, capture_output=True)

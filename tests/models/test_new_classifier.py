@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 HERE = Path(__file__).parent
 TOUR = """
 import json, sys
@@ -44,6 +46,7 @@ def test_it_gets_a_form_a_command_name_tuning_and_saving(tmp_path):
     assert predicted["accuracy"] > 0.9
 
 
+@pytest.mark.slow
 def test_it_comes_under_the_contract_tests(tmp_path):
     words = "-m", "pytest", "-p", "toy", "-p", "no:cacheprovider", "-k", "toy"
     summary = python(tmp_path, *words, HERE / "test_contract.py")

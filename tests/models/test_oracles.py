@@ -109,6 +109,7 @@ def test_counts_cannot_be_negative():
         c.NaiveBayesClassifier(distribution="multinomial").fit(-WINE[0], WINE[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["at once", "working sets", "no cache", "too many vectors"])
 @pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
 @pytest.mark.parametrize("n_classes", [2, 4])

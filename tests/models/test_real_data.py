@@ -17,6 +17,7 @@ def test_defaults_reach_95_per_cent_on_orl(real_data, model):
     assert np.mean([run(job, data).accuracy for job in jobs]) >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "hidden", "seeds", "least"),
     [("elm", 5000, 3, 0.972), ("re-ml-elm", (700, 5000), 1, 0.985)],

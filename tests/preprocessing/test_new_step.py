@@ -13,6 +13,7 @@ from classifiers import InputError, Job, run
 HERE = Path(__file__).parent
 
 
+@pytest.mark.slow
 def test_a_toy_step_gets_its_form_option_saving_and_script(tmp_path):
     search_path = os.pathsep.join([str(HERE), str(HERE.parent.parent)])
     tour = HERE.parent / "gui" / "toy_step_tour.py"

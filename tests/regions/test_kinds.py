@@ -117,6 +117,7 @@ def test_controls_keep_their_size_and_overlap_least(seed):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_any_classifier_takes_any_mix_of_regions(name):
     images = np.stack([wandering()[0]] * 2, 3)

@@ -137,6 +137,7 @@ def test_the_report_stands_alone(awkward, result, tmp_path):
     assert content.count(b"/Subtype /Image") == len(result.figures) - 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "n_classes"), [(30, 2), (1000, 200)])
 def test_every_figure_draws_at_the_extremes(count, n_classes, tmp_path):
     from classifiers.reporting.figures.catalogue import render
@@ -173,6 +174,7 @@ def jobs(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_copied_code_gives_the_runs_numbers(jobs, tmp_path, capsys, monkeypatch):
     needed_a_file = []
     for job in jobs:

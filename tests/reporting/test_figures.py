@@ -39,6 +39,7 @@ def result(request):
     return result_with(request.param)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMON)
 def test_nothing_is_cut_off_or_overlaps(result, name):
     assert_whole(figure_bytes(result, name, "png"))
@@ -51,6 +52,7 @@ def test_nothing_is_cut_off_or_overlaps(result, name):
             assert min(label.get_fontsize() for label in labels) >= 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names", [("no", "yes"), AWKWARD, [f"s{n}" for n in range(45)]], ids=len)
 @pytest.mark.parametrize(
     ("model", "options", "expected"),

@@ -28,6 +28,7 @@ for path in folder.glob("*.reml"):
 """
 
 
+@pytest.mark.slow
 def test_every_classifier_scores_the_same_in_a_fresh_process(trained, tmp_path):
     for name, fitted in trained.items():
         c.save_model(fitted, tmp_path / f"{name}.reml")

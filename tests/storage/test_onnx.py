@@ -26,6 +26,7 @@ def agrees(fitted, path):
     assert tuple(json.loads(facts["classes"])) == fitted.result.classes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name + more for name in MODELS for more in ("", "+")])
 def test_every_classifier(trained, name, tmp_path):
     agrees(trained[name], tmp_path / "m.onnx")
@@ -41,6 +42,7 @@ def every_choice():
                 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "parameter", "value"), list(every_choice()))
 def test_every_choice(few_digits, name, parameter, value, tmp_path):
     quick = {"epochs": 2} if "epochs" in MODELS[name].form().parameters else {}
@@ -69,6 +71,7 @@ def test_tables_with_gaps_categories_and_offsets(name, tmp_path):
     agrees(c.fit(Job("", name, preset="fast"), data), tmp_path / "m.onnx")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("region", ["face", "saliency"])
 def test_regions_that_move_are_refused_by_name(few_digits, region, tmp_path):
     with pytest.raises(InputError, match=region):

@@ -1,5 +1,7 @@
 """The three warnings that only a study's past can give."""
 
+from dataclasses import replace
+
 import pytest
 
 import classifiers as c
@@ -41,6 +43,34 @@ def test_proposals_from_one_fold_leak_into_the_others(new_study):
     study = new_study("example:digits")
     study.data.choose_split(Split(folds=3))
     assert with_edited_proposals(study).job().caveats == (caveats.LEAKING_REGION,)
+
+
+@pytest.mark.parametrize(("sealed_first", "leaks"), [(None, True), (0.2, False)])
+def test_a_leak_reaches_the_sealed_set_unless_it_was_sealed_first(
+    new_study, train, sealed_first, leaks
+):
+    study = new_study("example:digits")
+    study.data.choose_split(Split(sealed=sealed_first))
+    with_edited_proposals(study)
+    _, result = train(study)
+    search = replace(result.job, parameters={"shrinkage": 0.5}, tuned=("shrinkage",))
+    study.restore_run(
+        study.history.add(replace(result, identity="0" * 32, job=search), study.drawing)
+    )
+    study.data.choose_split(Split(seed=1, sealed=0.2))
+    run, _ = train(study)
+    both = {caveats.LEAKING_REGION, caveats.TUNED_ELSEWHERE}
+    assert set(run.job.caveats) == both
+    assert set(study.sealed_test_job(run).caveats) == (both if leaks else set())
+
+
+@pytest.mark.parametrize(
+    ("n_uses", "all_counted", "shown"), [(1, False, 3), (2, True, 3), (4, True, 4)]
+)
+def test_a_job_file_that_has_a_count_of_sealed_tests_keeps_one(n_uses, all_counted, shown):
+    job = c.Job("", "fisher", caveats=[caveats.SEALED_SET_REUSED.format(n_uses=3)])
+    job = caveats.with_sealed_set_caveat(job, n_uses, all_counted=all_counted)
+    assert job.caveats == (caveats.SEALED_SET_REUSED.format(n_uses=shown),)
 
 
 def test_tuned_settings_are_fair_only_on_the_split_of_their_search(new_study):

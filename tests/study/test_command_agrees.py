@@ -48,6 +48,8 @@ def test_every_command_that_tests_the_sealed_set_counts(reml):
     tuned = reml("tune example:wine --model elm --trials 2 --seal 0.2 --final --keep-split kept")
     assert "used 3 times" in tuned
     assert "used 4 times" in reml(f"train {FINAL} --keep-split kept")
+    region_test = "regions example:digits --model fisher --region centre --seeds 2"
+    assert "used 3 times" in reml(f"{region_test} --seal 0.2 --final --keep-split digits")
 
 
 def test_without_a_split_file_the_command_says_that_it_cannot_count(reml):

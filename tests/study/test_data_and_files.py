@@ -9,6 +9,7 @@ import pytest
 from classifiers import DataSource, InputError, Split, open_study
 from classifiers.storage.study import save_study
 from classifiers.study import states
+from classifiers.study.loading import read_data
 from classifiers.study.option_changes import with_options
 
 
@@ -115,3 +116,12 @@ def test_runs_of_another_window_are_merged_but_not_those_deleted_here(new_study,
     here.history.delete(deleted)
     assert here.history.merge(there.state(), last_saved) == [theirs]
     assert [run.name for run in here.history.runs] == ["2. Fisher", "3. Fisher"]
+
+
+def test_a_set_that_is_sealed_while_the_file_is_being_read_stays_sealed(new_study, wine_file):
+    study = new_study(wine_file)
+    request = study.data.request(replace(study.data.source, test=str(wine_file), digest=None))
+    answer = read_data(request, study.data.dataset)
+    study.data.choose_split(Split(sealed=0.2))
+    study.data.take(request, *answer)
+    assert study.data.split.sealed == 0.2

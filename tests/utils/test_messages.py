@@ -57,3 +57,12 @@ def test_declared_parameters_join_the_written_ones_in_a_docstring():
         "here.\nsize : a whole number from 1 to 9, default=3\n    Declared once.\n\nAttributes"
     )
     assert expected in Example.__doc__
+
+
+def test_an_error_that_quotes_notices_takes_over_their_option(tmp_path):
+    rows = [f"{n},{'ab'[n % 2]}" for n in range(40)]
+    (tmp_path / "d.csv").write_text("\n".join(["id,label", *rows]))
+    with pytest.raises(InputError, match="Left out 'id'") as refusal:
+        load(tmp_path / "d.csv")
+    assert refusal.value.option == "keep"
+    assert "--" not in refusal.value.message.text

@@ -88,6 +88,7 @@ def all_faults(folder):
     assert sorted(path.name for path in out.iterdir()) == sorted(NAMES)  # No draft is left.
 
 
+@pytest.mark.slow
 def test_killed_full_and_read_only(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")  # Threads do not survive a fork.
     with tempfile.TemporaryDirectory() as folder:

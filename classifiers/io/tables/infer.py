@@ -14,7 +14,7 @@ from classifiers.io.tables.groups import likely_groups
 from classifiers.io.tables.identifiers import IDS, id_column, identifiers_among, judge_columns
 from classifiers.io.tables.labelled import Labelled, named_inputs
 from classifiers.io.tables.table import Table
-from classifiers.utils.errors import InputError
+from classifiers.utils.errors import InputError, Message
 
 
 class Inferred(NamedTuple):
@@ -58,8 +58,7 @@ def infer_schema(labelled: Labelled, request: Request) -> Inferred:
     verdicts = judge_columns(table, [name for name in table.columns if name not in reserved])
     choice = _choose_columns(labelled, verdicts, request)
     if not choice.inputs:
-        message = f"Besides '{labelled.target}', '{table.file}' has nothing to learn from."
-        raise InputError(" ".join([message, *choice.notices]))
+        raise _nothing_to_learn_from(labelled, choice.notices)
 
     inputs = describe_inputs(table, choice.inputs)
     schema = Schema(
@@ -75,6 +74,17 @@ def infer_schema(labelled: Labelled, request: Request) -> Inferred:
     if choice.default_inputs and set(choice.default_inputs) != set(choice.inputs):
         copy_of = _duplicate_rows(table, choice.default_inputs)
     return Inferred(schema, choice.notices + input_notices(inputs), choice.precautions, copy_of)
+
+
+def _nothing_to_learn_from(labelled: Labelled, notices: list[str]) -> InputError:
+    """Return the error for a table with no input left, with why each column was left out."""
+    messages = [Message.of(notice) for notice in notices]
+    cause = f"Besides '{labelled.target}', '{labelled.table.file}' has nothing to learn from."
+    text = " ".join([cause, *(message.text for message in messages)])
+    if any(message.option == "keep" for message in messages):
+        remedy = "To learn from such a column, keep it."
+        return InputError(f"{text} {remedy}", option="keep", usage="--keep NAME")
+    return InputError(text)
 
 
 def _choose_columns(labelled: Labelled, verdicts: dict[str, str], request: Request) -> _Choice:

@@ -124,6 +124,7 @@ class MistakesPage(QWidget):
         pixel_range = self._data.loaded.pixel_range if self._data.loaded else (0, 1)
         n_images = len(self._indices) if samples else 0
         thumbnail = partial(_thumbnail, result, samples, self._indices, pixel_range)
+        self.gallery.fit_captions((f"→ {name}" for name in result.classes), n_lines=2)
         self.gallery.show_samples(n_images, thumbnail)
 
     def _pick(self, position: int) -> None:
@@ -165,7 +166,7 @@ def _thumbnail(
     index = indices[position]
     caption = result.classes[scores.y_true[index]]
     if scores.predicted[index] != scores.y_true[index]:
-        caption += f"→{result.classes[scores.predicted[index]]}"
+        caption += f"\n→ {result.classes[scores.predicted[index]]}"
     data_row = int(scores.rows[index])
     pixels = samples.X[data_row].reshape(result.image_shape)
     return as_image(pixels, pixel_range), caption, data_row

@@ -27,8 +27,8 @@ class Summary(QWidget):
         self.details = Disclosure("Details")
         self.facts = QWidget()
         self._facts_form = QFormLayout(self.facts, verticalSpacing=3)
-        self.overall = Table("Overall scores", 120)
-        self.by_class = Table("Scores by class", 76)
+        self.overall = Table("Overall scores", 120, explain=result_tables.explain_score)
+        self.by_class = Table("Scores by class", 76, explain=result_tables.explain_score)
         self.undefined = label(look="muted", wrap=True)
         self._lay_out()
         self.facts.hide()
@@ -78,4 +78,6 @@ def _context(result: Result, comparison: str) -> str:
         sentences.append(f"On its training set it scores {percent(result.train_accuracy)}.")
     if result.regions:
         sentences.append(f"It used {result_tables.regions_in_words(result.regions)}.")
+    elif result.image_shape:
+        sentences.append("It used no region.")
     return " ".join(sentences)

@@ -1,5 +1,7 @@
 """A grid of images with the regions on each. Only those in sight are ever read or painted."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QModelIndex, QRectF, QSignalBlocker, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -12,6 +14,7 @@ from reml_gui.widgets.painting import paint_image, region_pen
 _IMAGE_SIDE = 48
 _GAP = 6
 _CELL_WIDTH = _IMAGE_SIDE + _GAP
+_WIDEST_CELL = 96  # Cells widen up to this for long captions.
 _OUTLINE_WIDTH = 2
 _SCROLL_BAR_WIDTH = 20
 _SCROLL_STEP = 24
@@ -31,6 +34,8 @@ class Gallery(QListView):
     def __init__(self, regions: Regions | None) -> None:
         """Make an empty gallery, which paints `regions` on each image unless they are None."""
         super().__init__()
+        self.cell_size = QSize()
+        self.fit_captions([], n_lines=1)
         self._model = GalleryModel(self)
         self.setModel(self._model)
         self.setItemDelegate(_ThumbnailDelegate(self, regions))
@@ -50,6 +55,13 @@ class Gallery(QListView):
     def current(self) -> int:
         """Return the position of the outlined image, or −1 if the gallery is empty."""
         return self.currentIndex().row()
+
+    def fit_captions(self, lines: Iterable[str], n_lines: int) -> None:
+        """Size the cells of the next samples for captions of so many lines, as wide as these."""
+        metrics = self.fontMetrics()
+        widest = max(map(metrics.horizontalAdvance, lines), default=0)
+        width = min(max(widest + _GAP + 1, _CELL_WIDTH), _WIDEST_CELL)
+        self.cell_size = QSize(width, _CELL_WIDTH + n_lines * metrics.height())
 
     def show_samples(self, n_samples: int, read: ReadThumbnail) -> None:
         """Show other samples, starting at the first. `read` is called as they come into sight."""
@@ -113,7 +125,7 @@ class _ThumbnailDelegate(QStyledItemDelegate):
         self._regions = regions
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(_CELL_WIDTH, _CELL_WIDTH + option.fontMetrics.height())
+        return self._gallery.cell_size
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         thumbnail = self._gallery.thumbnail(index.row())
@@ -139,7 +151,9 @@ class _ThumbnailDelegate(QStyledItemDelegate):
 
 def _image_frame(cell: QRectF, image: QImage) -> QRectF:
     """Return where an image lies in its cell: centred in the square above the caption."""
-    square = QRectF(cell.x() + _GAP / 2, cell.y() + _GAP / 2, _IMAGE_SIDE, _IMAGE_SIDE)
+    square = QRectF(
+        cell.center().x() - _IMAGE_SIDE / 2, cell.y() + _GAP / 2, _IMAGE_SIDE, _IMAGE_SIDE
+    )
     size = QSizeF(image.size()).scaled(square.size(), Qt.AspectRatioMode.KeepAspectRatio)
     frame = QRectF(square.topLeft(), size)
     frame.moveCenter(square.center())
@@ -153,7 +167,12 @@ def _paint_outline(painter: QPainter, option: QStyleOptionViewItem, frame: QRect
 
 
 def _paint_caption(painter: QPainter, option: QStyleOptionViewItem, caption: str) -> None:
-    text = option.fontMetrics.elidedText(caption, Qt.TextElideMode.ElideMiddle, _IMAGE_SIDE)
-    alignment = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
+    """Paint a caption's lines under the image, each shortened to the cell's width."""
+    width = option.rect.width() - _GAP
+    lines = [
+        option.fontMetrics.elidedText(line, Qt.TextElideMode.ElideMiddle, width)
+        for line in caption.split("\n")
+    ]
+    under_image = option.rect.adjusted(0, _CELL_WIDTH, 0, 0)
     painter.setPen(option.palette.placeholderText().color())
-    painter.drawText(option.rect, alignment | Qt.TextFlag.TextSingleLine, text)
+    painter.drawText(under_image, Qt.AlignmentFlag.AlignHCenter, "\n".join(lines))

@@ -11,7 +11,8 @@ def hint_for(controller: StudyController) -> str:
     if controller.data.training is None:
         return ""
     if controller.regions.shape is None:
-        return "These are the samples of the training set."
+        n_training = len(controller.data.training.rows)
+        return f"The {n_training:,} training samples. Class counts are for the whole data."
     if controller.finding.stage:
         return f"{controller.finding.stage}…"
     if not settings.chosen.use_regions:

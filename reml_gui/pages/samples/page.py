@@ -172,6 +172,7 @@ class Samples(Card):
             image = as_image(dataset.X[data_row].reshape(dataset.image_shape), pixel_range)
             return Thumbnail(image, str(dataset.y[data_row]), data_row)
 
+        self.gallery.fit_captions(dataset.class_counts, n_lines=1)
         self.gallery.show_samples(len(rows), read_thumbnail)
 
     def _fill_table(self, dataset: Dataset, rows: np.ndarray) -> None:
