@@ -136,7 +136,7 @@ def test_opening_each_kind_of_data(user, mouse_drag, tmp_path):
 def test_mnist_and_orl_open(user, real_data):
     panel = user.window.load_data
     user.open(real_data / "mnist")
-    assert panel.description.text() == "60,000 + 10,000 test images of 28×28, 10 classes"
+    assert panel.description.text() == "60,000 training and 10,000 test images of 28×28, 10 classes"
     assert panel.kind.currentText() == "Its own test set"
     user.open(real_data / "orl")
     assert panel.description.text() == "400 images of 112×92, 40 classes"

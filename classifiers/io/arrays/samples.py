@@ -107,7 +107,11 @@ def _new_samples(file: Variables, inputs: Variable, request: Request) -> Dataset
 
 
 def _count_samples(shape: tuple[int, ...], sample_size: int, *, matlab: bool) -> int:
-    """Return the length of the first or last axis: that which leaves samples of this size."""
+    """Return the number of samples in an array, which lie along its first or its last axis.
+
+    The right axis leaves samples of `sample_size` values. If neither does, MATLAB's stacks of
+    images are taken to have their samples last, and other arrays first.
+    """
     if prod(shape[1:]) == sample_size:
         return shape[0]
     is_matlab_stack = matlab and len(shape) > 2
