@@ -24,8 +24,9 @@ from classifiers.data.schema import Column, Layout, Schema
 from classifiers.data.shapes import shape_text
 from classifiers.utils.errors import counted, listing
 
+LARGEST_SMALL_IMAGE = 128  # Pixels along the longer side. A larger image counts as a photograph.
 # The fields of a Dataset that have one entry for each sample.
-PER_SAMPLE = ("X", "y", "groups", "origins", "ids", "sizes", "copy_of", "thumbnails")
+PER_SAMPLE = ("X", "y", "groups", "origins", "ids", "sizes", "image_files", "copy_of", "thumbnails")
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Dataset:
         Each sample's group, such as a person. A group stays on one side of every split.
     origins, place, ids, id_column, files : optional
         Where the samples came from. The readers fill in these, and all that follow.
-    sizes, fit, read_original : optional
+    sizes, fit, image_files, read_original : optional
         The images' original sizes, how they were resized, and how to read them again larger.
     complete, copy_of : optional
         Whether no value is missing, and which samples are copies of one another.
@@ -130,6 +131,7 @@ class Dataset:
     id_column: str | None = None  # That column's name.
     sizes: np.ndarray | None = None  # Each image's original height and width, if any was resized.
     fit: str = "pad"  # How images of other proportions were resized.
+    image_files: np.ndarray | None = None  # A record of each image's file, if it came from one.
     # If the images were reduced: returns X read again at this multiple of its height and width.
     read_original: Callable[[int], np.ndarray] | None = None
     copy_of: np.ndarray | None = None  # A number that copies share, if they were looked for.
@@ -234,7 +236,29 @@ class Dataset:
         data = self.test if test else self
         assert data is not None
         prefix = "test: " if test else ""
-        return Provenance(np.arange(len(data.X)), data.origins, data.read_original, prefix)
+        return Provenance(
+            index=np.arange(len(data.X)),
+            origins=data.origins,
+            sizes=data.sizes,
+            fit=data.fit,
+            image_files=data.image_files,
+            read_original=data.read_original,
+            prefix=prefix,
+        )
+
+    def original_sizes(self) -> np.ndarray:
+        """Return each image's height and width before any resizing, as (n_samples, 2)."""
+        assert self.image_shape is not None
+        if self.sizes is None:
+            return np.broadcast_to(self.image_shape[:2], (len(self.X), 2))
+        return self.sizes
+
+    @cached_property
+    def has_photographs(self) -> bool:
+        """Whether its samples are grey or colour images that are, as a rule, not small."""
+        if self.image_shape is None or self.image_shape[2:] not in ((), (1,), (3,)):
+            return False
+        return bool(np.median(self.original_sizes(), axis=0).max() > LARGEST_SMALL_IMAGE)
 
     def sets(self) -> "list[Dataset]":
         """Return a list of itself and, if it has one, its test set."""
@@ -268,9 +292,9 @@ class Dataset:
             # A test sample with no group is a group by itself.
             test_groups = test_names if test.groups is None else test.groups
             groups = np.r_[self.groups, test_groups]
-        copy_of = None
-        if self.copy_of is not None and test.copy_of is not None:
-            copy_of = np.concatenate([self.copy_of, test.copy_of])
+        sizes = None
+        if self.sizes is not None or test.sizes is not None:
+            sizes = np.concatenate([self.original_sizes(), test.original_sizes()])
         read_original = None
         if self.read_original is not None:
             read_original = partial(_read_both, self.read_original, test.read_original)
@@ -282,8 +306,9 @@ class Dataset:
             groups=groups,
             origins=np.array(self.provenance().names() + test_names),
             ids=None,
-            sizes=None,
-            copy_of=copy_of,
+            sizes=sizes,
+            image_files=_both_or_none(self.image_files, test.image_files),
+            copy_of=_both_or_none(self.copy_of, test.copy_of),
             unedited=None,
             complete=False,
             read_original=read_original,
@@ -354,6 +379,11 @@ class Dataset:
         n_classes = len(self.class_counts)
         classes = "1 class" if n_classes == 1 else f"{n_classes:,} classes"
         return f"{samples}, {classes}"
+
+
+def _both_or_none(train: np.ndarray | None, test: np.ndarray | None) -> np.ndarray | None:
+    """Return the entries of the training set and then of the test set, if both have them."""
+    return None if train is None or test is None else np.concatenate([train, test])
 
 
 def _read_both(read_train: Any, read_test: Any, factor: int) -> np.ndarray:

@@ -32,7 +32,10 @@ class Provenance:
     """This says which samples some rows are, for steps that need more than their features."""
 
     index: np.ndarray  # Each row's index in its `Dataset`.
-    origins: np.ndarray | None  # This and the next are as the `Dataset` has them.
+    origins: np.ndarray | None  # This and the next four are as the `Dataset` has them.
+    sizes: np.ndarray | None
+    fit: str
+    image_files: np.ndarray | None
     read_original: Callable[[int], np.ndarray] | None
     prefix: str = ""  # Sets the names of a test set's samples apart.
 

@@ -68,15 +68,10 @@ def _image_copies(data: Dataset, shape: tuple[int, ...], first_equal: np.ndarray
     sizes = None
     if all(one_set.thumbnails is not None for one_set in sets):
         thumbnails = np.concatenate([np.asarray(one_set.thumbnails) for one_set in sets])
-        sizes = np.concatenate([_original_sizes(one_set, shape) for one_set in sets])
+        sizes = np.concatenate([one_set.original_sizes() for one_set in sets])
     matrices = [one_set.X for one_set in sets]
     y = np.concatenate([one_set.y for one_set in sets])
     return copied_images(matrices, shape, y, first_equal, thumbnails, sizes)
-
-
-def _original_sizes(data: Dataset, shape: tuple[int, ...]) -> np.ndarray:
-    """Return each image's height and width before any resizing, of shape (n_samples, 2)."""
-    return np.tile(shape[:2], (len(data.X), 1)) if data.sizes is None else data.sizes
 
 
 def _split_apart_notice(finding: str) -> Message:

@@ -3,8 +3,10 @@
 Sizes here are (height, width), as in NumPy. Pillow's own are (width, height).
 """
 
+import hashlib
 import io
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -25,8 +27,12 @@ _TURNS = {
 }
 _SIDEWAYS = (5, 6, 7, 8)  # The orientations that swap height and width.
 _REDUCING_GAP = 3.0  # Pillow first reduces quickly, to no less than this many times the new size.
+_DIGEST_DIGITS = 32
 LEVELS_16_PER_8 = 257  # 65535 / 255.
+# What Pillow raises for a damaged file.
+DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, Image.DecompressionBombError)
 Size = tuple[int, int]  # Height and width.
+Part = tuple[float, float, float, float]  # Left, top, right and bottom, as shares of an image.
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,12 @@ class Decoded:
     original_size: Size
     n_pages: int
     thumbnail: np.ndarray | None  # The whole image as a grey square, on a scale of 0 to 255.
+    digest: str  # Of the file's content.
+
+
+def content_digest(content: bytes) -> str:
+    """Return the hash by which an image is known, wherever it lies and whatever its name."""
+    return hashlib.sha256(content).hexdigest()[:_DIGEST_DIGITS]
 
 
 def upright_size(content: bytes) -> Size:
@@ -51,35 +63,79 @@ def decode(content: bytes, size: Size, fit: str, *, grey: bool, with_thumbnail: 
         original_size = _upright_size(image)
         # The further frames of a camera's MPO file are no pages.
         n_pages = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
-        # JPEG can be decoded at as little as an eighth of its size, which saves most of the time.
-        draft_size = (2 * size[0], 2 * size[1])
-        image.draft(None, draft_size if _is_sideways(image) else draft_size[::-1])
-        image.load()
-        if image.mode.startswith(("I", "F")):  # Pillow's modes of more than 8 bits.
+        _load_at_least(image, (2 * size[0], 2 * size[1]))
+        if _is_deep(image):
             pixels, thumbnail = _deep_pixels(image, size, fit, with_thumbnail)
         else:
             converted = _as_grey_or_rgb(_upright(image), grey)
             pixels = fitted(converted, size, fit)
             thumbnail = _thumbnail(converted.convert("L")) if with_thumbnail else None
-        return Decoded(pixels, original_size, n_pages, thumbnail)
+        return Decoded(pixels, original_size, n_pages, thumbnail, content_digest(content))
+
+
+def decode_part(content: bytes, part: Part, size: Size, *, grey: bool) -> np.ndarray:
+    """Return a part of the upright image in these bytes, stretched to `size`.
+
+    It is (H, W) or (H, W, 3), as uint8, uint16 or float32.
+    """
+    left, top, right, bottom = part
+    with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
+        _load_at_least(image, (ceil(size[0] / (bottom - top)), ceil(size[1] / (right - left))))
+        if _is_deep(image):
+            return _at_own_depth(stretched(_as_float(image), part, size), image)
+        return stretched(_as_grey_or_rgb(_upright(image), grey), part, size)
+
+
+def stretched(image: Image.Image, part: Part, size: Size) -> np.ndarray:
+    """Return the pixels of a part of an image, stretched to `size`."""
+    left, top, right, bottom = part
+    box = (left * image.width, top * image.height, right * image.width, bottom * image.height)
+    return np.asarray(image.resize(size[::-1], Image.Resampling.BICUBIC, box, _REDUCING_GAP))
+
+
+def _load_at_least(image: Image.Image, size: Size) -> None:
+    """Decode an image, no larger than is needed for this upright size.
+
+    JPEG can be decoded at as little as an eighth of its size, which saves most of the time.
+    """
+    image.draft(None, size if _is_sideways(image) else size[::-1])
+    image.load()
+
+
+def _is_deep(image: Image.Image) -> bool:
+    """Return whether the image has more than 8 bits a channel."""
+    return image.mode.startswith(("I", "F"))
+
+
+def _as_float(image: Image.Image) -> Image.Image:
+    """Return a deep image upright and in floating point, in which Pillow can resize it."""
+    return Image.fromarray(np.asarray(_upright(image), np.float32))
+
+
+def _has_16_bits(image: Image.Image) -> bool:
+    """Return whether a deep image has 16 bits. Pillow opens such a PPM as 32-bit integers."""
+    return image.mode.startswith("I;16") or image.format == "PPM"
+
+
+def _at_own_depth(pixels: np.ndarray, image: Image.Image) -> np.ndarray:
+    """Return the resized pixels of a deep image as uint16 or float32, as its file has them."""
+    if image.mode == "F":
+        return np.nan_to_num(pixels)
+    if _has_16_bits(image):
+        return pixels.round().clip(0, 2**16 - 1).astype(np.uint16)
+    return pixels.round()
 
 
 def _deep_pixels(
     image: Image.Image, size: Size, fit: str, with_thumbnail: bool
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Return a 16-bit or 32-bit grey image as uint16 or float32, and its thumbnail if wanted."""
-    # Pillow opens a 16-bit PPM file as 32-bit integers.
-    has_16_bits = image.mode.startswith("I;16") or image.format == "PPM"
-    as_float = Image.fromarray(np.asarray(_upright(image), np.float32))
-    pixels = fitted(as_float, size, fit)
-    if image.mode == "F":
-        pixels = np.nan_to_num(pixels)
-    else:
-        pixels = pixels.round().astype(np.uint16 if has_16_bits else np.float32)
+    as_float = _as_float(image)
+    pixels = _at_own_depth(fitted(as_float, size, fit), image)
     if not with_thumbnail:
         return pixels, None
     thumbnail = _thumbnail(as_float)
-    return pixels, thumbnail / LEVELS_16_PER_8 if has_16_bits else thumbnail
+    return pixels, thumbnail / LEVELS_16_PER_8 if _has_16_bits(image) else thumbnail
 
 
 def _as_grey_or_rgb(image: Image.Image, grey: bool) -> Image.Image:

@@ -276,6 +276,7 @@ def _read_images(
         place="file",
         sizes=stack.sizes,
         fit=stack.fit,
+        image_files=stack.image_files,
         layout="files",
         thumbnails=stack.thumbnails,
     )

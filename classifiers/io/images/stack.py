@@ -7,12 +7,20 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
+from classifiers.data.dataset import LARGEST_SMALL_IMAGE
 from classifiers.data.rows import slices
 from classifiers.data.schema import ImageFormat
 from classifiers.data.shapes import parsed_shape, shape_text
-from classifiers.io.images.decoding import LEVELS_16_PER_8, Decoded, Size, decode, upright_size
+from classifiers.io.images.decoding import (
+    DAMAGE,
+    LEVELS_16_PER_8,
+    Decoded,
+    Size,
+    decode,
+    upright_size,
+)
+from classifiers.io.images.originals import file_records
 from classifiers.io.images.tree import Tree
 from classifiers.io.request import Request
 from classifiers.utils import progress
@@ -20,15 +28,11 @@ from classifiers.utils.errors import InputError, counted, listing
 from classifiers.utils.memory import require_memory
 from classifiers.utils.paths import printable
 
-# By default, images whose longer side has more pixels than the first are reduced to the second.
-LARGEST_KEPT = 128
-REDUCED = 64
+REDUCED = 64  # By default, a photograph's longer side is reduced to this many pixels.
 _N_FILES_MEASURED = 60  # About so many files show the usual size.
 _FILES_PER_TASK = 16
 _BYTES_PER_PIXEL = 6  # Three channels, held twice while the images are stacked.
 _FIT_NOUNS = {"pad": "padding", "crop": "cropping", "stretch": "stretching"}
-# What Pillow raises for a damaged file.
-_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, Image.DecompressionBombError)
 
 
 class Stack(NamedTuple):
@@ -38,6 +42,7 @@ class Stack(NamedTuple):
     indices: np.ndarray  # Each image's index among the files that were asked for.
     sizes: np.ndarray | None  # Their original heights and widths, if any was resized.
     fit: str
+    image_files: np.ndarray  # A record of each one's file, to read it again by.
     thumbnails: np.ndarray | None  # New samples have none, since no copies are sought in them.
     notices: list[str]
 
@@ -84,6 +89,7 @@ def read_stack(tree: Tree, names: list[str], request: Request) -> Stack:
         indices=np.array(list(decoded_by_index)),
         sizes=sizes,
         fit=fit,
+        image_files=file_records(tree, read_names, [image.digest for image in decoded]),
         thumbnails=np.array([image.thumbnail for image in decoded]) if request.labelled else None,
         notices=notices + depth_notices + colour_notices,
     )
@@ -97,12 +103,12 @@ def _chosen_size(tree: Tree, names: list[str], request: Request) -> Size:
         return height, width
     sizes = []
     for name in names[:: max(1, len(names) // _N_FILES_MEASURED)]:
-        with suppress(*_DAMAGE):
+        with suppress(*DAMAGE):
             sizes.append(upright_size(tree.read(name)))
     if not sizes:  # Reading them in full will say what is wrong.
         return 1, 1
     median = np.sort(sizes, axis=0)[len(sizes) // 2]
-    if median.max() > LARGEST_KEPT and requested != "original":
+    if median.max() > LARGEST_SMALL_IMAGE and requested != "original":
         median = (median * REDUCED / median.max()).round().clip(min=1)
     return int(median[0]), int(median[1])
 
@@ -121,7 +127,7 @@ def _read_all(
             return read(name)
         except InputError:  # The archive is damaged, and not just this image.
             raise
-        except _DAMAGE as error:
+        except DAMAGE as error:
             return "not an image" if "identify" in str(error) else str(error).rstrip(".")
 
     decoded = {}
