@@ -363,6 +363,9 @@ class Model(ClassifierMixin, BaseEstimator):
             ids=None if data.ids is None else data.ids.astype(str),
             id_column=data.id_column,
             files=data.files if boxes is None else (*data.files, os.fspath(boxes)),
+            image_files=data.image_files,
+            sizes=data.sizes,
+            fit=data.fit,
         )
 
     def _first_images(self, data: Dataset) -> np.ndarray | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from classifiers.data.display import ImageSet, value_range
 from classifiers.evaluation.threshold import Threshold, predicted_classes
 from classifiers.utils.errors import Message, counted
 from classifiers.utils.formatting import TextTable, percent
@@ -43,6 +44,8 @@ class Predictions:
         That column's name.
     files : tuple of str
         The files that the samples were read from.
+    image_files, sizes, fit : optional
+        As in `Dataset`: where the original images are, their sizes, and how they were resized.
     """
 
     classes: tuple[str, ...]
@@ -57,6 +60,16 @@ class Predictions:
     ids: np.ndarray | None = None
     id_column: str | None = None
     files: tuple[str, ...] = ()
+    image_files: np.ndarray | None = None
+    sizes: np.ndarray | None = None
+    fit: str = "pad"
+
+    def image_set(self) -> ImageSet | None:
+        """Return the samples as images to show, or None if they are a table's."""
+        if self.images is None:
+            return None
+        pixel_range = value_range(self.images)
+        return ImageSet(self.images, pixel_range, self.image_files, self.sizes, self.fit)
 
     @property
     def figures(self) -> list[str]:

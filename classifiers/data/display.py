@@ -1,6 +1,72 @@
 """Samples as they are shown: in what order, and as 8-bit grey or colour."""
 
+from dataclasses import dataclass
+
 import numpy as np
+
+from classifiers.data.dataset import Dataset
+from classifiers.data.rows import slices
+
+_FULL_RANGE = (0.0, 255.0)  # Of 8-bit pixels.
+_VALUES_PER_BLOCK = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class ImageSet:
+    """An image set is what it takes to show samples: their pixels, and where the originals are.
+
+    The copies are the images as a classifier gets them. Regions are measured in their pixels.
+    """
+
+    copies: np.ndarray  # (n_images, H, W) or (n_images, H, W, C). It may have only the first few.
+    pixel_range: tuple[float, float]  # The copies' values for black and white.
+    # These three are as in `Dataset`.
+    image_files: np.ndarray | None = None
+    sizes: np.ndarray | None = None
+    fit: str = "pad"
+
+    @classmethod
+    def of(cls, data: Dataset, pixel_range: tuple[float, float]) -> "ImageSet":
+        """Return the images of a dataset, without copying them."""
+        assert data.image_shape is not None
+        copies = data.X.reshape(-1, *data.image_shape)
+        return cls(copies, pixel_range, data.image_files, data.sizes, data.fit)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The height and width of the copies."""
+        return self.copies.shape[1], self.copies.shape[2]
+
+    def reduction(self, row: int) -> float:
+        """Return how many times larger an image's file is than its copy, or 1 if it has no file."""
+        if self.image_files is None or self.sizes is None:
+            return 1.0
+        return float((self.sizes[row] / self.shape).max())
+
+    def copy(self, row: int) -> np.ndarray:
+        """Return an image's copy as `displayable` does, or plain grey if that was not kept."""
+        if row >= len(self.copies):
+            return displayable(np.full(self.copies.shape[1:], 0.5), 0, 1)
+        return self.shown(self.copies[row])
+
+    def shown(self, pixels: np.ndarray) -> np.ndarray:
+        """Return a copy or an original as `displayable` does, both in the same shades."""
+        return displayable(pixels, *self._range_for(pixels))
+
+    def _range_for(self, pixels: np.ndarray) -> tuple[float, float]:
+        """Return the values for black and white. An original may differ from its copy in depth."""
+        dtype = self.copies.dtype
+        has_colour_originals = self.sizes is not None and self.copies.shape[3:] == (3,)
+        low, high = self.pixel_range
+        if has_colour_originals and dtype == np.uint8:
+            # Photographs keep their colours. Their highlights also exceed the copies' range.
+            low, high = _FULL_RANGE
+        if pixels.dtype == dtype:
+            return low, high
+        if pixels.dtype.kind == "u" and dtype.kind == "u":
+            scale = np.iinfo(pixels.dtype).max / np.iinfo(dtype).max
+            return low * scale, high * scale
+        return value_range(pixels)
 
 
 def value_range(pixels: np.ndarray) -> tuple[float, float]:
@@ -18,8 +84,14 @@ def displayable(image: np.ndarray, low: float, high: float) -> np.ndarray:
     if image.ndim == 3:
         is_colour = image.shape[2] in (3, 4)
         image = image[..., :3] if is_colour else image[..., 0]
-    shades = (image.astype(np.float64) - low) * (255 / (high - low))
-    return np.ascontiguousarray(shades.round().clip(0, 255), np.uint8)
+    if image.dtype == np.uint8 and (low, high) == _FULL_RANGE:
+        return np.ascontiguousarray(image)
+    shown = np.empty(image.shape, np.uint8)
+    # In float64, the whole of a 12-megapixel photograph would take 288 MB.
+    for lines in slices(len(image), max(1, _VALUES_PER_BLOCK // image[0].size)):
+        shades = (image[lines].astype(np.float64) - low) * (255 / (high - low))
+        shown[lines] = shades.round().clip(0, 255)
+    return shown
 
 
 def interleaved_by_class(classes: np.ndarray) -> np.ndarray:

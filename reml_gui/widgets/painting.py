@@ -16,8 +16,12 @@ _HEAT_STOPS = (0, 0.5, 1)
 
 
 def as_image(image: np.ndarray, pixel_range: tuple[float, float]) -> QImage:
-    """Return a grey or colour array as a Qt image. `shades` are the values for black and white."""
-    pixels = displayable(image, *pixel_range)
+    """Return a grey or colour array as a Qt image. `pixel_range` is black and white."""
+    return from_pixels(displayable(image, *pixel_range))
+
+
+def from_pixels(pixels: np.ndarray) -> QImage:
+    """Return contiguous 8-bit pixels, of shape (H, W) or (H, W, 3), as a Qt image."""
     height, width = pixels.shape[:2]
     bytes_per_line = pixels.strides[0]
     is_grey = pixels.ndim == 2
