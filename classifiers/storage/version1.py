@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from classifiers.storage import version1_sizes
 from classifiers.storage.codec import Fetch
 
 Fields = dict[str, Any]
@@ -150,6 +151,7 @@ def _model(fields: Fields, fetch: Fetch) -> Fields:
         for number, name in enumerate(names)
     ]
     origin = fields["origin"]
+    version1_sizes.pin_in_model(origin, empty_data)
     schema = _object(
         "Schema",
         n_features=n_features,
@@ -200,6 +202,7 @@ def _upgrade_study(study: Fields, read_run: ReadRun) -> None:
 
     sources = [study["source"], *(job["data"] for job in jobs)]
     _keep_columns([source["fields"] for source in sources if source], runs, read_run)
+    version1_sizes.pin_in_study(study, jobs, read_run)
 
     if study["source"] and not jobs:  # Nothing rests on how it was read, so it takes the defaults.
         options = study["source"]["fields"]

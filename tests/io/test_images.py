@@ -108,6 +108,17 @@ def test_large_photographs_are_turned_and_reduced(tmp_path, ending, orientation)
     assert load(tmp_path, size="original").image_shape == (600, 800, 3)
 
 
+def test_one_more_pixel_in_the_files_changes_the_size_by_at_most_one(tmp_path):
+    shapes = {}
+    for width in range(120, 201):
+        for name in "ab":
+            save(Image.new("L", (width, width // 2), ord(name)), tmp_path / name / "1.png")
+        shapes[width] = load(tmp_path).image_shape
+    assert np.abs(np.diff(list(shapes.values()), axis=0)).max() == 1
+    assert [shapes[width][1] for width in (128, 129, 191, 192, 200)] == [128, 127, 65, 64, 64]
+    assert shapes[150] == (53, 106)
+
+
 @pytest.mark.parametrize("fit", ["pad", "crop", "stretch"])
 def test_mixed_sizes(tmp_path, fit):
     wide = photograph(100, 200)

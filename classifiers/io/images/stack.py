@@ -28,7 +28,7 @@ from classifiers.utils.errors import InputError, counted, listing
 from classifiers.utils.memory import require_memory
 from classifiers.utils.paths import printable
 
-REDUCED = 64  # By default, a photograph's longer side is reduced to this many pixels.
+REDUCED = 64  # By default, a large photograph's longer side is reduced to this many pixels.
 _N_FILES_MEASURED = 60  # About so many files show the usual size.
 _FILES_PER_TASK = 16
 _BYTES_PER_PIXEL = 6  # Three channels, held twice while the images are stacked.
@@ -108,9 +108,22 @@ def _chosen_size(tree: Tree, names: list[str], request: Request) -> Size:
     if not sizes:  # Reading them in full will say what is wrong.
         return 1, 1
     median = np.sort(sizes, axis=0)[len(sizes) // 2]
-    if median.max() > LARGEST_SMALL_IMAGE and requested != "original":
-        median = (median * REDUCED / median.max()).round().clip(min=1)
+    if requested != "original":
+        longer_side = int(median.max())
+        median = (median * _reduced_side(longer_side) / longer_side).round().clip(min=1)
     return int(median[0]), int(median[1])
+
+
+def _reduced_side(longer_side: int) -> int:
+    """Return the length that a longer side gets by default.
+
+    A small image keeps its own. Beyond that, each further pixel takes one off, down to `REDUCED`,
+    so that files of nearly one size are never read at very different sizes.
+    """
+    if longer_side <= LARGEST_SMALL_IMAGE:
+        return longer_side
+    excess = longer_side - LARGEST_SMALL_IMAGE
+    return max(LARGEST_SMALL_IMAGE - excess, REDUCED)
 
 
 def _read_all(
