@@ -14,7 +14,7 @@ _TRAIN_IMAGES = "train-images-idx3-ubyte.gz"
 _TRAIN_LABELS = "train-labels-idx1-ubyte.gz"
 _TEST_IMAGES = "t10k-images-idx3-ubyte.gz"
 _TEST_LABELS = "t10k-labels-idx1-ubyte.gz"
-_ABANDONED_AFTER_SECONDS = 3600
+ABANDONED_AFTER_SECONDS = 3600
 _PROGRESS_SHARE = 0.9  # Of loading. The rest is for reading the files.
 
 
@@ -75,6 +75,12 @@ ORL = Download(
     "https://www.cl.cam.ac.uk/research/dtg/attarchive/pub/data/",
     {"att_faces.zip": "509d763bd2276aa054d260d7f1000e8be212738134f2f83d8ff13bc2adf1c8ec"},
 )
+FLOWERS = Download(
+    "flowers",
+    229,
+    "https://storage.googleapis.com/download.tensorflow.org/example_images/",
+    {"flower_photos.tgz": "4c54ace7911aaffe13a365c34f650e71dd5bf1be0a58b464e5a7183e3e595d9c"},
+)
 
 
 def fetch(download: Download) -> Path:
@@ -86,7 +92,7 @@ def fetch(download: Download) -> Path:
     mirror = os.environ.get("REML_MIRROR")
     address = f"{mirror.rstrip('/')}/{download.folder}/" if mirror else download.address
     for draft in folder.glob("tmp*"):  # Left by a download that was cancelled.
-        if draft.stat().st_mtime < time() - _ABANDONED_AFTER_SECONDS:
+        if draft.stat().st_mtime < time() - ABANDONED_AFTER_SECONDS:
             draft.unlink(missing_ok=True)
     for name, checksum in download.sums.items():
         with progress.stage(f"Downloading {name}", _PROGRESS_SHARE / len(download.sums)):

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from classifiers.data.dataset import Dataset
 from classifiers.io import downloads
+from classifiers.io.flowers import flower_folder
 from classifiers.utils.errors import InputError, listing
 
 
@@ -20,6 +22,7 @@ class Example:
     about: str  # One or two sentences, with the credit.
     origin: Callable[[], Dataset] | downloads.Download  # What builds it, or where it is fetched.
     size: tuple[int, int] | None = None  # The height and width to resize its images to.
+    fetch: Callable[[downloads.Download], Path] = downloads.fetch  # It gives the path to read.
 
 
 class _Cloud(NamedTuple):
@@ -117,6 +120,13 @@ EXAMPLES = {
         "Constructed: Fisher and least squares assume one spread, and put their line midway. "
         "A linear SVM moves it to the tight class.",
         partial(_from_clouds, *_UNEQUAL_VARIANCES),
+    ),
+    "flowers": Example(
+        "Flowers, 600 photographs",
+        "Five kinds of flower: 600 of TensorFlow's photographs from Flickr (CC BY 2.0). The "
+        "photographers are named in LICENSE.txt, which comes with the download.",
+        downloads.FLOWERS,
+        fetch=flower_folder,
     ),
     "mnist": Example("MNIST", "Handwritten digits (LeCun, Cortes and Burges).", downloads.MNIST),
     "fashion-mnist": Example(

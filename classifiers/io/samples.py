@@ -100,7 +100,7 @@ def _read_example(name: str, request: Request) -> Dataset:
     """Return an example's samples, read as a user's file is, with its credit as first notice."""
     example = find_example(name)
     if isinstance(example.origin, downloads.Download):
-        path = downloads.fetch(example.origin)
+        path = example.fetch(example.origin)
         options = replace(request.options, size=request.options.size or example.size)
         with progress.stage("Reading", progress.remaining()):
             data = _read_path(path, replace(request, options=options))

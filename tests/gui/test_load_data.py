@@ -147,8 +147,12 @@ def test_cancel_keeps_what_was_open(user, tmp_path):
     assert panel.bar.isHidden() and panel.problem.isHidden() and len(user.train().y_true) == 539
 
 
-def test_a_download_starts_only_when_asked(mirror, user):
+@pytest.mark.parametrize(
+    ("title", "address"),
+    [("ORL faces", "/orl/att_faces.zip"), ("Flowers", "/flowers/flower_photos.tgz")],
+)
+def test_a_download_starts_only_when_asked(mirror, user, title, address):
     assert not mirror.requests
-    user.pick_menu(user.window.load_data.examples.menu(), "ORL faces")
-    assert mirror.requests[0] == "/orl/att_faces.zip"
+    user.pick_menu(user.window.load_data.examples.menu(), title)
+    assert mirror.requests[0] == address
     assert "Could not download" in user.window.load_data.problem.text()
