@@ -90,7 +90,7 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"The toolbox needs Python 3.11 or later; this is {sys.version.split()[0]}.")
     testing = bool(arguments) and arguments[0] == "test"
     install_system_libraries(testing=testing)
-    install_packages("[test]" if testing else "[onnx]")
+    install_packages("[test]" if testing else "")
     if testing:
         command = [str(PYTHON), "-m", "pytest", *PARALLEL_TEST_OPTIONS, *arguments[1:]]
         return subprocess.call(command, cwd=ROOT)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from classifiers.utils.cache import cache_folder
 from classifiers.utils.threads import share_cores
 
 share_cores()
@@ -22,14 +23,43 @@ def pytest_itemcollected(item):
 
     The quick run keeps one of those, the walk through the main job.
     """
-    if {"real_data", "new_user"} & set(item.fixturenames) and item.name != "test_the_main_job":
+    if {"real_data", "real_weights", "new_user"} & set(
+        item.fixturenames
+    ) and item.name != "test_the_main_job":
         item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
+    """Tests get a cache of their own. They share only the user's copy of the network's weights."""
+    os.environ.setdefault("REML_WEIGHTS", str(cache_folder() / "dinov2-small"))
     os.environ["REML_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["REML_STATE"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(scope="session")
+def real_weights(own_cache):
+    """The file of the pretrained network's weights, which is downloaded once."""
+    from classifiers.features import weights
+
+    try:
+        if not weights.has_weights():
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("REML_CACHE", str(Path(os.environ["REML_WEIGHTS"]).parent))
+                weights.fetch_weights()
+        return weights.require_weights()
+    except weights.NoWeights as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def no_weights(mirror, monkeypatch):
+    """A computer that has no weights, and whose only server has none either."""
+    from classifiers.features.processor import local_network
+
+    monkeypatch.delenv("REML_WEIGHTS")
+    local_network.cache_clear()
+    return mirror
 
 
 @pytest.fixture(scope="session")

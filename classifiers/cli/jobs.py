@@ -58,6 +58,7 @@ def job_from_options(
     settings.take_forms(read_forms([recipe.model], steps=()))  # It refuses an unknown name.
     settings.choose_model(recipe.model)
     settings.choose_preset(recipe.preset or "default")
+    settings.choose_features(recipe.features or "auto")
     for step, text in step_texts.items():
         settings.type_step_parameter(step, STEPS[step].main_parameter, text)
     for setting in recipe.settings or ():

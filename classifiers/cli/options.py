@@ -70,6 +70,10 @@ Regions = Annotated[
     list[str] | None,
     option("rect:X,Y,W,H, centre, face, saliency, auto or none; @2 is a weight.", "SPEC"),
 ]
+Features = Annotated[
+    str | None,
+    option("Of images; auto is pretrained for photographs.", "auto|pixels|pretrained"),
+]
 Boxes = Annotated[Path | None, option("A table with a box for each image.", "FILE")]
 Positive = Annotated[str | None, option("Of two classes, the positive one (the second).", "CLASS")]
 Threshold = Annotated[float | None, option("The probability that it must exceed (0.5).", "P")]
@@ -140,6 +144,7 @@ class Recipe:
     settings: list[str] | None
     regions: list[str] | None
     boxes: Path | None
+    features: str | None
 
 
 def model_options(
@@ -150,9 +155,10 @@ def model_options(
     ] = None,
     region: Regions = None,
     boxes: Boxes = None,
+    features: Features = None,
 ) -> Recipe:
     """Return the options that say what to train."""
-    return Recipe(model, preset, settings, region, boxes)
+    return Recipe(model, preset, settings, region, boxes, features)
 
 
 def split_options(

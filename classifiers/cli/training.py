@@ -14,6 +14,7 @@ from classifiers.cli.options import (
     AsJson,
     Boxes,
     ExecutionContext,
+    Features,
     KeepSplit,
     Preset,
     Recipe,
@@ -96,6 +97,7 @@ def compare(
     preset: Preset = None,
     region: Regions = None,
     boxes: Boxes = None,
+    features: Features = None,
     steps: dict[str, str],
     split: "Split",
     keep_split: KeepSplit = None,
@@ -111,7 +113,7 @@ def compare(
 
     study = jobs.new_study()
     # The classifier is only a stand-in, which each of the compared ones replaces.
-    recipe = Recipe(model="fisher", preset=preset, settings=None, regions=region, boxes=boxes)
+    recipe = Recipe("fisher", preset, settings=None, regions=region, boxes=boxes, features=features)
     job = jobs.job_from_options(study, source, split, recipe, steps)
     attempts = []
     with execution, printing.progress_bar() as console:

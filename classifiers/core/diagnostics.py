@@ -70,6 +70,8 @@ def reconstruct(
 
 def _can_reconstruct(pipeline: Pipeline) -> bool:
     """Return whether the further steps can be undone or, without any, the first layer can."""
+    if pipeline.pretrained:  # There is no way back from its features to pixels.
+        return False
     if pipeline.further_steps:
         return all(hasattr(step, "inverse_transform") for step in pipeline.further_steps)
     return hasattr(pipeline.classifier, "reconstruct")

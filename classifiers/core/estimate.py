@@ -17,12 +17,16 @@ class Estimate:
     seconds: float  # Of all its fits, on this computer's processor.
     memory: int  # Bytes, beyond the data itself.
     gpu: str | None  # The name of the GPU that it will train on.
+    feature_seconds: float = 0.0  # Those of the seconds that go into new pretrained features.
 
     def __str__(self) -> str:
         size = readable_size(self.memory)
         if self.gpu:
             return f"about {size}, on the {self.gpu}"
-        return f"{_rough_duration(self.seconds)}, {size}, on the CPU"
+        duration = _rough_duration(self.seconds)
+        if self.feature_seconds > max(self.seconds / 2, 1):
+            duration += " the first time"
+        return f"{duration}, {size}, on the CPU"
 
 
 def _rough_duration(seconds: float) -> str:
@@ -49,7 +53,8 @@ def estimate(job: Job, data: Dataset | None = None) -> Estimate:
     -------
     estimate : Estimate
         It has `seconds`, for all the job's fits on this computer's processor; `memory`, in bytes
-        beyond the data itself; and `gpu`, the name of the GPU that would train, or None.
+        beyond the data itself; and `gpu`, the name of the GPU that would train, or None. The
+        seconds include `feature_seconds`, for the pretrained features that are not yet cached.
 
     Raises
     ------
@@ -64,10 +69,17 @@ def estimate(job: Job, data: Dataset | None = None) -> Estimate:
     """
     # The window imports `Estimate`, and must not load scikit-learn.
     from classifiers.core.pipeline import Pipeline
+    from classifiers.features.extraction import network_gpu
 
     data = job.data.load() if data is None else data
     classes = data.all_classes()
     folds = job.split.apply(data)
-    (rows, _), _ = folds[0].train_and_test(data, classes)
-    seconds, memory, gpu = Pipeline.build(job, data).plan(rows, len(classes))
-    return Estimate(len(folds) * seconds * slowness(), memory, gpu)
+    (rows, _), (test_rows, _) = folds[0].train_and_test(data, classes)
+    pipeline = Pipeline.build(job, data)
+    seconds, memory, gpu = pipeline.plan(rows, len(classes))
+    # The first fold meets every image, and the others find their features in the cache.
+    feature_seconds = slowness() * sum(map(pipeline.seconds_for_new_features, (rows, test_rows)))
+    if feature_seconds:
+        gpu = gpu or network_gpu()
+    seconds = len(folds) * seconds * slowness() + feature_seconds
+    return Estimate(seconds, memory, gpu, feature_seconds)

@@ -13,6 +13,17 @@ from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.spec import as_specs
 from classifiers.utils.docstrings import parameter_entry, with_entries
 from classifiers.utils.errors import InputError
+from classifiers.utils.parameters import Param
+
+FEATURES = Param(
+    "Features",
+    "What the classifier is given of each image. 'pretrained' is what a network that has seen "
+    "millions of photographs makes of it, which is far more accurate on photographs. 'auto' takes "
+    "that for images of over 128 pixels a side, and 'pixels' for smaller ones.",
+    words=("auto", "pixels", "pretrained"),
+    name="features",
+    default="auto",
+)
 
 
 @dataclass(frozen=True, init=False)
@@ -37,6 +48,10 @@ class Job:
         Boxes for single images, as `read_boxes` gives them.
     control : int, optional
         A seed by which every region is moved off its place, for the region test.
+    features : 'auto', 'pixels' or 'pretrained', default='auto'
+        What the classifier is given of an image. 'auto' is a pretrained network's features for
+        photographs, and pixels for images of up to 128 pixels a side and for the convolutional
+        classifiers. A result's job has what was used.
     split : Split, optional
         Which samples train and which test. By default, `Split(seed=seed)`.
     seed : int, default=0
@@ -50,7 +65,7 @@ class Job:
     tuning_trials : int, default=0
         That search's number of trials, or 0 if there was none.
     caveats : sequence of str, optional
-        Why the score will be too good, where only the job's past can tell: for instance, its
+        Why the score will mislead, where only the job's past can tell: for instance, its
         settings were tuned on samples that it tests. They are the first of the result's warnings.
     steps : dict, optional
         The parameters of each step before the classifier, by the step's name. A step can also be
@@ -78,6 +93,7 @@ class Job:
     regions: tuple[str, ...] | None
     boxes: BoxAnnotations = field(hash=False)
     control: int | None
+    features: str
     steps: dict[str, dict[str, Any]] = field(hash=False)
     split: Split
     seed: int
@@ -98,6 +114,7 @@ class Job:
         regions: str | Sequence[str] | None = None,
         boxes: BoxAnnotations | None = None,
         control: int | None = None,
+        features: str = "auto",
         steps: Mapping[str, Any] | None = None,
         split: Split | None = None,
         seed: int = 0,
@@ -123,6 +140,7 @@ class Job:
                 for region, by_sample in (boxes or {}).items()
             },
             control=control,
+            features=FEATURES.check(features),
             steps=_step_parameters({**(steps or {}), **step_keywords}),
             split=split or Split(seed=seed),
             seed=seed,
@@ -168,6 +186,9 @@ class Job:
                 fields["data"] = DataSource(**fields["data"])
             if "split" in fields:
                 fields["split"] = Split(**fields["split"])
+            if getattr(fields["data"], "digest", None):
+                # The record of a run, from a version that had only pixels, must give it again.
+                fields.setdefault("features", "pixels")
             job = cls(**fields)
             _require_right_types(job)
             return job

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS, with_settled_features
 from classifiers.core.job import Job
 from classifiers.core.pipeline import Pipeline
 from classifiers.core.predictions import Predictions
@@ -19,6 +20,7 @@ from classifiers.data.rows import Rows
 from classifiers.data.schema import Column, ImageFormat, Schema
 from classifiers.data.shapes import shape_text
 from classifiers.evaluation.threshold import Threshold, checked_threshold, predicted_classes
+from classifiers.features import weights
 from classifiers.io.options import ReadOptions
 from classifiers.io.reading import read_new
 from classifiers.io.source import DataSource
@@ -274,7 +276,9 @@ class Model(ClassifierMixin, BaseEstimator):
         It takes images of 8×8, and tells apart '0', '1', ...
         """
         schema = self.schema
-        if schema.image_shape:
+        if self.pipeline.pretrained:
+            inputs = f"images of any size, through the pretrained network {weights.TITLE}"
+        elif schema.image_shape:
             inputs = f"images of {shape_text(schema.image_shape)}"
         elif schema.feature_names:
             inputs = f"the columns {listing(schema.feature_names)}"
@@ -417,6 +421,9 @@ def refit(job: Job, data: Dataset | None = None, everything: bool = True) -> Mod
     ['setosa', 'versicolor', 'virginica']
     """
     job, data = with_loaded_data(job, data)
+    [job] = with_settled_features([job], data)
+    if FELL_BACK_ON_PIXELS in job.caveats:  # There is no result to say so.
+        warnings.warn(FELL_BACK_ON_PIXELS, Notice, stacklevel=2)
     if everything:
         data = data.joined()
         indices = np.arange(len(data.y))

@@ -18,11 +18,13 @@ from classifiers.data.rows import Rows, sample_index
 from classifiers.evaluation.metrics import measure
 from classifiers.evaluation.splits import Fold
 from classifiers.execution.sizes import is_small_solve
+from classifiers.features import extraction
 from classifiers.models.learned import Learned
 from classifiers.utils import progress
 from classifiers.utils.errors import Notice
 
 _MOST_RESCORED = 100_000  # Samples of the training set that are scored.
+_FIT_AND_TEST_SHARE = 0.83  # Of the progress bar.
 _REPORTED_WARNINGS = (ConvergenceWarning, Notice)
 
 
@@ -35,6 +37,7 @@ class FoldResult:
     warnings: tuple[str, ...]
     fit_seconds: float
     predict_seconds: float
+    feature_seconds: float
     pipeline: Pipeline | None = None
     unfamiliar: Unfamiliar | None = None
     bounds: Bounds | None = None
@@ -57,12 +60,18 @@ def fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> F
         # Large linear fits load PyTorch when they need it, which must not count as training time.
         import_module("torch")
 
-    started = perf_counter()
-    inputs, warning_texts = _fit_and_record_warnings(pipeline, training_rows, y_train)
-    trained = perf_counter()
-    with progress.stage("Scoring the test set", 0.03):
+    # Pretrained features take nearly all the time, and as long for a test image as for any other.
+    test_share = 0.03
+    if pipeline.pretrained:
+        test_share = _FIT_AND_TEST_SHARE * len(test_rows) / (len(training_rows) + len(test_rows))
+    earlier_feature_seconds = extraction.seconds_spent()
+    started = _clock()
+    with progress.stage(share=_FIT_AND_TEST_SHARE - test_share):
+        inputs, warning_texts = _fit_and_record_warnings(pipeline, training_rows, y_train)
+    trained = _clock()
+    with progress.stage("Scoring the test set", test_share):
         probabilities = pipeline.probabilities(pipeline.transform(test_rows), len(classes))
-    tested = perf_counter()
+    tested = _clock()
 
     fold_result = FoldResult(
         probabilities=probabilities,
@@ -70,6 +79,7 @@ def fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> F
         warnings=warning_texts,
         fit_seconds=trained - started,
         predict_seconds=tested - trained,
+        feature_seconds=extraction.seconds_spent() - earlier_feature_seconds,
         pipeline=pipeline if is_first else None,
     )
     if brief:
@@ -92,6 +102,14 @@ def fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> F
     )
 
 
+def _clock() -> float:
+    """Return a time that stands still while pretrained features are computed.
+
+    The first classifier on some photographs would otherwise seem far slower than the next.
+    """
+    return perf_counter() - extraction.seconds_spent()
+
+
 def _placement_sources(pipeline: Pipeline, rows: Rows) -> np.ndarray | None:
     """Return how each image got each region that moves, or None if no region moves."""
     moves = [crop.moves for crop in pipeline.enhancer.crops_]
@@ -102,7 +120,7 @@ def _fit_and_record_warnings(
     pipeline: Pipeline, rows: Rows, y: np.ndarray
 ) -> tuple[Rows, tuple[str, ...]]:
     """Fit the pipeline. Return the rows that its classifier took, and what it warned of."""
-    with progress.stage(share=0.8), warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught:
         for category in _REPORTED_WARNINGS:
             warnings.simplefilter("always", category)
         inputs = pipeline.fit(rows, y)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from classifiers.core.feature_choice import wants_pretrained
 from classifiers.core.job import Job
 from classifiers.data.dataset import Dataset
 from classifiers.execution import context
@@ -20,9 +21,12 @@ def map_jobs(
     """Yield `function(data, job, ...)` for each call, in order.
 
     The calls run side by side if a cluster is in use. A single call always runs in this process.
+    So do calls on pretrained features, which need this computer's files and cache: their network
+    runs on the cluster instead.
     """
     cluster = context.current().cluster
-    if cluster is None or len(calls) < 2:
+    has_pretrained = any(wants_pretrained(job, data) for _, job, *_ in calls)
+    if cluster is None or len(calls) < 2 or has_pretrained:
         for prefix, *arguments in calls:
             with progress.stage(share=1 / len(calls), prefix=prefix):
                 answer = function(data, *arguments)

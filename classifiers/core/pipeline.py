@@ -6,9 +6,11 @@ from typing import Any, cast
 
 import numpy as np
 
+from classifiers.core.feature_choice import wants_pretrained
 from classifiers.core.job import Job
 from classifiers.data.dataset import Dataset
 from classifiers.data.rows import Rows
+from classifiers.features.step import PretrainedFeatures, require_grey_or_colour
 from classifiers.models.base import Classifier
 from classifiers.models.registry import Entry, find_model
 from classifiers.preprocessing.base import Step
@@ -21,7 +23,9 @@ from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import find
 
-_STEPS_SHARE = 0.2  # Of the progress bar, for the steps that the job asks for.
+# Shares of the progress bar: for the steps that the job asks for, and for pretrained features.
+_STEPS_SHARE = 0.2
+_FEATURES_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,8 @@ class Pipeline:
     """A pipeline passes rows through its named steps, in order, and then to its classifier.
 
     Every pipeline starts with the steps "encoder" and "regions". The first leaves images alone, and
-    the second tables. After them come the registered steps that the job asks for.
+    the second tables. The step "features" follows if the job takes a pretrained network's, and then
+    the registered steps that the job asks for.
     """
 
     steps: dict[str, Step]
@@ -45,10 +50,14 @@ class Pipeline:
         if regions is None:
             regions = entry.form().preset(job.preset).regions or entry.regions
         _require_suitable_data(job, entry, regions, data)
-        steps: dict[str, Step] = {
-            "encoder": TableEncoder(data.categories),
-            "regions": RegionEnhancer(regions, boxes=job.boxes, control=job.control),
-        }
+        is_pretrained = wants_pretrained(job, data)
+        # The network's step reads the originals itself.
+        enhancer = RegionEnhancer(
+            regions, boxes=job.boxes, control=job.control, cuts_originals=not is_pretrained
+        )
+        steps: dict[str, Step] = {"encoder": TableEncoder(data.categories), "regions": enhancer}
+        if is_pretrained:
+            steps["features"] = PretrainedFeatures()
         for name, step_entry in STEPS.items():
             if name in job.steps:
                 steps[name] = step_entry.build(job.steps[name])
@@ -65,8 +74,13 @@ class Pipeline:
         return cast(RegionEnhancer, self.steps["regions"])
 
     @property
+    def pretrained(self) -> PretrainedFeatures | None:
+        """Return the step that gives a pretrained network's features, if there is one."""
+        return cast(PretrainedFeatures | None, self.steps.get("features"))
+
+    @property
     def further_steps(self) -> list[Step]:
-        """Return the steps that come after the regions."""
+        """Return the steps that come after the regions and the features."""
         return [step for name, step in self.steps.items() if name in STEPS]
 
     def with_boxes(self, boxes: BoxAnnotations | None) -> "Pipeline":
@@ -86,13 +100,20 @@ class Pipeline:
         seconds += self.classifier.expected_seconds(rows, n_classes)
         return seconds, memory, self.classifier.gpu(rows, n_classes)
 
+    def seconds_for_new_features(self, rows: Rows) -> float:
+        """Return about how long those pretrained features of raw rows take that are not cached."""
+        if self.pretrained is None:
+            return 0.0
+        return self.pretrained.seconds_for_new_features(self.enhancer.planned(rows))
+
     def fit_steps(self, rows: Rows, y: np.ndarray) -> Rows:
         """Fit the steps but not the classifier, and return the rows that it would take."""
         for name, step in self.steps.items():
             share = _STEPS_SHARE / len(self.further_steps) if name in STEPS else 0.0
             with progress.stage(share=share):
                 step.fit(rows, y)
-            rows = step.transform(rows)
+            with progress.stage(share=_FEATURES_SHARE if step is self.pretrained else 0.0):
+                rows = step.transform(rows)
         return rows
 
     def fit(self, rows: Rows, y: np.ndarray) -> Rows:
@@ -151,6 +172,16 @@ def _require_suitable_data(job: Job, entry: Entry, regions: tuple[str, ...], dat
             option="image_shape",
             usage="--image-shape HxW",
         )
+    if job.features == "pretrained":
+        require_grey_or_colour(data.image_shape or ())
+        if entry.convolutional:
+            raise InputError(
+                f"{entry.title} slides filters over pixels, and cannot take pretrained features. "
+                "Use another classifier, or train on pixels.",
+                "parameters",
+                option="features",
+                usage="--features pixels",
+            )
     for name in job.steps:
         step = STEPS[name]
         if entry.needs_images and step.gives_table:

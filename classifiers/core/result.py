@@ -99,6 +99,8 @@ class Result:
         The split, in words.
     image_shape : tuple of int or None
         The shape of an image, or None for a table.
+    has_photographs : bool
+        Whether the images are large enough to count as photographs.
     classes : tuple of str
         The classes. A class number is an index into these.
     majority_class : int
@@ -133,6 +135,8 @@ class Result:
         The time that training took.
     predict_seconds : float
         The time that classifying the test set took.
+    feature_seconds : float
+        The time, besides those, for pretrained features that were not in the cache.
     columns : tuple of str or None
         The names of the classifier's inputs, if they have any.
     notices : tuple of str
@@ -156,6 +160,8 @@ class Result:
         The probability of each class.
     metrics : Metrics
         Further measures, such as `balanced_accuracy`, `precision`, `recall`, `f1` and `auc`.
+    features : str or None
+        What the classifier was given of the images: "pixels" or "pretrained". None for a table.
     figures : list of str
         The names that `save_figure` takes for this run.
 
@@ -174,6 +180,7 @@ class Result:
     data: str
     split: str
     image_shape: tuple[int, ...] | None
+    has_photographs: bool
     classes: tuple[str, ...]
     majority_class: int
     regions: tuple[str, ...]
@@ -191,6 +198,7 @@ class Result:
     explained_variance: np.ndarray | None
     fit_seconds: float
     predict_seconds: float
+    feature_seconds: float
     columns: tuple[str, ...] | None
     notices: tuple[str, ...]
     inflating_notices: tuple[str, ...]
@@ -234,6 +242,11 @@ class Result:
         rule = self.scores.threshold or checked_threshold(self.classes, None, DEFAULT_THRESHOLD)
         assert rule
         return rule[0]
+
+    @property
+    def features(self) -> str | None:
+        """Return what the classifier was given of images, "pixels" or "pretrained"."""
+        return self.job.features if self.image_shape else None
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -337,6 +350,7 @@ class Result:
             "positive": None if positive is None else self.classes[positive],
             "threshold": cutoff,
             "parameters": self.parameters,
+            "features": self.features,
             "regions": list(self.regions),
             "reconstruction_error": {
                 kind: {"inside": inside, "outside": _none_if_nan(outside)}
@@ -347,6 +361,7 @@ class Result:
             "kernel": self.precision,
             "fit_seconds": self.fit_seconds,
             "predict_seconds": self.predict_seconds,
+            "feature_seconds": self.feature_seconds,
             "notices": [*self.notices, *self.warnings],
         }
 

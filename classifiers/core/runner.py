@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from classifiers.core.feature_choice import with_settled_features
 from classifiers.core.job import Job
 from classifiers.core.one_fold import FoldResult, fit_fold
 from classifiers.core.parallel import map_jobs
@@ -147,6 +148,7 @@ def fit(
     # Whatever is wrong with the job is refused before any training.
     checked_threshold(data.all_classes(), job.positive, job.threshold)
     given_parameters = Pipeline.build(job, data).classifier.checked_parameters()
+    [job] = with_settled_features([job], data)
 
     fold_results = _fit_folds(job, data, folds, brief)
     result = pooled_result(job, data, folds, fold_results, given_parameters)

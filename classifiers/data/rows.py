@@ -63,6 +63,8 @@ class Rows:
         Each row's group. No validation split parts a group.
     provenance : Provenance or None
         Which samples the rows are, if they come from a `Dataset`.
+    regions : ndarray of shape (n_samples, n_regions, 5) or None
+        The x, y, width, height and weight of each region that follows the image in `layout`.
     """
 
     count: int
@@ -70,6 +72,7 @@ class Rows:
     take: Callable[[Index], np.ndarray]
     groups: np.ndarray | None = None
     provenance: Provenance | None = None
+    regions: np.ndarray | None = None
 
     @classmethod
     def of(cls, array: Any, image_shape: tuple[int, ...] | None = None) -> "Rows":
@@ -88,7 +91,7 @@ class Rows:
         return sum(prod(view.shape) for view in self.layout)
 
     def subset(self, index: np.ndarray) -> "Rows":
-        """Return the rows at these indices, with their groups and provenance."""
+        """Return the rows at these indices, with all that is known of them."""
 
         def take(within_subset: Index) -> np.ndarray:
             return self.take(index[within_subset])
@@ -97,7 +100,8 @@ class Rows:
         provenance = None
         if self.provenance is not None:
             provenance = replace(self.provenance, index=self.provenance.index[index])
-        return Rows(len(index), self.layout, take, groups, provenance)
+        regions = None if self.regions is None else self.regions[index]
+        return Rows(len(index), self.layout, take, groups, provenance, regions)
 
     def sample(self, max_samples: int, rng: "np.random.Generator") -> "Rows":
         """Return at most `max_samples` of the rows, drawn at random and kept in order."""

@@ -4,7 +4,11 @@ import re
 from math import prod
 from typing import Any
 
+import numpy as np
+
 from classifiers.utils.errors import InputError
+
+_WORTH_READING_AGAIN = 1.5  # How much larger than the images their originals must be.
 
 
 def shape_text(shape: tuple[int, ...]) -> str:
@@ -38,3 +42,11 @@ def checked_shape(image_shape: Any, n_features: int) -> tuple[int, ...] | None:
             f"{n_features:,}. Give a size whose sides multiply to {n_features:,}."
         )
     return shape
+
+
+def is_much_reduced(sizes: np.ndarray | None, shape: tuple[int, ...] | None) -> bool:
+    """Return whether originals of these sizes are, as a rule, much larger than this shape."""
+    if sizes is None or shape is None:
+        return False
+    usual_longer_side = np.median(sizes.max(axis=1))
+    return bool(usual_longer_side >= _WORTH_READING_AGAIN * max(shape[:2]))

@@ -25,8 +25,11 @@ _SVM_MACHINE_SECONDS = 6e-5
 _TRAINING_STEP_SECONDS = 4e-4
 _RBM_STEP_SECONDS = 3e-4
 _PILOT_SECONDS = 0.07
+_NETWORK_SECONDS = 0.02  # For one image.
+_DECODING_SECONDS = 1e-9  # For one pixel of a JPEG file.
 
 _ITEM_BYTES = {"float64": 8, "float32": 4, "bfloat16": 2}
+_NETWORK_BYTES = 300 * 2**20  # While it is being built.
 _WORKSPACE_BYTES = 2**25  # For a few blocks of rows.
 
 # Starting CUDA takes a second or two, so shorter work stays on the processor.
@@ -320,3 +323,13 @@ def rbm_epoch_seconds(
 def rbm_outputs_memory(n_samples: int, n_units: int) -> int:
     """Return the bytes of one RBM's outputs, which are held to train the next."""
     return 2 * n_samples * n_units
+
+
+def network_seconds(n_images: float, n_pixels: float) -> float:
+    """Return the seconds of the pretrained network on images with originals of so many pixels."""
+    return n_images * (_NETWORK_SECONDS + n_pixels * _DECODING_SECONDS)
+
+
+def network_memory(n_features: int) -> int:
+    """Return the bytes of the pretrained network, and of so many features while they are made."""
+    return _NETWORK_BYTES + 2 * n_features * _ITEM_BYTES["float32"]

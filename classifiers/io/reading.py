@@ -10,6 +10,7 @@ import numpy as np
 from classifiers.data.dataset import Dataset
 from classifiers.data.memmap import blocks, rows_with
 from classifiers.data.schema import Schema
+from classifiers.data.shapes import is_much_reduced
 from classifiers.io.classes import as_model_labels, edit_classes, settle_classes
 from classifiers.io.duplicate_notices import with_copies
 from classifiers.io.options import DEFAULTS, OPTIONS, ReadOptions, absolute_path
@@ -18,7 +19,6 @@ from classifiers.io.samples import from_content, read_samples
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError, Message, counted, listing
 
-_WORTH_READING_AGAIN = 1.5  # How much larger than the images their originals must be.
 # An image has changed if its mean moves by more than this share of the range of all pixels.
 _BRIGHTNESS_TOLERANCE = 0.1
 
@@ -34,7 +34,7 @@ def read_training(path: str, options: ReadOptions) -> Dataset:
         data = data.with_notices(*_missing_value_notices(data.test, prefix="Test set: "))
     data = data.with_notices(*copy_notices)
     data = replace(data, files=tuple(dict.fromkeys(request.files)))  # Each once, in order.
-    if not _was_much_reduced(data):
+    if not is_much_reduced(data.sizes, data.image_shape):
         return data
     if data.test is not None:
         data = replace(data, test=_with_originals(data.test, path, options, is_test_set=True))
@@ -102,14 +102,6 @@ def _missing_value_notices(data: Dataset, prefix: str = "") -> list[str]:
     ]
 
 
-def _was_much_reduced(data: Dataset) -> bool:
-    """Return whether these are images whose originals are, as a rule, much larger."""
-    if data.sizes is None or data.image_shape is None:
-        return False
-    usual_longer_side = np.median(data.sizes.max(axis=1))
-    return bool(usual_longer_side >= _WORTH_READING_AGAIN * max(data.image_shape[:2]))
-
-
 def _with_originals(
     data: Dataset,
     path: str,
@@ -119,6 +111,10 @@ def _with_originals(
 ) -> Dataset:
     """Return reduced images with `read_original` set, which reads them again at a larger size."""
     assert data.image_shape is not None
+    if data.image_files is not None and data.sizes is not None:
+        from classifiers.io.images.known_rows import note_files  # It brings Pillow.
+
+        note_files(data)
     # A DataSource's digest is left behind, so that the cache answers with or without one.
     options = ReadOptions(**{name: getattr(options, name) for name in OPTIONS})
     # The paths are made absolute, since the current folder may have changed by then.

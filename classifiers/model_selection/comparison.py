@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from classifiers.core.estimate import estimate
+from classifiers.core.feature_choice import with_settled_features
 from classifiers.core.job import Job
 from classifiers.core.parallel import map_jobs
 from classifiers.core.result import Result
@@ -232,7 +233,11 @@ def suitable(data: Dataset) -> list[str]:
 
 def with_each_model(job: Job, data: Dataset, models: Sequence[str] = ()) -> list[Job]:
     """Return the job with each of these classifiers or, by default, with all that suit the data."""
-    return [replace(job, model=name) for name in dict.fromkeys(models or suitable(data))]
+    jobs = []
+    for name in dict.fromkeys(models or suitable(data)):
+        features = "auto" if find_model(name).convolutional else job.features
+        jobs.append(replace(job, model=name, features=features))
+    return jobs
 
 
 def quickest_first(jobs: Sequence[Job], data: Dataset) -> list[Job]:
@@ -256,7 +261,7 @@ def attempt_all(
     The jobs have the same split. Raise InputError if it cannot be applied, so that is said once.
     """
     jobs[0].split.apply(data)
-    jobs = quickest_first(jobs, data)
+    jobs = quickest_first(with_settled_features(jobs, data), data)
     progress.publish(Lineup(jobs))
     calls = [(f"{find_model(job.model).title}: ", job, keep_models) for job in jobs]
     return map_jobs(_attempt, data, calls)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from classifiers.core.feature_choice import with_settled_features
 from classifiers.core.job import Job
 from classifiers.core.parallel import Call, map_jobs
 from classifiers.core.result import Result
@@ -180,6 +181,7 @@ def region_test(job: Job, data: Dataset | None = None, seeds: int = SEEDS) -> Re
     if not regions:
         raise InputError("There is no region to test. Add one.", "region", option="region")
 
+    [job] = with_settled_features([job], data)
     runs: dict[str, list[_Run]] = {arm: [] for arm in ARMS}
     calls = _calls(replace(job, regions=regions), seeds)
     for arm, run in zip(cycle(ARMS), map_jobs(_run, data, calls)):

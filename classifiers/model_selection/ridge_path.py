@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from classifiers.core.feature_choice import with_settled_features
 from classifiers.core.job import Job
 from classifiers.core.pipeline import Pipeline
 from classifiers.data.dataset import Dataset
@@ -52,6 +53,7 @@ def ridge_path(job: Job, data: Dataset, ridges: Sequence[float], folds: list[Fol
     """
     if not has_ridge_path(Pipeline.build(job, data)):
         raise InputError("Only an ELM with no C and no class weights has a ridge path.")
+    [job] = with_settled_features([job], data)
     classes = data.all_classes()
     accuracies = []
     for fold in folds:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import optuna
 
+from classifiers.core.feature_choice import with_settled_features
 from classifiers.core.job import Job
 from classifiers.core.parallel import Call, map_jobs, n_workers
 from classifiers.core.pipeline import Pipeline
@@ -120,6 +121,8 @@ def search(
         )
     outer_folds = outer_folds or job.split.apply(data)
     checked_threshold(data.all_classes(), job.positive, job.threshold)  # Before a long search.
+    [job] = with_settled_features([job], data)
+    _compute_features(job, data, outer_folds)
     searcher = _Searcher(replace(job, by_fold=()), data, outer_folds, budget)
     with suppress(_OutOfTime, KeyboardInterrupt), progress.stage("Trying settings"):
         for trial_numbers in _rounds(len(outer_folds), most_trials):
@@ -127,6 +130,16 @@ def search(
     if not searcher.tuning.trials:  # It was interrupted before it had anything to keep.
         raise KeyboardInterrupt
     return searcher.tuning
+
+
+def _compute_features(job: Job, data: Dataset, folds: list[Fold]) -> None:
+    """Put the training sets' pretrained features, if any, in the cache before the budget starts."""
+    pipeline = Pipeline.build(job, data)
+    if pipeline.pretrained:
+        for fold in folds:
+            (rows, y), _ = fold.train_and_test(data, data.all_classes())
+            with progress.stage(share=0.0):
+                pipeline.fit_steps(rows, y)
 
 
 class _Searcher:

@@ -44,6 +44,7 @@ class Entry:
     about: str  # What it is, in a sentence.
     purpose: str = ""  # What it is for, in at most 38 characters, to stand under its name.
     needs_images: bool = False
+    convolutional: bool = False  # Whether it slides filters over pixels, and so takes nothing else.
     regions: tuple[str, ...] = ()  # Those that it uses unless it is given others.
 
     def estimator(self) -> type["Classifier"]:
@@ -137,6 +138,7 @@ MODELS = {
         "Convolutional neural network, trained by back-propagation.",
         purpose="Images, when you have many",
         needs_images=True,
+        convolutional=True,
     ),
     "elm-lrf": Entry(
         "ELM-LRF",
@@ -145,6 +147,7 @@ MODELS = {
         "ELM with local receptive fields: random filters, solved in closed form.",
         purpose="Images, with random filters",
         needs_images=True,
+        convolutional=True,
     ),
     "conv-elm": Entry(
         "Conv. ELM",
@@ -153,6 +156,7 @@ MODELS = {
         "Convolutional ELM: learned filters and PCA under an ELM, in closed form.",
         purpose="Images: accurate and quick to train",
         needs_images=True,
+        convolutional=True,
     ),
 }
 

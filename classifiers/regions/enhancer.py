@@ -43,6 +43,8 @@ class RegionEnhancer(Step):
         Boxes for single images, as `read_boxes` gives them.
     control : int, optional
         A seed by which every region is moved off its place, for the region test.
+    cuts_originals : bool, default=True
+        Whether a region of weight 2 or more is cut from the full-size image file, if there is one.
 
     Attributes
     ----------
@@ -70,11 +72,13 @@ class RegionEnhancer(Step):
         *,
         boxes: BoxAnnotations | None = None,
         control: int | None = None,
+        cuts_originals: bool = True,
     ) -> None:
         self.regions = regions
         self.image_shape = image_shape
         self.boxes = boxes
         self.control = control
+        self.cuts_originals = cuts_originals
 
     @property
     def boxes_(self) -> tuple[Box, ...]:
@@ -85,11 +89,15 @@ class RegionEnhancer(Step):
         """Return rows about as wide as `transform` will give, to estimate costs before a fit."""
         image = rows.layout[0]
         views = []
+        boxes = []
         for region in self._parsed_regions(rows):
             box = region.box or resolve("centre", image.shape)[0]
             usual_weight = 2 if region.kind in ("auto", "saliency") else 1
-            views.append(_view("", replace(box, weight=region.weight or usual_weight), image))
-        return replace(rows, layout=(*rows.layout, *views))
+            box = replace(box, weight=region.weight or usual_weight)
+            views.append(_view("", box, image))
+            boxes.append((*box.place, box.weight))
+        regions = np.broadcast_to(boxes, (len(rows), len(boxes), 5)) if boxes else None
+        return replace(rows, layout=(*rows.layout, *views), regions=regions)
 
     def _parsed_regions(self, rows: Rows) -> list[Region]:
         """Return its regions, read for the rows' images. A table has none."""
@@ -111,7 +119,8 @@ class RegionEnhancer(Step):
                 crops += moving_crops(region, rows, self.boxes or {})
         self.crops_ = tuple(crops)
         has_originals = rows.provenance is not None and rows.provenance.read_original is not None
-        self.from_originals_ = has_originals and any(crop.box.weight > 1 for crop in crops)
+        has_weighted_crop = any(crop.box.weight > 1 for crop in crops)
+        self.from_originals_ = self.cuts_originals and has_originals and has_weighted_crop
 
     def locate(self, X: Any) -> Placement:
         """Return where each image's regions lie, and where each box came from."""
@@ -180,7 +189,11 @@ class RegionEnhancer(Step):
                 pieces.append(pixels.astype(block.dtype, copy=False))
             return np.concatenate(pieces, 1)
 
-        return replace(rows, layout=rows.layout + views, take=take) if views else rows
+        if not views:
+            return rows
+        weights = np.broadcast_to([crop.box.weight for crop in self.crops_], boxes.shape[:2])
+        regions = np.dstack([boxes, weights])
+        return replace(rows, layout=rows.layout + views, take=take, regions=regions)
 
     def _originals(self, rows: Rows) -> dict[int, Rows]:
         """Return the rows' images, read from their files w times as large, for each weight w."""

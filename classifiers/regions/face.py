@@ -12,8 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 import numpy as np
 
-from classifiers.regions import face_cache
-from classifiers.utils import progress
+from classifiers.utils import computed, progress
 
 _METHOD = b"1"  # Change it with the method, so that older answers in the cache are not used.
 _WORKING_SIDE = 192  # Smaller images are enlarged to this, which the cascades need.
@@ -42,12 +41,12 @@ def find_faces(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """
     greys = [_as_grey(image) for image in images]
     keys = [_cache_key(grey) for grey in greys]
-    detections = face_cache.recall(keys)
+    detections = computed.recall(keys)
     wanted = {key: grey for key, grey in zip(keys, greys, strict=True) if key not in detections}
     with ThreadPoolExecutor(os.cpu_count()) as pool:  # OpenCV works without the interpreter's lock.
         futures = {key: pool.submit(_detect, grey) for key, grey in wanted.items()}
         new = {key: futures[key].result().tobytes() for key in progress.track(list(futures))}
-    face_cache.remember(new)
+    computed.remember(new)
     detections |= new
     parts = np.array([np.frombuffer(detections[key], np.float32).reshape(4, 5) for key in keys])
     return parts[..., :4], parts[..., 4] > 0

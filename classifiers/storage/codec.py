@@ -33,6 +33,7 @@ _CLASSES_BY_MODULE = {
     "model_selection.paper_reproduction": ["Reproduction"],
     "core.result": ["Reconstruction", "Result", "Scores"],
     "model_selection.tuning": ["Trial", "Tuning"],
+    "features.step": ["PretrainedFeatures"],
     "io.source": ["DataSource"],
     "models.elm.autoencoder": ["AutoEncoder"],
     "models.layers": ["Layer"],

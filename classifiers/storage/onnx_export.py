@@ -1,13 +1,12 @@
 """Write a model as ONNX, once ONNX Runtime has given the same answers from it.
 
 Each step and classifier writes its own formula, in `to_onnx` and `scores_to_onnx`. The ONNX
-packages are optional, so they are imported inside the functions.
+packages are slow to load, so they are imported inside the functions.
 """
 
 import json
 import os
 from contextlib import suppress
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -59,10 +58,6 @@ def export_onnx(model: Any, path: str | os.PathLike[str], X: np.ndarray | None =
     >>> report.split(".")[0]
     'It takes float32 rows'
     """
-    if not (find_spec("onnx") and find_spec("onnxruntime")):
-        raise InputError(
-            "This needs two more packages. Run: pip install onnx onnxruntime", "results"
-        )
     if isinstance(model, Fitted):
         if X is None:
             X = model.data.X
@@ -107,7 +102,7 @@ def _serialise(model: Model, dtype: str) -> bytes:
     classifier = model.pipeline.classifier
     scores = classifier.scores_to_onnx(x) + classifier.offsets_
     probabilities = (scores / classifier.temperature_).op("Softmax", axis=1).cast("float32")
-    proto = graph.model(rows, model.n_features_in_, probabilities, len(model.labels))
+    proto = graph.model(rows, (model.n_features_in_,), probabilities, (len(model.labels),))
     helper.set_model_props(proto, _metadata(model))
     try:
         return proto.SerializeToString()

@@ -20,6 +20,7 @@ class Settings:
 
     use_regions: bool
     preset: str = "default"
+    features: str = "auto"
     steps: dict[str, dict[str, str]] = field(default_factory=dict)  # Those that are on.
     typed: dict[str, str] = field(default_factory=dict)  # The parameters that override the preset.
 

@@ -18,12 +18,16 @@ ReadRun = Callable[[str], Any]  # It gives the version 1 content of one of a stu
 _ADDED_FIELDS: dict[str, Fields] = {
     "Job": {
         "caveats": {"tuple": []},
+        "features": "pixels",
         "positive": None,
         "threshold": None,
         "tuned": {"tuple": []},
         "tuning_trials": 0,
     },
     "h-elm": {"projection_": None, "beta_": None},  # With one hidden layer, it had neither.
+    "RegionEnhancer": {"cuts_originals": True},
+    "Result": {"feature_seconds": 0.0, "has_photographs": False},
+    "Settings": {"features": "auto"},
     "Split": {"sides": None, "sealed_sides": None},
     "Scores": {"ids": None, "id_column": None, "unfamiliar": None},
     "StudyState": {"memories": {"tuple": []}},

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from classifiers.core.feature_choice import automatic_features
 from classifiers.core.job import Job
+from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Split
 from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS, Form, find_model
@@ -96,6 +98,10 @@ class ClassifierSettings:
         """Have the classifier use the study's regions, or not."""
         self._change(use_regions=on)
 
+    def choose_features(self, features: str) -> None:
+        """Choose what the classifier is given of images: "auto", "pixels" or "pretrained"."""
+        self._change(features=features)
+
     def use_step(self, step: str, on: bool) -> None:
         """Switch a step on, with its default parameters, or off."""
         steps = {name: texts for name, texts in self.chosen.steps.items() if name != step}
@@ -132,6 +138,7 @@ class ClassifierSettings:
             model,
             preset=settings.preset,
             parameters=parameters,
+            features=settings.features,
             steps=steps,
             split=split,
             seed=split.seed,
@@ -146,6 +153,7 @@ class ClassifierSettings:
         self.by_model[job.model] = Settings(
             use_regions=bool(job.regions),
             preset=job.preset,
+            features=job.features,
             steps={step: _as_texts(values) for step, values in job.steps.items()},
             typed=_as_texts(parameters),
         )
@@ -154,6 +162,15 @@ class ClassifierSettings:
         """Take saved settings. A classifier that they lack gets its defaults."""
         self.model = model
         self.by_model = default_settings() | by_model
+
+    def suit_features_to(self, data: Dataset) -> None:
+        """Turn a choice of features back into "auto" where that means the same, or for a table.
+
+        A restored run has what it used, which must not hold other data to pixels unnoticed.
+        """
+        for model, settings in self.by_model.items():
+            if data.image_shape is None or settings.features == automatic_features(model, data):
+                self.by_model[model] = replace(settings, features="auto")
 
     def _change(self, **changes: Any) -> None:
         self.by_model[self.model] = replace(self.chosen, **changes)

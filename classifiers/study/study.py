@@ -52,6 +52,8 @@ class Study:
 
     def suit_model_to_data(self) -> None:
         """Choose ML-ELM in place of RE-ML-ELM for a table. It is the same, less the regions."""
+        if self.data.dataset is not None:
+            self.settings.suit_features_to(self.data.dataset)
         is_table = self.data.dataset is not None and self.data.image_shape is None
         if is_table and self.settings.model == "re-ml-elm":
             self.settings.model = "ml-elm"
@@ -161,7 +163,9 @@ class Study:
         split = replace(job.split, final=False)
         if self.data.source != job.data or self.data.dataset is None:
             self.data.restore(job.data, split)
-        elif split != self.data.split:
+            return
+        self.settings.suit_features_to(self.data.dataset)
+        if split != self.data.split:
             self.data.set_split(split)
 
     def state(self) -> StudyState:

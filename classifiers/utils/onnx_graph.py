@@ -1,6 +1,6 @@
 """An ONNX graph, written as arithmetic on its values.
 
-This module needs the optional package onnx, so steps and classifiers import it for typing only.
+The package onnx is slow to import, so steps and classifiers import this for typing only.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from onnx import ModelProto, helper, numpy_helper
 
 _OPSET = 18
 _IR_VERSION = 9
-_OUTPUT_NAME = "probabilities"
+RUNTIME_DOMAIN = "com.microsoft"  # Of the operators that only ONNX Runtime has.
+Shape = tuple[int | str, ...]  # A name stands for an axis of any length.
 
 
 class Graph:
@@ -33,19 +34,29 @@ class Graph:
         self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
 
-    def model(self, x: "Value", n_features: int, output: "Value", n_classes: int) -> ModelProto:
-        """Return the ONNX model that takes `x`, and gives `output` as "probabilities"."""
-        naming_node = helper.make_node("Identity", [output.name], [_OUTPUT_NAME])
+    def model(
+        self,
+        x: "Value",
+        input_shape: Shape,
+        output: "Value",
+        output_shape: Shape | None,
+        output_name: str = "probabilities",
+    ) -> ModelProto:
+        """Return the ONNX model that takes `x`, and gives `output`. The shapes are one sample's."""
+        naming_node = helper.make_node("Identity", [output.name], [output_name])
         graph = helper.make_graph(
             [*self._nodes, naming_node],
             "reml",
-            inputs=[_declaration(x.name, x.dtype, n_features)],
-            outputs=[_declaration(_OUTPUT_NAME, output.dtype, n_classes)],
+            inputs=[_declaration(x.name, x.dtype, input_shape)],
+            outputs=[_declaration(output_name, output.dtype, output_shape)],
             initializer=self._constants,
         )
+        opsets = [helper.make_opsetid("", _OPSET)]
+        if any(node.domain == RUNTIME_DOMAIN for node in self._nodes):
+            opsets.append(helper.make_opsetid(RUNTIME_DOMAIN, 1))
         return helper.make_model(
             graph,
-            opset_imports=[helper.make_opsetid("", _OPSET)],
+            opset_imports=opsets,
             ir_version=_IR_VERSION,
             producer_name="reml-toolbox",
         )
@@ -100,6 +111,10 @@ class Value:
         """Return self[:, indices]."""
         return self.op("Gather", self.constant(indices, "int64"), axis=1)
 
+    def span(self, start: int, stop: int, axis: int) -> "Value":
+        """Return the slice from `start` up to `stop` along an axis."""
+        return self.op("Slice", *(self.constant([bound], "int64") for bound in (start, stop, axis)))
+
     def concat(self, *others: "Value", axis: int = 1) -> "Value":
         """Return this tensor with the others joined on, along an axis."""
         return self.op("Concat", *others, axis=axis)
@@ -129,6 +144,7 @@ def _element_type(dtype: str) -> int:
     return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
 
 
-def _declaration(name: str, dtype: str, n_columns: int) -> Any:
+def _declaration(name: str, dtype: str, shape: Shape | None) -> Any:
     """Return the declaration of an input or output, with any number of samples."""
-    return helper.make_tensor_value_info(name, _element_type(dtype), ["samples", n_columns])
+    axes = None if shape is None else ["samples", *shape]
+    return helper.make_tensor_value_info(name, _element_type(dtype), axes)

@@ -1,0 +1,1 @@
+"""Features of photographs, from a pretrained network. Read `step.py`, and then `extraction.py`."""
