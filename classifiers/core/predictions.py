@@ -64,12 +64,20 @@ class Predictions:
     sizes: np.ndarray | None = None
     fit: str = "pad"
 
+    @cached_property
     def image_set(self) -> ImageSet | None:
         """Return the samples as images to show, or None if they are a table's."""
         if self.images is None:
             return None
-        pixel_range = value_range(self.images)
-        return ImageSet(self.images, pixel_range, self.image_files, self.sizes, self.fit)
+        file_names = self.origins if self.place == "file" else None
+        return ImageSet(
+            self.images,
+            value_range(self.images),
+            self.image_files,
+            self.sizes,
+            self.fit,
+            file_names,
+        )
 
     @property
     def figures(self) -> list[str]:

@@ -1,10 +1,11 @@
 """Samples as they are shown: in what order, and as 8-bit grey or colour."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from classifiers.data.dataset import Dataset
+from classifiers.data.dataset import LARGEST_SMALL_IMAGE, Dataset
 from classifiers.data.rows import slices
 
 _FULL_RANGE = (0.0, 255.0)  # Of 8-bit pixels.
@@ -24,24 +25,46 @@ class ImageSet:
     image_files: np.ndarray | None = None
     sizes: np.ndarray | None = None
     fit: str = "pad"
+    file_names: np.ndarray | None = None  # As they are shown, if the images came from files.
 
     @classmethod
     def of(cls, data: Dataset, pixel_range: tuple[float, float]) -> "ImageSet":
         """Return the images of a dataset, without copying them."""
         assert data.image_shape is not None
         copies = data.X.reshape(-1, *data.image_shape)
-        return cls(copies, pixel_range, data.image_files, data.sizes, data.fit)
+        file_names = data.origins if data.place == "file" else None
+        return cls(copies, pixel_range, data.image_files, data.sizes, data.fit, file_names)
 
     @property
     def shape(self) -> tuple[int, int]:
         """The height and width of the copies."""
         return self.copies.shape[1], self.copies.shape[2]
 
+    @property
+    def in_colour(self) -> bool:
+        """Whether the images are shown in colour."""
+        return _is_colour(self.copies.shape[1:])
+
+    @cached_property
+    def are_large(self) -> bool:
+        """Whether the images can be shown in more detail than small ones have, as a rule."""
+        if self.image_files is None or self.sizes is None:
+            return max(self.shape) > LARGEST_SMALL_IMAGE
+        return bool(np.median(self.sizes, axis=0).max() > LARGEST_SMALL_IMAGE)
+
+    def file_name(self, row: int) -> str:
+        """Return an image's path within the data, or "" if it is no file of its own."""
+        return "" if self.file_names is None else str(self.file_names[row])
+
     def reduction(self, row: int) -> float:
         """Return how many times larger an image's file is than its copy, or 1 if it has no file."""
         if self.image_files is None or self.sizes is None:
             return 1.0
         return float((self.sizes[row] / self.shape).max())
+
+    def has(self, row: int) -> bool:
+        """Return whether there is anything to show of an image: its copy, or a larger file."""
+        return row < len(self.copies) or self.reduction(row) > 1
 
     def copy(self, row: int) -> np.ndarray:
         """Return an image's copy as `displayable` does, or plain grey if that was not kept."""
@@ -56,9 +79,8 @@ class ImageSet:
     def _range_for(self, pixels: np.ndarray) -> tuple[float, float]:
         """Return the values for black and white. An original may differ from its copy in depth."""
         dtype = self.copies.dtype
-        has_colour_originals = self.sizes is not None and self.copies.shape[3:] == (3,)
         low, high = self.pixel_range
-        if has_colour_originals and dtype == np.uint8:
+        if self.in_colour and self.sizes is not None and dtype == np.uint8:
             # Photographs keep their colours. Their highlights also exceed the copies' range.
             low, high = _FULL_RANGE
         if pixels.dtype == dtype:
@@ -82,8 +104,7 @@ def displayable(image: np.ndarray, low: float, high: float) -> np.ndarray:
     Of channels that are not colours, such as a stereo pair, the first is shown.
     """
     if image.ndim == 3:
-        is_colour = image.shape[2] in (3, 4)
-        image = image[..., :3] if is_colour else image[..., 0]
+        image = image[..., :3] if _is_colour(image.shape) else image[..., 0]
     if image.dtype == np.uint8 and (low, high) == _FULL_RANGE:
         return np.ascontiguousarray(image)
     shown = np.empty(image.shape, np.uint8)
@@ -92,6 +113,10 @@ def displayable(image: np.ndarray, low: float, high: float) -> np.ndarray:
         shades = (image[lines].astype(np.float64) - low) * (255 / (high - low))
         shown[lines] = shades.round().clip(0, 255)
     return shown
+
+
+def _is_colour(image_shape: tuple[int, ...]) -> bool:
+    return image_shape[2:] in ((3,), (4,))
 
 
 def interleaved_by_class(classes: np.ndarray) -> np.ndarray:

@@ -6,6 +6,9 @@ from PySide6.QtWidgets import QApplication
 
 REGION = QColor("#ff3b30")  # The outline of a region.
 ESTIMATED = QColor("#ffd60a")  # The outline of a region that was estimated, not detected.
+# The lines on the two sides of those outlines, which make them show on any colour.
+DARK_CASING = QColor("black")
+LIGHT_CASING = QColor("white")
 ACCENT = "#1f6fd0"
 _LIGHT = {
     "window": "#eef0f3",

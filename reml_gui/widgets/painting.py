@@ -3,12 +3,12 @@
 from collections.abc import Container
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
 from classifiers.data.display import displayable
 from classifiers.regions.spec import Box
-from reml_gui.app.theme import ESTIMATED, REGION
+from reml_gui.app.theme import DARK_CASING, ESTIMATED, LIGHT_CASING, REGION
 
 # Dark blue, green and yellow, as red, green and blue, and the share of the greatest heat at each.
 _HEAT_COLOURS = np.array([(40, 20, 90), (30, 145, 140), (250, 230, 35)])
@@ -30,6 +30,11 @@ def from_pixels(pixels: np.ndarray) -> QImage:
     return QImage(pixels.data, width, height, bytes_per_line, pixel_format).copy()
 
 
+def is_in_colour(image: QImage) -> bool:
+    """Return whether an image that `from_pixels` made has colours."""
+    return image.format() != QImage.Format.Format_Grayscale8
+
+
 def heat_image(heat: np.ndarray) -> QImage:
     """Return a height × width heat map in colours from dark blue (0) through green to yellow."""
     greatest = heat.max()
@@ -38,9 +43,9 @@ def heat_image(heat: np.ndarray) -> QImage:
     return as_image(np.dstack(channels), pixel_range=(0, 255))
 
 
-def box_rect(box: Box, frame: QRectF, image: QImage) -> QRectF:
-    """Return where a box lies on the widget when `image` is painted in `frame`."""
-    scale = frame.width() / image.width()
+def box_rect(box: Box, frame: QRectF, image_width: int) -> QRectF:
+    """Return where a box lies on the widget when its image is painted in `frame`."""
+    scale = frame.width() / image_width
     rect = QRectF(box.x * scale, box.y * scale, box.width * scale, box.height * scale)
     return rect.translated(frame.topLeft())
 
@@ -53,19 +58,52 @@ def paint_image(
     pen: QPen,
     estimated: Container[int] = (),
 ) -> None:
-    """Paint an image into `frame`, and outline its boxes with `pen`.
-
-    `estimated` has the indices of the boxes that were estimated, not detected. They are dotted.
-    """
+    """Paint an image into `frame`, and outline its boxes as `paint_boxes` does."""
     # Enlarged pixels stay square, so that one sees what a region holds.
     is_shrunk = frame.width() * painter.device().devicePixelRatioF() < image.width()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, on=is_shrunk)
     painter.drawImage(frame, image)
+    paint_boxes(painter, frame, image.width(), boxes, pen, estimated, in_colour=is_in_colour(image))
+
+
+def paint_boxes(
+    painter: QPainter,
+    frame: QRectF,
+    image_width: int,
+    boxes: tuple[Box, ...],
+    pen: QPen,
+    estimated: Container[int] = (),
+    *,
+    in_colour: bool,
+) -> None:
+    """Outline the boxes of the image in `frame` with `pen`, on a dark line that is a little wider.
+
+    On an image in colour, which may be red itself, a light line runs along the inside.
+    `estimated` has the indices of the boxes that were estimated, not detected. They are dotted.
+    """
     painter.setBrush(Qt.BrushStyle.NoBrush)
     dotted_pen = QPen(ESTIMATED, pen.widthF(), Qt.PenStyle.DotLine)
+    dark_pen = QPen(DARK_CASING, pen.width() + 2)
+    dark_pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
     for index, box in enumerate(boxes):
+        # On whole pixels, the casing is as wide on one side as on the other.
+        rect = box_rect(box, frame, image_width).toRect()
+        painter.setPen(dark_pen)
+        painter.drawRect(rect)
+        if in_colour:
+            painter.setPen(QPen(LIGHT_CASING, 1))
+            # An even pen covers one pixel more before its line than after it.
+            painter.drawRect(rect.adjusted(1, 1, -pen.width(), -pen.width()))
         painter.setPen(dotted_pen if index in estimated else pen)
-        painter.drawRect(box_rect(box, frame, image))
+        painter.drawRect(rect)
+
+
+def fitted_frame(shape: tuple[int, int], room: QRectF) -> QRectF:
+    """Return the largest frame for an image of this height and width in the middle of `room`."""
+    size = QSizeF(shape[1], shape[0]).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    frame = QRectF(room.topLeft(), size)
+    frame.moveCenter(room.center())
+    return frame
 
 
 def region_pen(width: float, dashed: bool = False) -> QPen:

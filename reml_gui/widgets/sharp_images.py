@@ -36,6 +36,7 @@ class SharpImages(QObject):
     its image is still in sight. So what has been scrolled past is never read.
     """
 
+    changed = Signal()  # An original has arrived, or has turned out to be unreadable.
     _arrived = Signal(object, int, object)  # The image set, a row of it, and that row's entry.
 
     def __init__(self, view: QWidget) -> None:
@@ -92,6 +93,11 @@ class SharpImages(QObject):
         """Return why a sample is shown by its reduced copy, or "" if nothing has gone wrong."""
         return self._cache[row].problem if row in self._cache else ""
 
+    def describe(self, row: int) -> str:
+        """Return the lines for a sample's tooltip: its file's name and its `problem`, if any."""
+        assert self.images
+        return "\n".join(filter(None, (self.images.file_name(row), self.problem(row))))
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Wait for the threads when the window closes, so that none outlives it."""
         if event.type() == QEvent.Type.Close:
@@ -143,6 +149,7 @@ class SharpImages(QObject):
         self._threads.pop(row).join()
         if images is self.images:
             self._store(row, entry)
+            self.changed.emit()
         self._view.update()
 
     def _store(self, row: int, entry: _Entry) -> None:

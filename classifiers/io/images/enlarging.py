@@ -23,8 +23,7 @@ def read_enlarged(images: ImageSet, row: int, factor: int) -> np.ndarray:
     filled = np.minimum(scaled_size(original_size, images.shape, images.fit), images.shape)
     size = tuple((factor * filled).tolist())
     copy = images.copy(row)
-    is_grey = copy.ndim == 2
-    pixels = images.shown(read_part(images.image_files[row], part, size, grey=is_grey))
+    pixels = images.shown(read_part(images.image_files[row], part, size, grey=not images.in_colour))
 
     # The padding is centred in whole pixels of the copy, so its last pixel is padding if any is.
     enlarged = np.empty((factor * height, factor * width, *copy.shape[2:]), np.uint8)

@@ -16,7 +16,7 @@ from reml_gui.state.controller import StudyController
 from reml_gui.state.problems import error_text, for_window
 from reml_gui.widgets import dialogs
 from reml_gui.widgets.controls import Button, label, row, scrolling, show_text, tip
-from reml_gui.widgets.probabilities import Probabilities
+from reml_gui.widgets.sample_details import SampleDetails
 from reml_gui.widgets.table import Table
 from reml_gui.workers import model_tasks
 from reml_gui.workers.tasks import Task
@@ -48,7 +48,7 @@ class PredictPage(QWidget):
         self.problem.hide()
         self.save = Button(export, "Save…")
         self.table = Table("Predictions", 84)
-        self.probabilities = Probabilities()
+        self.details = SampleDetails()
         self._lay_out()
 
         self.file.clicked.connect(self._choose_file)
@@ -79,7 +79,7 @@ class PredictPage(QWidget):
         middle.addLayout(message_row)
         middle.addWidget(self.table, stretch=1)
 
-        layout = row(sidebar, middle, self.probabilities)
+        layout = row(sidebar, middle, self.details)
         layout.setContentsMargins(0, 6, 0, 0)
         self.setLayout(layout)
 
@@ -205,14 +205,17 @@ class PredictPage(QWidget):
         return replace(predictions, threshold=rule)
 
     def _pick(self, index: int) -> None:
-        """Show one sample's class probabilities, and its image if that was kept."""
+        """Show one sample's class probabilities, and its image if that was kept or can be read."""
         predictions = self.report
         if predictions is None or index < 0:
-            self.probabilities.clear()
+            self.details.clear()
             return
-        images = predictions.images
-        image = images[index] if images is not None and index < len(images) else None
-        self.probabilities.show_sample(predictions.classes, predictions.probabilities[index], image)
+        images = predictions.image_set
+        if images is not None and not images.has(index):
+            images = None
+        self.details.show_sample(
+            predictions.classes, predictions.probabilities[index], images, index
+        )
 
 
 def _identity(model: Run | str | None) -> str | None:

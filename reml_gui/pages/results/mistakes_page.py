@@ -3,23 +3,23 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from classifiers.core.result import Result
 from classifiers.data.dataset import Dataset
+from classifiers.data.display import ImageSet
 from classifiers.utils.errors import counted
 from classifiers.utils.formatting import percent
 from reml_gui.pages.samples.gallery import Gallery
 from reml_gui.state.data import DataController
 from reml_gui.widgets.controls import Choice, label, row
-from reml_gui.widgets.painting import as_image
-from reml_gui.widgets.probabilities import Probabilities
+from reml_gui.widgets.sample_details import SampleDetails
 from reml_gui.widgets.table import Table
 
 _MISTAKES = "Surest mistakes first"
 _ALL = "All samples"
 _MOST_FEATURES_SHOWN = 200
+_SIZE_CONTROL_WIDTH = 110  # In pixels.
 
 
 class MistakesPage(QWidget):
@@ -37,13 +37,15 @@ class MistakesPage(QWidget):
         self.gallery = Gallery(None)
         self.gallery.setAccessibleName("Samples")
         self.table = Table("Samples", 92, stretch_names=False)
-        self.probabilities = Probabilities()
+        self.details = SampleDetails()
+        self.probabilities = self.details.probabilities
 
+        self.gallery.size_control.setFixedWidth(_SIZE_CONTROL_WIDTH)
         left = QVBoxLayout()
-        left.addLayout(row(self.selection, self.caption, self.as_table))
+        left.addLayout(row(self.selection, self.caption, self.gallery.size_control, self.as_table))
         left.addWidget(self.gallery)
         left.addWidget(self.table)
-        layout = row(left, self.probabilities)
+        layout = row(left, self.details)
         layout.setContentsMargins(0, 6, 0, 0)
         self.setLayout(layout)
 
@@ -92,6 +94,7 @@ class MistakesPage(QWidget):
         show_gallery = has_images and not self.as_table.isChecked()
         self.as_table.setVisible(has_images)
         self.gallery.setVisible(show_gallery)
+        self.gallery.size_control.setVisible(show_gallery)
         self.table.setVisible(not show_gallery)
         if len(self._indices) == 0 and self.selection.currentText() == _MISTAKES:
             self.caption.setText("No mistakes")
@@ -121,26 +124,29 @@ class MistakesPage(QWidget):
 
     def _fill_gallery(self, result: Result, samples: Dataset | None) -> None:
         """Show the selected images, or none if `samples` is None."""
-        pixel_range = self._data.loaded.pixel_range if self._data.loaded else (0, 1)
-        n_images = len(self._indices) if samples else 0
-        thumbnail = partial(_thumbnail, result, samples, self._indices, pixel_range)
-        self.gallery.fit_captions((f"→ {name}" for name in result.classes), n_lines=2)
-        self.gallery.show_samples(n_images, thumbnail)
+        if samples is None or self._data.loaded is None:
+            self.gallery.clear()
+            return
+        self.gallery.show_samples(
+            ImageSet.of(samples, self._data.loaded.pixel_range),
+            result.scores.rows[self._indices],
+            partial(_caption, result, self._indices),
+            [list(result.classes), [_predicted_as(name) for name in result.classes]],
+        )
 
     def _pick(self, position: int) -> None:
         """Show the image and the class probabilities of the sample at this position."""
         result = self._result
         if result is None or not 0 <= position < len(self._indices):
-            self.probabilities.clear()
+            self.details.clear()
             return
         index = self._indices[position]
-        samples = self._scored_data(result)
-        image = None
-        if samples and result.image_shape:
-            image = samples.X[result.scores.rows[index]].reshape(result.image_shape)
-        true_class = result.classes[result.y_true[index]]
-        self.probabilities.show_sample(
-            result.classes, result.probabilities[index], image, true_class
+        self.details.show_sample(
+            result.classes,
+            result.probabilities[index],
+            self.gallery.sharp.images,
+            int(result.scores.rows[index]),
+            true_class=result.classes[result.y_true[index]],
         )
 
 
@@ -153,20 +159,13 @@ def _prediction_cells(result: Result, index: int) -> tuple[str, str, str, str]:
     return str(name), result.classes[scores.y_true[index]], result.classes[predicted], probability
 
 
-def _thumbnail(
-    result: Result,
-    samples: Dataset | None,
-    indices: np.ndarray,
-    pixel_range: tuple[float, float],
-    position: int,
-) -> tuple[QImage, str, int]:
-    """Return what the gallery shows at a position: the image, its caption, and its row."""
-    assert samples and result.image_shape
-    scores = result.scores
-    index = indices[position]
-    caption = result.classes[scores.y_true[index]]
-    if scores.predicted[index] != scores.y_true[index]:
-        caption += f"\n→ {result.classes[scores.predicted[index]]}"
-    data_row = int(scores.rows[index])
-    pixels = samples.X[data_row].reshape(result.image_shape)
-    return as_image(pixels, pixel_range), caption, data_row
+def _caption(result: Result, indices: np.ndarray, position: int) -> str:
+    """Return the true class of the sample at a position and, if it differs, the predicted one."""
+    true_class = result.classes[result.scores.y_true[indices[position]]]
+    predicted = result.classes[result.scores.predicted[indices[position]]]
+    return true_class if predicted == true_class else f"{true_class}\n{_predicted_as(predicted)}"
+
+
+def _predicted_as(name: str) -> str:
+    """Return a caption's line for a predicted class. No line break parts it from its arrow."""
+    return f"→\u00a0{name}"

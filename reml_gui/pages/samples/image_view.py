@@ -18,6 +18,7 @@ class ImageView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._image = QImage()
+        self.snaps_to_pixels = True  # A photograph has no square pixels to keep equal.
         self._zoom = 1.0  # At 1, the whole image fits.
         self._pan = QPointF()  # From the widget's centre to the image's, in screen pixels.
 
@@ -55,7 +56,7 @@ class ImageView(QWidget):
         size = self._image.size()
         room = self._room()
         scale = self._zoom * min(room.width() / size.width(), room.height() / size.height())
-        if scale * ratio >= _MIN_SCALE_TO_SNAP:
+        if self.snaps_to_pixels and scale * ratio >= _MIN_SCALE_TO_SNAP:
             scale = floor(scale * ratio) / ratio
         frame = QRectF(0, 0, size.width() * scale, size.height() * scale)
         frame.moveCenter(QRectF(self.rect()).center() + self._pan)

@@ -3,15 +3,14 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout
 
 from classifiers.data.dataset import Dataset
-from classifiers.data.display import value_range
+from classifiers.data.display import ImageSet, value_range
 from classifiers.regions.placement import BoxSource
 from reml_gui.actions.menus import Actions
 from reml_gui.pages.samples.class_balance import ClassBalance
 from reml_gui.pages.samples.gallery import Gallery
-from reml_gui.pages.samples.gallery_model import Thumbnail
 from reml_gui.pages.samples.hints import hint_for
 from reml_gui.pages.samples.region_controls import RegionControls
 from reml_gui.pages.samples.region_editor import RegionEditor
@@ -20,6 +19,10 @@ from reml_gui.state.controller import StudyController
 from reml_gui.widgets.controls import Button, Card, label, problem_label, row, show_text, tip
 from reml_gui.widgets.painting import as_image, heat_image
 from reml_gui.widgets.table import Table
+
+# The editor's and the gallery's shares of their room, side by side and one above the other.
+_SHARES_BESIDE = [2000, 3000]
+_SHARES_ENLARGED = [6500, 3500]
 
 
 class Samples(Card):
@@ -35,6 +38,8 @@ class Samples(Card):
         self._build_views()
         self._build_footer(actions)
         self._connect()
+        actions["enlarge_samples"].toggled.connect(self._arrange_images)
+        self._arrange_images(enlarged=False)
         self._show_data()
 
     def _build_header(self, actions: Actions) -> None:
@@ -70,13 +75,19 @@ class Samples(Card):
         self.scatter = Scatter(controller.data, controller.assistant)
         self.empty = label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._image_views = QSplitter(childrenCollapsible=False)
+        self._image_views.addWidget(self.editor)
+        self._image_views.addWidget(self.gallery)
+        self.gallery.size_control.setFixedWidth(self.classes.maximumWidth())
+        side_column = QVBoxLayout()
+        side_column.addWidget(self.classes)
+        side_column.addWidget(self.gallery.size_control)
         views = row()
-        views.addWidget(self.editor, stretch=2)
-        views.addWidget(self.gallery, stretch=3)
+        views.addWidget(self._image_views, stretch=5)
         views.addWidget(self.table, stretch=5)
         views.addWidget(self.scatter, stretch=5)
         views.addWidget(self.empty, stretch=5)
-        views.addWidget(self.classes)
+        views.addLayout(side_column)
         self.body.addLayout(views, stretch=1)
 
     def _build_footer(self, actions: Actions) -> None:
@@ -102,6 +113,12 @@ class Samples(Card):
         self.missed.toggled.connect(self._show_samples)
         self.plot.toggled.connect(self._choose_view)
 
+    def _arrange_images(self, enlarged: bool) -> None:
+        """Put the editor beside the gallery or, when enlarged, above it with the whole width."""
+        orientation = Qt.Orientation.Vertical if enlarged else Qt.Orientation.Horizontal
+        self._image_views.setOrientation(orientation)
+        self._image_views.setSizes(_SHARES_ENLARGED if enlarged else _SHARES_BESIDE)
+
     def _show_data(self) -> None:
         """Follow a change of the data or of its split."""
         self._choose_view()
@@ -117,7 +134,7 @@ class Samples(Card):
         split_failed = bool(self._controller.problems["split"])
         has_samples = data.loaded is not None and not split_failed
         wants_plot = self.plot.isChecked()
-        for widget in (self.editor, self.gallery, self.controls, self.mean):
+        for widget in (self._image_views, self.controls, self.mean, self.gallery.size_control):
             widget.setVisible(has_samples and has_images and not wants_plot)
         self.table.setVisible(has_samples and not has_images and not wants_plot)
         self.plot.setVisible(has_samples)
@@ -140,7 +157,7 @@ class Samples(Card):
         no_rows = np.arange(0)
         has_images = bool(data.dataset.image_shape)
         self.scatter.show_class(self.classes.chosen_class)
-        self._fill_gallery(data.dataset, rows if has_images else no_rows, data.loaded.pixel_range)
+        self._fill_gallery(data.dataset, rows, data.loaded.pixel_range)
         self._fill_table(data.dataset, no_rows if has_images else rows)
         self._show_editor_image()
 
@@ -164,16 +181,17 @@ class Samples(Card):
     def _fill_gallery(
         self, dataset: Dataset, rows: np.ndarray, pixel_range: tuple[float, float]
     ) -> None:
-        """Show these rows as images, each captioned with its class."""
+        """Show these rows as images, each captioned with its class. A table has none to show."""
 
-        def read_thumbnail(position: int) -> Thumbnail:
-            assert dataset.image_shape
-            data_row = int(rows[position])
-            image = as_image(dataset.X[data_row].reshape(dataset.image_shape), pixel_range)
-            return Thumbnail(image, str(dataset.y[data_row]), data_row)
+        def class_at(position: int) -> str:
+            return str(dataset.y[rows[position]])
 
-        self.gallery.fit_captions(dataset.class_counts, n_lines=1)
-        self.gallery.show_samples(len(rows), read_thumbnail)
+        if dataset.image_shape:
+            images = ImageSet.of(dataset, pixel_range)
+            self.gallery.show_samples(images, rows, class_at, [list(dataset.class_counts)])
+        else:
+            self.gallery.clear()
+        self.editor.use(self.gallery.sharp.images)
 
     def _fill_table(self, dataset: Dataset, rows: np.ndarray) -> None:
         """Show these rows as a table, with the class first and then the features."""
@@ -201,14 +219,14 @@ class Samples(Card):
         self._last_heat_map = heat_map
         data_row = None
         if training is None or training.mean is None:
-            image = QImage()
+            self.editor.show_image(QImage())
         elif self.mean.isChecked() or self.gallery.count == 0:
-            image = as_image(training.mean, value_range(training.mean))
+            self.editor.show_image(as_image(training.mean, value_range(training.mean)))
         elif heat_map is not None and self.heat.isChecked():
-            image = heat_image(heat_map)
+            self.editor.show_image(heat_image(heat_map))
         else:
-            image, _, data_row = self.gallery.thumbnail(self.gallery.current)
-        self.editor.show_image(image)
+            data_row = self.gallery.data_row(self.gallery.current)
+            self.editor.show_sample(data_row)
         if data_row != regions.sample:
             regions.show(regions.found, data_row)
 
@@ -225,7 +243,7 @@ class Samples(Card):
         """Bring the hint, and all that concerns found regions, up to date."""
         self._show_placement()
         heat_map = self._heat_map()
-        self.heat.setVisible(heat_map is not None and not self.editor.isHidden())
+        self.heat.setVisible(heat_map is not None and not self._image_views.isHidden())
         if heat_map is not self._last_heat_map:
             self._show_editor_image()
         self.hint.setText("" if self.plot.isChecked() else hint_for(self._controller))
@@ -235,7 +253,7 @@ class Samples(Card):
         regions = self._controller.regions
         notes: list[str] = []
         has_undetected = False
-        if regions.found and regions.crops and not self.editor.isHidden():
+        if regions.found and regions.crops and not self._image_views.isHidden():
             notes = regions.found.notes(regions.annotations)
             has_undetected = bool((regions.found.placement.sources != BoxSource.FOUND).any())
         show_text(self.notes, " ".join(notes))

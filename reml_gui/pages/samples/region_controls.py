@@ -13,6 +13,7 @@ from reml_gui.widgets.controls import Button, Number, label, menu_button, row, t
 
 # It is past any image, so that a number too large gets a message and is not swallowed.
 _MAX_PIXELS = 99_999
+_SPACING = 4  # Screen pixels between the controls.
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class RegionControls(QWidget):
         self.finder = self._make_finder_button(actions)
         layout = row(fields_row, None, self.finder, *self.buttons.values())
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(_SPACING)
         self.setLayout(layout)
         regions.changed.connect(self._show_selected_box)
 

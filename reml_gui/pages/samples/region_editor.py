@@ -5,13 +5,23 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 
+from classifiers.data.display import ImageSet
 from classifiers.regions.spec import Box
+from reml_gui.app.theme import DARK_CASING
 from reml_gui.pages.samples.handles import BOTTOM_RIGHT, HANDLES, Handle, box_between, resized
 from reml_gui.pages.samples.image_view import ImageView
 from reml_gui.state.drawing_history import Gesture
 from reml_gui.state.regions import Regions
 from reml_gui.widgets.controls import tip
-from reml_gui.widgets.painting import box_rect, paint_image, region_pen
+from reml_gui.widgets.painting import (
+    box_rect,
+    from_pixels,
+    is_in_colour,
+    paint_boxes,
+    paint_image,
+    region_pen,
+)
+from reml_gui.widgets.sharp_images import SharpImages
 
 HELP = (
     "Drag on the image to draw a region. Hold Shift to start inside another region. "
@@ -55,18 +65,36 @@ class RegionEditor(ImageView):
         self._drag: _Drag | None = None
         self._last_pan_position: QPointF | None = None  # None unless the user is panning.
         self._key_press = Gesture()
+        self.sharp = SharpImages(self)
+        self._row: int | None = None  # Of the sample that is shown, if it is one.
         self.setAccessibleName("Region editor")
         self.setToolTip(tip(HELP))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(150, 130)
         regions.changed.connect(self.update)
+        self.sharp.changed.connect(self._update_tooltip)
+
+    def use(self, images: ImageSet | None) -> None:
+        """Take the images that `show_sample` chooses from, and show none of them yet."""
+        self.sharp.show(images)
+        self.snaps_to_pixels = images is None or not images.are_large
+        self._row = None
+
+    def show_sample(self, row: int) -> None:
+        """Show a sample's original. Regions are still measured in the pixels of its copy."""
+        assert self.sharp.images
+        self.show_image(from_pixels(self.sharp.images.copy(row)))
+        self._row = row
+        self._update_tooltip()
 
     def show_image(self, image: QImage) -> None:
         """Show another image. If it is of another size, a drag that is under way ends."""
         if image.size() != self._image.size():
             self._drag = None
         super().show_image(image)
+        self._row = None
+        self._update_tooltip()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._image.isNull():
@@ -74,8 +102,21 @@ class RegionEditor(ImageView):
         regions = self._regions
         pen = region_pen(2, dashed=regions.is_default)
         estimated = regions.estimated_indices(regions.sample)
+        frame = self.frame()
         with QPainter(self) as painter:
-            paint_image(painter, self.frame(), self._image, regions.boxes, pen, estimated)
+            if self._row is None:
+                paint_image(painter, frame, self._image, (), pen)
+            else:
+                self.sharp.paint(painter, frame, self._row)
+            paint_boxes(
+                painter,
+                frame,
+                self._image.width(),
+                regions.boxes,
+                pen,
+                estimated,
+                in_colour=is_in_colour(self._image),
+            )
             self._paint_handles(painter)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -137,6 +178,11 @@ class RegionEditor(ImageView):
         else:
             super().keyPressEvent(event)
 
+    def _update_tooltip(self) -> None:
+        """Put what there is to say of the sample's file before the help."""
+        about_file = "" if self._row is None else self.sharp.describe(self._row)
+        self.setToolTip(tip(about_file) + tip(HELP))
+
     def _nudge(self, event: QKeyEvent) -> None:
         """Move the selected region a pixel in an arrow key's direction, or resize it with Shift."""
         regions = self._regions
@@ -184,7 +230,7 @@ class RegionEditor(ImageView):
 
     def _paint_handles(self, painter: QPainter) -> None:
         """Paint a small square at each handle: white while the editor has the keyboard."""
-        painter.setPen(region_pen(1))
+        painter.setPen(DARK_CASING)
         painter.setBrush(QColor("white" if self.hasFocus() else "#d9d9d9"))
         square = QRectF(0, 0, _HANDLE_SIDE, _HANDLE_SIDE)
         for position in self._handle_positions().values():
@@ -196,7 +242,7 @@ class RegionEditor(ImageView):
         box = self._regions.current
         if box is None or self._regions.is_default:
             return {}
-        rect = box_rect(box, self.frame(), self._image)
+        rect = box_rect(box, self.frame(), self._image.width())
         return {handle: handle.position_on(rect) for handle in HANDLES}
 
     def _handle_at(self, position: QPointF) -> Handle | None:
@@ -214,7 +260,7 @@ class RegionEditor(ImageView):
         areas = {
             index: box.width * box.height
             for index, box in enumerate(self._regions.boxes)
-            if box_rect(box, frame, self._image).contains(position)
+            if box_rect(box, frame, self._image.width()).contains(position)
         }
         return min(areas, key=lambda index: areas[index], default=None)
 
