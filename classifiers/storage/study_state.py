@@ -37,6 +37,8 @@ class Drawing:
     finders: dict[str, int | None] = field(default_factory=dict)  # Such as "face", and its weight.
     annotations: BoxAnnotations = field(default_factory=dict)
     proposed_on: Split | None = None  # If the boxes were edited from those that "auto" found.
+    # The digest of the data that they were found in, and the options that decided its split.
+    proposed_in: DataSource | None = None
 
 
 @dataclass(frozen=True)
@@ -105,8 +107,10 @@ class StudyState:
     runs: tuple[Run, ...]
     reports: dict[str, Any]
     origin: str | None = None  # In a recovery file: the saved study that it goes on from.
-    # They change only along with the rest, so they need no comparing.
+    former_jobs: dict[str, Job] = field(default_factory=dict)  # As in `History`.
+    # These change only along with the rest, so they need no comparing.
     memories: tuple[SplitMemory, ...] = field(default=(), compare=False)
+    carried_seals: dict[str, str] = field(default_factory=dict, compare=False)  # As in `StudyData`.
 
     def input_files(self) -> Iterator[str]:
         """Yield the files of its data and of its runs' data."""
@@ -117,17 +121,21 @@ class StudyState:
     def with_sources(self, change: Callable[[DataSource], DataSource]) -> "StudyState":
         """Return the state with `change` applied to every data source in it."""
 
+        def changed_job(job: Job) -> Job:
+            return replace(job, data=change(job.data))
+
         def changed(run_or_report: Any) -> Any:
             job = getattr(run_or_report, "job", None)
             if job is None:
                 return run_or_report
-            return replace(run_or_report, job=replace(job, data=change(job.data)))
+            return replace(run_or_report, job=changed_job(job))
 
         memories = (replace(memory, source=change(memory.source)) for memory in self.memories)
         return replace(
             self,
             source=change(self.source) if self.source else None,
             runs=tuple(changed(run) for run in self.runs),
+            former_jobs={key: changed_job(job) for key, job in self.former_jobs.items()},
             memories=tuple(memories),
             reports={title: changed(report) for title, report in self.reports.items()},
         )

@@ -30,7 +30,12 @@ _ADDED_FIELDS: dict[str, Fields] = {
     "Settings": {"features": "auto"},
     "Split": {"sides": None, "sealed_sides": None},
     "Scores": {"ids": None, "id_column": None, "unfamiliar": None},
-    "StudyState": {"memories": {"tuple": []}},
+    "StudyState": {
+        "memories": {"tuple": []},
+        "former_jobs": {"dict": []},
+        "carried_seals": {"dict": []},
+    },
+    "Drawing": {"proposed_in": None},
     # Version 1 grouped only when told to, and kept no copies together but exact ones of images.
     "DataSource": {"copies": "apart", "keep": {"tuple": []}},
 }

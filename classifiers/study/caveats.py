@@ -8,7 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from classifiers.core.job import Job
+from classifiers.io.source import DataSource
 from classifiers.storage.study_state import Drawing, Run
+from classifiers.study.drawing import SEVERAL_SPLITS, split_options
+from classifiers.study.seals import SealedSet
 
 LEAKING_REGION = (
     "These rectangles were edited from ones proposed on samples that this split tests, which "
@@ -17,6 +20,10 @@ LEAKING_REGION = (
 TUNED_ELSEWHERE = (
     "These settings were tuned on samples that this split tests, which flatters the score. For a "
     "fair one, choose the preset again and press Tune."
+)
+SEALED_TOO_LATE = (
+    "Earlier runs used this data before these samples were sealed. If those runs guided your "
+    "choices, that flatters the score. For a fair one, test on new samples."
 )
 SEALED_SET_REUSED = (
     "The sealed set has been used {n_uses} times now. Only the first score on it is fair: the best "
@@ -34,16 +41,17 @@ def with_region_caveat(job: Job, drawing: Drawing | None) -> Job:
     if not job.regions or drawing is None or drawing.proposed_on is None:
         return job
     # Regions are proposed on the first fold's training set, which the other folds test.
-    leaks = drawing.proposed_on != job.split or bool(job.split.folds)
+    is_other_split = drawing.proposed_on != job.split or _is_dealt_anew(drawing, job.data)
+    leaks = is_other_split or bool(job.split.folds)
     return _with_caveat(job, LEAKING_REGION) if leaks else job
 
 
-def with_tuning_record(job: Job, runs: Sequence[Run]) -> Job:
-    """Return the job, marked as tuned if its settings are what a search among the runs found.
+def with_tuning_record(job: Job, earlier_jobs: Sequence[Job]) -> Job:
+    """Return the job, marked as tuned if its settings are what an earlier search found.
 
     If that search saw samples that this job tests, the job gets a caveat instead.
     """
-    tuned = _last_tuned_alike(job, runs)
+    tuned = _last_tuned_alike(job, earlier_jobs)
     if tuned is None:
         return job
     same_samples = tuned.split == job.split and tuned.data.digest == job.data.digest
@@ -70,28 +78,46 @@ def with_sealed_set_caveat(job: Job, n_uses: int, *, all_counted: bool) -> Job:
     return job if all_counted else _with_caveat(job, SEALED_SET_UNCOUNTED)
 
 
-def on_sealed_set(run: Run, runs: Sequence[Run]) -> tuple[str, ...]:
-    """Return those of a run's caveats that also hold when it is tested on the sealed set.
+def on_sealed_set(run: Run, sealed_set: SealedSet, earlier_jobs: Sequence[Job]) -> tuple[str, ...]:
+    """Return the caveats that hold when a run is tested on the sealed set, but for its reuse.
 
-    A leak stops short of the sealed set only if that was sealed already when the regions were
-    proposed, or the settings tuned.
+    A leak stops short of the sealed set only if these very samples were sealed already when the
+    regions were proposed, or the settings tuned.
     """
     job = run.job
-    harmless = set()
-    proposed_on = run.drawing.proposed_on if run.drawing else None
-    if proposed_on is not None and proposed_on.sealed == job.split.sealed:
-        harmless.add(LEAKING_REGION)
-    tuned = _last_tuned_alike(job, runs)
-    if tuned is not None and tuned.split.sealed == job.split.sealed:
-        harmless.add(TUNED_ELSEWHERE)
-    return tuple(caveat for caveat in job.caveats if caveat not in harmless)
+    drawing = run.drawing
+    # A drawing of format version 1 does not say on what data it was proposed. Its caveat stays.
+    if job.regions and drawing and drawing.proposed_on and drawing.proposed_in:
+        is_on_one_split = drawing.proposed_in != SEVERAL_SPLITS
+        if is_on_one_split and sealed_set.was_hidden_from(drawing.proposed_in, drawing.proposed_on):
+            job = _without_caveat(job, LEAKING_REGION)
+        else:
+            job = _with_caveat(job, LEAKING_REGION)
+
+    tuned = _last_tuned_alike(job, earlier_jobs)
+    if tuned is not None and sealed_set.was_hidden_from(tuned.data, tuned.split):
+        job = _without_caveat(job, TUNED_ELSEWHERE)
+
+    # Many jobs have one split. Earlier sealed tests have a caveat of their own.
+    by_split = {(other.data, other.split): other for other in earlier_jobs if not other.split.final}
+    if any(sealed_set.was_seen_by(other) for other in by_split.values()):
+        job = _with_caveat(job, SEALED_TOO_LATE)
+    return job.caveats
 
 
-def _last_tuned_alike(job: Job, runs: Sequence[Run]) -> Job | None:
-    """Return the job of the last tuned run on this file whose findings are this job's settings."""
-    for run in reversed(runs):
-        other = run.job
+def _is_dealt_anew(drawing: Drawing, source: DataSource) -> bool:
+    """Return whether equal split settings now give other sides than they did for a drawing."""
+    if drawing.proposed_in is None or drawing.proposed_in.digest == source.digest:
+        return False
+    return replace(drawing.proposed_in, digest=source.digest) != split_options(source)
+
+
+def _last_tuned_alike(job: Job, earlier_jobs: Sequence[Job]) -> Job | None:
+    """Return the last tuned job on this file whose findings are this job's settings."""
+    for other in reversed(earlier_jobs):
         if other.model != job.model or other.data.path != job.data.path:
+            continue
+        if other.split.final:  # It only repeats the settings of the run that it tested.
             continue
         findings = {name: other.parameters[name] for name in other.tuned}
         if other.by_fold:
@@ -103,3 +129,7 @@ def _last_tuned_alike(job: Job, runs: Sequence[Run]) -> Job | None:
 
 def _with_caveat(job: Job, caveat: str) -> Job:
     return job if caveat in job.caveats else replace(job, caveats=(*job.caveats, caveat))
+
+
+def _without_caveat(job: Job, caveat: str) -> Job:
+    return replace(job, caveats=tuple(other for other in job.caveats if other != caveat))

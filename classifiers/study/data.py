@@ -12,6 +12,7 @@ from classifiers.io.source import DataSource
 from classifiers.io.streams import EXAMPLE_PREFIX
 from classifiers.storage.study_state import SplitMemory
 from classifiers.study.loading import Reading, ReadRequest, read_data, updated_ledger
+from classifiers.study.seals import first_seal_key, seal_key
 from classifiers.utils.errors import InputError
 
 
@@ -31,6 +32,8 @@ class StudyData:
         The split of every new run.
     memories : dict
         By path, how each file that was open was last read and split.
+    carried_seals : dict
+        For each sealed set that was carried over to changed data, its `seal_key` and its first one.
     files_read : set
         Every file that was read. No output may replace one.
     on_split : callable
@@ -42,6 +45,7 @@ class StudyData:
         self.dataset: Dataset | None = None
         self.split = Split()
         self.memories: dict[str, SplitMemory] = {}
+        self.carried_seals: dict[str, str] = {}
         self.files_read: set[str] = set()
         self.on_split: Callable[[], None] = self._update_ledger
         self._last_seal = Split()  # The last split of the open data that had a sealed set.
@@ -90,6 +94,11 @@ class StudyData:
         self.source = replace(source, digest=dataset.digest)
         self.dataset = dataset
         self._last_seal = reading.last_seal
+        if request.memory and reading.keeps_seal:
+            first_key = first_seal_key(
+                request.memory.source, request.memory.split, self.carried_seals
+            )
+            self.carried_seals[seal_key(self.source, reading.split)] = first_key
         self.memories[source.path] = SplitMemory(self.source, reading.split, reading.ledger)
         self.files_read.update(reading.files)
         if dataset.test is not None and not is_same_file and not is_sealed:

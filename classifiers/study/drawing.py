@@ -2,12 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from classifiers.evaluation.splits import Split
+from classifiers.io.source import DataSource
 from classifiers.regions.annotations import OWN_BOX, BoxAnnotations
 from classifiers.regions.spec import Box, resolve
 from classifiers.storage.study_state import Drawing
+
+# For rectangles that were proposed on different training sets. No split is clear of them all.
+SEVERAL_SPLITS = DataSource("several splits")
 
 
 @dataclass(frozen=True)
@@ -77,15 +82,26 @@ class RegionLayout:
         shares = box.x / width, box.y / height, box.width / width, box.height / height
         return self._edited(annotations=self._merged({region: {sample: shares}}))
 
-    def with_edited_proposals(self, boxes: Sequence[Box], proposed_on: Split) -> Drawing:
+    def with_edited_proposals(
+        self, boxes: Sequence[Box], proposed_on: Split, source: DataSource
+    ) -> Drawing:
         """Return the drawing with the rectangles that "auto" proposed as drawn ones.
 
         They were found from the labels of that split's training set, so the drawing records it.
         """
+        proposed_in = split_options(source)
+        earlier = self.drawing
+        if (
+            earlier
+            and earlier.proposed_on is not None
+            and (earlier.proposed_on, earlier.proposed_in) != (proposed_on, proposed_in)
+        ):
+            proposed_in = SEVERAL_SPLITS
         return self._edited(
             boxes=(*self.drawn, *boxes),
             finders=self._finders_without("auto"),
             proposed_on=proposed_on,
+            proposed_in=proposed_in,
         )
 
     def without_finder(self, kind: str, region_names: Collection[str]) -> Drawing:
@@ -113,7 +129,20 @@ class RegionLayout:
         drawing = self.drawing or Drawing((), self.shape)
         drawing = replace(drawing, boxes=self.drawn, shape=self.shape)
         drawing = replace(drawing, **changes)
-        return drawing if drawing.boxes else replace(drawing, proposed_on=None)
+        return drawing if drawing.boxes else replace(drawing, proposed_on=None, proposed_in=None)
+
+
+def split_options(source: DataSource) -> DataSource:
+    """Return the source with no path, but its digest and the options that deal the samples anew."""
+    return DataSource(
+        "",
+        digest=source.digest,
+        sheet=source.sheet,
+        groups=source.groups,
+        targets=source.targets,
+        copies=source.copies,
+        test=source.test and Path(source.test).name,
+    )
 
 
 def finder_for(annotations: BoxAnnotations) -> str:

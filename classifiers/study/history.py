@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
+from uuid import uuid4
 
+from classifiers.core.job import Job
 from classifiers.core.result import Result
 from classifiers.models.registry import MODELS
 from classifiers.storage.run_store import Store
@@ -25,6 +27,8 @@ class History:
         The runs.
     reports : dict
         The latest report of each kind, such as a search or a region test, by its title.
+    former_jobs : dict
+        The jobs of deleted runs and replaced reports, by identity. What they saw stays seen.
     failures : dict
         Why a classifier of the latest comparison has no run, by the classifier's title.
     on_change : callable
@@ -35,6 +39,7 @@ class History:
         self.store = store
         self.runs: list[Run] = []
         self.reports: dict[str, Any] = {}
+        self.former_jobs: dict[str, Job] = {}
         self.failures: dict[str, str] = {}
         self.on_change: Callable[[], None] = lambda: None
         self._results: dict[str, Result] = {}
@@ -44,6 +49,12 @@ class History:
         if run.identity not in self._results:
             self._results[run.identity] = self.store.result(run)
         return self._results[run.identity]
+
+    def all_jobs(self) -> list[Job]:
+        """Return the job of every run and report that there has been, with present runs last."""
+        report_jobs = [report.job for report in self.reports.values() if hasattr(report, "job")]
+        by_identity = self.former_jobs | {run.identity: run.job for run in self.runs}
+        return [*report_jobs, *by_identity.values()]
 
     def previous_on_same_samples(self, run: Run) -> Run | None:
         """Return the last run before this one that has the same data and split."""
@@ -67,7 +78,10 @@ class History:
 
     def add_report(self, title: str, report: Any) -> None:
         """Add a report, in place of any other of this title."""
+        replaced_job = getattr(self.reports.get(title), "job", None)
         self.reports[title] = report
+        if replaced_job is not None and replaced_job not in self.all_jobs():
+            self.former_jobs[uuid4().hex] = replaced_job
         self.on_change()
 
     def add_failure(self, model: str, reason: str) -> None:
@@ -94,7 +108,8 @@ class History:
         self._update([replace(run, has_model=False) for run in runs])
 
     def delete(self, run: Run) -> None:
-        """Remove a run from the list."""
+        """Remove a run from the list. Its job stays on record, for the caveats of later runs."""
+        self.former_jobs[run.identity] = run.job
         self.runs = [other for other in self.runs if other.identity != run.identity]
         self._results.pop(run.identity, None)
         self.on_change()
@@ -113,6 +128,7 @@ class History:
             while any(other.name == name for other in self.runs):
                 name += " (other window)"
             self.runs.append(replace(run, name=name))
+        self.former_jobs = on_disk.former_jobs | self.former_jobs
         self.reports = on_disk.reports | self.reports
         self.on_change()
         return added
@@ -122,6 +138,7 @@ class History:
         self.store = store
         self.runs = list(state.runs)
         self.reports = dict(state.reports)
+        self.former_jobs = dict(state.former_jobs)
         self.failures = {}
         self._results = {}
         self.on_change()

@@ -39,6 +39,7 @@ class Reading:
     split: Split  # Under it, every known sample keeps its side.
     ledger: Ledger | None
     last_seal: Split  # The share that was last sealed, if any, with the samples that are in it.
+    keeps_seal: bool  # Whether the file had a sealed set, and no sample has been sealed anew.
 
 
 def read_data(request: ReadRequest, earlier_data: Dataset | None) -> tuple[Dataset, Reading]:
@@ -62,7 +63,20 @@ def read_data(request: ReadRequest, earlier_data: Dataset | None) -> tuple[Datas
     last_seal = split
     if split.sealed is None and ledger and ledger.sealed_share:
         last_seal = ledger.pinned(Split(sealed=ledger.sealed_share), data, source)
-    return data, Reading(data.files, split, ledger, last_seal)
+    keeps_seal = _keeps_seal(request, ledger, data)
+    return data, Reading(data.files, split, ledger, last_seal, keeps_seal)
+
+
+def _keeps_seal(request: ReadRequest, ledger: Ledger | None, data: Dataset) -> bool:
+    """Return whether every sample that the file had outside its sealed set is still outside it."""
+    memory = request.memory
+    if memory is None or ledger is None or not request.was_sealed:
+        return False
+    if memory.source.test != request.source.test:
+        return False
+    if data.test is not None:  # That is the sealed set, of which the ledger has no record.
+        return request.source.test is not None or ledger.sealed_share is None
+    return ledger.sealed_share is not None and not ledger.loses_seal(memory.split, request.source)
 
 
 def updated_ledger(memory: SplitMemory, data: Dataset) -> Ledger | None:

@@ -17,7 +17,9 @@ def has_work(state: StudyState) -> bool:
 
 def without_work(state: StudyState) -> StudyState:
     """Return the state of a new study on the same data and split."""
-    return replace(state, settings=default_settings(), drawing=None, runs=(), reports={})
+    return replace(
+        state, settings=default_settings(), drawing=None, runs=(), reports={}, former_jobs={}
+    )
 
 
 def with_data_at(state: StudyState, new_path: str) -> StudyState:

@@ -12,6 +12,7 @@ from classifiers.study import caveats
 from classifiers.study.data import StudyData
 from classifiers.study.drawing import RegionLayout
 from classifiers.study.history import History
+from classifiers.study.seals import SealedSet
 from classifiers.study.settings import ClassifierSettings
 from classifiers.utils.errors import InputError
 
@@ -105,13 +106,18 @@ class Study:
         """
         self.data.require_data_of(run.job)
         split = replace(run.job.split, final=True)
-        leaks = caveats.on_sealed_set(run, self.history.runs)
+        assert self.data.dataset is not None
+        sealed_set = SealedSet(run.job, self.data.dataset, self.data.carried_seals)
+        leaks = caveats.on_sealed_set(run, sealed_set, self.history.all_jobs())
         job = replace(run.job, split=split, by_fold=run.job.by_fold[:1], caveats=leaks)
         return self.with_caveats(job)
 
     def count_sealed_tests(self, path: str) -> int:
-        """Return how often the sealed set of the data at this path has been tested."""
-        on_this_file = [run.job for run in self.history.runs if run.job.data.path == path]
+        """Return how often the sealed set of the data at this path has been tested.
+
+        Tests count even if their runs were deleted.
+        """
+        on_this_file = [job for job in self.history.all_jobs() if job.data.path == path]
         return (self.n_sealed_tests_elsewhere or 0) + sum(job.split.final for job in on_this_file)
 
     def with_caveats(self, job: Job, n_jobs: int = 1) -> Job:
@@ -119,10 +125,9 @@ class Study:
 
         It is one of `n_jobs` that are about to be tested on the same samples.
         """
-        runs = self.history.runs
         if not job.split.final:
             job = caveats.with_region_caveat(job, self.drawing)
-            return caveats.with_tuning_record(job, runs)
+            return caveats.with_tuning_record(job, self.history.all_jobs())
         n_uses = self.count_sealed_tests(job.data.path) + n_jobs
         all_counted = self.n_sealed_tests_elsewhere is not None
         return caveats.with_sealed_set_caveat(job, n_uses, all_counted=all_counted)
@@ -171,7 +176,7 @@ class Study:
     def state(self) -> StudyState:
         """Return the study as it is now, to be saved or compared."""
         runs = tuple(self.history.runs)
-        paths_in_use = {self.data.path, *(run.job.data.path for run in runs)}
+        paths_in_use = {self.data.path, *(job.data.path for job in self.history.all_jobs())}
         memories = [memory for path, memory in self.data.memories.items() if path in paths_in_use]
         return StudyState(
             source=self.data.source,
@@ -181,7 +186,9 @@ class Study:
             drawing=self.drawing,
             runs=runs,
             reports=dict(self.history.reports),
+            former_jobs=dict(self.history.former_jobs),
             memories=tuple(memories),
+            carried_seals=dict(self.data.carried_seals),
         )
 
     def restore(self, state: StudyState, store: Store) -> None:
@@ -189,5 +196,6 @@ class Study:
         self.settings.restore(state.model, state.settings)
         self.history.restore(state, store)
         self.data.memories = {memory.source.path: memory for memory in state.memories}
+        self.data.carried_seals = dict(state.carried_seals)
         self.data.restore(state.source, state.split)
         self.drawings[self.data.path] = state.drawing

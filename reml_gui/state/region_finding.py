@@ -72,10 +72,12 @@ class Finding(QObject):
 
     def _search(self, loaded: data_tasks.Loaded) -> None:
         """Have the worker place the regions in each training image."""
+        assert self._data.source
         self._advance("Finding the regions")
         task = Task(
             data_tasks.find_regions,
             loaded.shared,
+            self._data.source,
             self._data.split,
             self._regions.finders,
             self._regions.annotations,

@@ -264,7 +264,8 @@ class Regions(QObject):
             return self.layout.with_correction(crop.name, sample_name, box), self.selected
         # Editing one proposed rectangle turns all of them into drawn ones.
         other_proposals = [other.box for other in self.crops if not other.moves and other != crop]
-        drawing = self.layout.with_edited_proposals([box, *other_proposals], self.found.split)
+        boxes = [box, *other_proposals]
+        drawing = self.layout.with_edited_proposals(boxes, self.found.split, self.found.source)
         return drawing, len(self.drawn)
 
     def _edit(

@@ -11,6 +11,7 @@ from classifiers.data.rows import Rows
 from classifiers.data.shared import SharedDataset
 from classifiers.evaluation.ledger import Ledger
 from classifiers.evaluation.splits import Split
+from classifiers.io.source import DataSource
 from classifiers.regions import annotations
 from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.placement import place
@@ -87,7 +88,11 @@ def read_boxes(path: str, shared: SharedDataset) -> BoxAnnotations:
 
 
 def find_regions(
-    shared: SharedDataset, split: Split, specs: tuple[str, ...], boxes: BoxAnnotations
+    shared: SharedDataset,
+    source: DataSource,
+    split: Split,
+    specs: tuple[str, ...],
+    boxes: BoxAnnotations,
 ) -> FoundRegions:
     """Return where these regions lie in each image of the split's first training set."""
     from classifiers.regions.enhancer import RegionEnhancer  # It brings scikit-learn.
@@ -98,6 +103,7 @@ def find_regions(
     enhancer = RegionEnhancer(specs, boxes=boxes).fit(rows, y_train)
     assert rows.provenance and data.image_shape
     return FoundRegions(
+        source=source,
         split=split,
         shape=data.image_shape,
         crops=enhancer.crops_,

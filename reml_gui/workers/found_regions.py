@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from classifiers.evaluation.splits import Split
+from classifiers.io.source import DataSource
 from classifiers.regions.annotations import BoxAnnotations
 from classifiers.regions.notices import placement_notes
 from classifiers.regions.placement import BoxSource, Crop, Placement, in_pixels
@@ -17,6 +18,7 @@ _MOST_FOR_MEDIAN = 1000  # Images.
 class FoundRegions:
     """These are the regions as found. The boxes that the user supplied are laid over them."""
 
+    source: DataSource
     split: Split
     shape: tuple[int, ...]
     crops: tuple[Crop, ...]

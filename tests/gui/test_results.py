@@ -220,6 +220,10 @@ def test_compare_all_and_the_history(new_user):
     user.command("delete_run")
     user.answer("Delete")
     assert len(history.runs) == len(names)
+    user.command("unseal")
+    user.answer("Test")
+    user.finish()
+    assert "used 2 times" in window.results.summary.warnings.text()
 
 
 @pytest.mark.parametrize("stopped", [False, True])

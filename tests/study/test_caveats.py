@@ -1,4 +1,4 @@
-"""The three warnings that only a study's past can give."""
+"""The warnings that only a study's past can give."""
 
 from dataclasses import replace
 
@@ -12,7 +12,9 @@ from classifiers.study import caveats, operations
 
 def with_edited_proposals(study):
     study.settings.use_regions(True)
-    drawing = study.layout.with_edited_proposals([Box(1, 1, 3, 3)], study.data.split)
+    drawing = study.layout.with_edited_proposals(
+        [Box(1, 1, 3, 3)], study.data.split, study.data.source
+    )
     study.drawings[study.data.path] = drawing
     return study
 
@@ -61,7 +63,9 @@ def test_a_leak_reaches_the_sealed_set_unless_it_was_sealed_first(
     run, _ = train(study)
     both = {caveats.LEAKING_REGION, caveats.TUNED_ELSEWHERE}
     assert set(run.job.caveats) == both
-    assert set(study.sealed_test_job(run).caveats) == (both if leaks else set())
+    assert set(study.sealed_test_job(run).caveats) == (
+        {*both, caveats.SEALED_TOO_LATE} if leaks else set()
+    )
 
 
 @pytest.mark.parametrize(
