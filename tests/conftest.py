@@ -52,6 +52,24 @@ def real_weights(own_cache):
         pytest.skip(str(error))
 
 
+@pytest.fixture(scope="session")
+def small_album(tmp_path_factory):
+    """A folder of twelve photographs in two classes, cut from the two that scikit-learn has."""
+    from PIL import Image
+    from sklearn.datasets import load_sample_image
+
+    album = tmp_path_factory.mktemp("private-files") / "album"
+    for name in ("china", "flower"):
+        (album / name).mkdir(parents=True)
+        photograph = Image.fromarray(load_sample_image(f"{name}.jpg"))
+        for number in range(6):
+            left = 60 + 110 * (number % 3)
+            top = 40 + 110 * (number // 3)
+            cut = photograph.crop((left, top, left + 280 - 12 * number, top + 210))
+            cut.save(album / name / f"{number}.png", compress_level=1)
+    return album
+
+
 @pytest.fixture
 def no_weights(mirror, monkeypatch):
     """A computer that has no weights, and whose only server has none either."""

@@ -4,7 +4,6 @@ That runs on a cluster if one is given, on a GPU if there is one, and otherwise 
 modules that run it are slow to import, and cached features need none of them.
 """
 
-import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,6 +12,7 @@ from itertools import islice
 from time import perf_counter
 from typing import Any
 
+import joblib
 import numpy as np
 
 from classifiers.data.rows import slices
@@ -126,7 +126,7 @@ def _in_threads(
     function: Callable[[Any], np.ndarray], items: Sequence[Any]
 ) -> Iterator[np.ndarray]:
     """Yield `function` of each item, in order. Pillow and ONNX Runtime work without the GIL."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    pool = ThreadPoolExecutor(min(joblib.cpu_count(), _MOST_THREADS))
     try:
         yield from pool.map(function, items)
     finally:

@@ -97,6 +97,20 @@ def test_a_region_test_on_photographs_that_the_workers_cannot_see(cluster, tmp_p
     assert here.summary() == there.summary()
 
 
+def test_the_workers_compute_the_pretrained_features(
+    real_weights, cluster, small_album, tmp_path, monkeypatch
+):
+    job = Job(small_album, "fisher", split=Split(folds=2))
+    monkeypatch.setenv("REML_CACHE", str(tmp_path / "first"))
+    here = run(job)
+    monkeypatch.setenv("REML_CACHE", str(tmp_path / "second"))
+    monkeypatch.setattr("classifiers.features.processor.local_network", None)
+    with using(scheduler=cluster.address):
+        there = run(job)
+    assert there.features == "pretrained"
+    assert np.array_equal(there.probabilities, here.probabilities)
+
+
 def test_the_data_is_sent_once(cluster):
     rng = np.random.default_rng(0)
     data = Dataset(rng.normal(size=(3000, 1000)), np.arange(3000) % 2)

@@ -12,6 +12,7 @@ from classifiers import InputError, Job, Split, load, load_model, run, save_mode
 from classifiers.execution.device import run_on, tensor
 from classifiers.linalg.products import single_threaded
 from classifiers.models.registry import MODELS
+from classifiers.utils import computed
 
 ABLE = [name for name, entry in MODELS.items() if entry.estimator().takes_gpu]
 REAL = pytest.param(
@@ -96,6 +97,26 @@ def test_other_ways_through_the_solver(gpu, digits):
             classifiers.ridge_path(job, digits, [1e-3, 1.0], folds), abs=0.004
         )
         assert grouped.score(digits.X, digits.y) > 0.97
+
+
+def test_pretrained_features_match_the_processor(
+    gpu, real_weights, small_album, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("REML_CACHE", str(tmp_path))
+    if gpu is mock_gpu:  # It computes on the processor, where a whole batch takes seconds.
+        monkeypatch.setattr("classifiers.features.gpu._BATCH_SIZE", 2)
+    files = sorted(small_album.glob("*/*"))[4:7]
+    step = classifiers.PretrainedFeatures().fit(files)
+    with using("cpu"):
+        on_cpu = step.transform(files)
+    computed.clear()
+    with gpu() as seen:
+        on_gpu = step.transform(files)
+        computed.clear()
+        alone = step.transform(files[1:2])
+    assert seen is None or (seen.products and not seen.rounded)
+    assert np.array_equal(alone[0], on_gpu[1])
+    assert 0 < np.linalg.norm(on_gpu - on_cpu) < 0.15 * np.linalg.norm(on_gpu)
 
 
 def test_auto_takes_the_gpu_only_where_it_pays(digits):
