@@ -76,9 +76,11 @@ def paint_boxes(
     *,
     in_colour: bool,
 ) -> None:
-    """Outline the boxes of the image in `frame` with `pen`, on a dark line that is a little wider.
+    """Outline the boxes of the image in `frame` with `pen`.
 
-    On an image in colour, which may be red itself, a light line runs along the inside.
+    An image in colour may be red itself, so its boxes have a dark line outside and a light one
+    inside. On a grey image red shows as it is, and those lines would only hide more of it.
+
     `estimated` has the indices of the boxes that were estimated, not detected. They are dotted.
     """
     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -88,8 +90,9 @@ def paint_boxes(
     for index, box in enumerate(boxes):
         # On whole pixels, the casing is as wide on one side as on the other.
         rect = box_rect(box, frame, image_width).toRect()
-        painter.setPen(dark_pen)
-        painter.drawRect(rect)
+        if in_colour or index in estimated:  # Yellow is faint on white.
+            painter.setPen(dark_pen)
+            painter.drawRect(rect)
         if in_colour:
             painter.setPen(QPen(LIGHT_CASING, 1))
             # An even pen covers one pixel more before its line than after it.

@@ -19,7 +19,8 @@ _MIN_WIDTH = 190
 _SMALL_IMAGE_HEIGHT = 84
 # Shares of the column's height, for large images.
 _WIDTH_PER_HEIGHT = 0.6
-_MOST_IMAGE_HEIGHT = 0.6
+_MOST_IMAGE_HEIGHT = 0.55
+_PREVIEW_STRETCH = 100  # So that it takes all the height that it may, and the bars the rest.
 
 
 class Preview(QWidget):
@@ -59,12 +60,12 @@ class SampleDetails(QWidget):
         self.preview.hide()
         self.probabilities = Probabilities()
         self.probabilities.setMaximumWidth(self.maximumWidth())
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(0)
+        self.column = QVBoxLayout(self)  # A page may add controls at its foot.
+        self.column.setContentsMargins(0, 4, 0, 0)
+        self.column.setSpacing(0)
         # With no least height of its own, a large preview never keeps the column from shrinking.
-        layout.addWidget(self.preview, stretch=1)
-        layout.addWidget(self.probabilities)
+        self.column.addWidget(self.preview, stretch=_PREVIEW_STRETCH)
+        self.column.addWidget(self.probabilities, stretch=1)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Expanding)
 
     def show_sample(

@@ -77,6 +77,7 @@ def test_the_editor_the_gallery_mistakes_and_predictions_show_originals(
     assert user.controller.regions.boxes == (Box(8, 6, 12, 12),)
 
     user.pick_model("fisher")
+    user.study.settings.choose_features("pixels")
     user.settle()
     user.train()
     user.open_tab("Mistakes")
@@ -85,7 +86,7 @@ def test_the_editor_the_gallery_mistakes_and_predictions_show_originals(
     assert shows_stripes(user, preview)
     width = preview.width()
     user.command("enlarge_results")
-    user.until(lambda: preview.width() > 1.5 * width)
+    user.until(lambda: preview.width() > 1.4 * width)
 
     user.open_tab("Predict")
     user.through_dialog(results.predict_page.folder, folder / "Sandal")
@@ -102,7 +103,7 @@ def test_the_editor_the_gallery_mistakes_and_predictions_show_originals(
 
 def test_a_prediction_whose_copy_was_not_kept_is_read_from_its_file(qtbot, folder, monkeypatch):
     monkeypatch.setattr(model, "_MOST_PIXELS_SHOWN", 1)
-    trained = refit(Job(str(folder), "fisher"))
+    trained = refit(Job(str(folder), "fisher", features="pixels"))
     predictions = trained.apply(trained.read(folder / "Sandal"))
     assert len(predictions.images) == 1 and predictions.image_set.has(7)
     preview = Preview()

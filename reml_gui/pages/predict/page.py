@@ -79,7 +79,9 @@ class PredictPage(QWidget):
         middle.addLayout(message_row)
         middle.addWidget(self.table, stretch=1)
 
-        layout = row(sidebar, middle, self.details)
+        layout = row(sidebar)
+        layout.addLayout(middle, stretch=4)
+        layout.addWidget(self.details, stretch=3)
         layout.setContentsMargins(0, 6, 0, 0)
         self.setLayout(layout)
 

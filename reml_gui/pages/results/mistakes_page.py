@@ -19,7 +19,6 @@ from reml_gui.widgets.table import Table
 _MISTAKES = "Surest mistakes first"
 _ALL = "All samples"
 _MOST_FEATURES_SHOWN = 200
-_SIZE_CONTROL_WIDTH = 110  # In pixels.
 
 
 class MistakesPage(QWidget):
@@ -40,12 +39,14 @@ class MistakesPage(QWidget):
         self.details = SampleDetails()
         self.probabilities = self.details.probabilities
 
-        self.gallery.size_control.setFixedWidth(_SIZE_CONTROL_WIDTH)
         left = QVBoxLayout()
-        left.addLayout(row(self.selection, self.caption, self.gallery.size_control, self.as_table))
+        left.addLayout(row(self.selection, self.caption, self.as_table))
         left.addWidget(self.gallery)
         left.addWidget(self.table)
-        layout = row(left, self.details)
+        self.details.column.addWidget(self.gallery.size_control)
+        layout = row()
+        layout.addLayout(left, stretch=5)
+        layout.addWidget(self.details, stretch=4)
         layout.setContentsMargins(0, 6, 0, 0)
         self.setLayout(layout)
 
