@@ -162,9 +162,9 @@ class PretrainedFeatures(Step):
 def region_gains(regions: np.ndarray) -> np.ndarray:
     """Return what the features of these regions are multiplied by.
 
-    At weight w, a region's features have w times the variance of the whole image's.
+    At weight 2, a region counts as much as the whole image, as the centre does on pixels.
     """
-    return np.sqrt(regions[..., 4])
+    return regions[..., 4] / 2
 
 
 def require_grey_or_colour(shape: tuple[int, ...]) -> None:

@@ -45,6 +45,11 @@ def test_a_zip_shows_the_same(tmp_path):
             archive.write(file, file.relative_to(folder))
     assert np.array_equal(shown(load(tmp_path / "set.zip").rows()), shown(load(folder).rows()))
 
+    data = load(tmp_path / "set.zip")
+    (tmp_path / "set.zip").write_bytes(b"cut short")
+    with pytest.raises(InputError, match="has changed or moved"):
+        shown(data.rows())
+
 
 def test_a_turned_photograph_stands_upright(tmp_path):
     images = noise(4, 200, 300, 3)

@@ -7,6 +7,7 @@ holds all the originals.
 import os
 from functools import lru_cache
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -50,7 +51,7 @@ def read_part(record: np.void, part: Part, size: Size, *, grey: bool) -> np.ndar
     name = record["name"].decode(errors="surrogatepass")
     try:
         content = _open_tree(tree_path, tree_path.stat().st_mtime_ns).read(name)
-    except (*DAMAGE, KeyError):
+    except (*DAMAGE, KeyError, BadZipFile):
         content = b""
     if content_digest(content).encode() != record["digest"]:
         raise InputError(
