@@ -12,6 +12,7 @@ from classifiers.core.result import Result, Scores
 from classifiers.core.unfamiliar import Unfamiliar
 from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Fold
+from classifiers.io.images.stack import without_resizing
 from classifiers.regions.notices import for_new_images, placement_notes
 from classifiers.regions.placement import Crop
 from classifiers.utils.errors import Message
@@ -70,7 +71,7 @@ def pooled_result(
         fit_seconds=sum(fold_result.fit_seconds for fold_result in fold_results),
         predict_seconds=sum(fold_result.predict_seconds for fold_result in fold_results),
         feature_seconds=sum(fold_result.feature_seconds for fold_result in fold_results),
-        notices=data.notices,
+        notices=without_resizing(data.notices) if pipeline.pretrained else data.notices,
         inflating_notices=tuple(text for text in data.notices if Message.of(text).inflates_score),
         warnings=warning_texts,
     )

@@ -1,7 +1,8 @@
 """Read many image files into one array: of one size, one depth and one number of channels."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
@@ -33,6 +34,7 @@ _N_FILES_MEASURED = 60  # About so many files show the usual size.
 _FILES_PER_TASK = 16
 _BYTES_PER_PIXEL = 6  # Three channels, held twice while the images are stacked.
 _FIT_NOUNS = {"pad": "padding", "crop": "cropping", "stretch": "stretching"}
+_RESIZING_NOTICE = re.compile(r"(Test set: )?Resized [\d,]+ images? to \d+×\d+, by \w+\.")
 
 
 class Stack(NamedTuple):
@@ -93,6 +95,11 @@ def read_stack(tree: Tree, names: list[str], request: Request) -> Stack:
         thumbnails=np.array([image.thumbnail for image in decoded]) if request.labelled else None,
         notices=notices + depth_notices + colour_notices,
     )
+
+
+def without_resizing(notices: Iterable[str]) -> tuple[str, ...]:
+    """Return notices without those of resizing, for work that reads the files at full size."""
+    return tuple(notice for notice in notices if not _RESIZING_NOTICE.fullmatch(notice))
 
 
 def _chosen_size(tree: Tree, names: list[str], request: Request) -> Size:
