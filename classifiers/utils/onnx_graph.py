@@ -119,7 +119,7 @@ class Value:
         """Return this tensor with the others joined on, along an axis."""
         return self.op("Concat", *others, axis=axis)
 
-    def clip(self, low: float, high: float) -> "Value":
+    def clip(self, low: "float | Value", high: "float | Value") -> "Value":
         """Return this tensor limited to a range."""
         return self.op("Max", low).op("Min", high)
 
