@@ -17,6 +17,7 @@ from classifiers.reporting import markup, result_tables
 from classifiers.reporting.figures.catalogue import figure_bytes
 from classifiers.reporting.figures.look import Look
 from classifiers.reporting.figures.style import model_title
+from classifiers.reporting.methods import feature_facts
 from classifiers.reporting.pdf import Block, pdf
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
@@ -103,7 +104,8 @@ def _split_blocks(runs: Mapping[str, Result]) -> Iterator[Block]:
     short_hash = str(source.digest)[:_HASH_LENGTH]
     yield "h2", f"Data: {printable(Path(source.path).name)}"
     yield "p", f"{first.data}. Tested on {first.split}. The data's hash starts {short_hash}."
-    for notice in first.notices:
+    # Runs on pixels and on pretrained features do not have all the same notices.
+    for notice in dict.fromkeys(text for result in runs.values() for text in result.notices):
         yield "p", notice
     if len(runs) > 1:
         standings = [Standing.of(name, result) for name, result in runs.items()]
@@ -120,6 +122,9 @@ def _run_blocks(name: str, result: Result) -> Iterator[Block]:
         yield "p", f"{title}: {text}"
     settings = "; ".join(f"{key} {as_text(value, 4)}" for key, value in result.parameters.items())
     yield "p", f"Settings: {model_title(result)}; {settings}"
+    for title, text in feature_facts(result).items():
+        if title != "Features":  # That is among the facts above.
+            yield "p", f"{title}: {text}"
     yield "table", result_tables.overall(result)
     yield "table", result_tables.by_class(result)
     footnote = result_tables.why_undefined(result)

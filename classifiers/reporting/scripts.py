@@ -5,23 +5,28 @@ import re
 import shlex
 from dataclasses import fields, replace
 from pprint import pformat
+from textwrap import fill
 from typing import Any
 
+from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS
 from classifiers.core.job import Job
 from classifiers.evaluation.splits import Split
+from classifiers.features.description import features_in_words
 from classifiers.io.options import OPTIONS
 from classifiers.io.source import DataSource
+from classifiers.models.registry import find_model
 from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.errors import flag
 from classifiers.utils.parameters import as_text
 
 _SAFE_ON_WINDOWS = re.compile(r"[\w .,:/\\=@+-]*")
 _NEEDS_NO_QUOTES = re.compile(r"[\w-]+")
+_COMMENT_WIDTH = 88
 _ALL_DIGITS = 17  # Significant digits that give back any float exactly.
 _SCRIPT = """\
 from classifiers import DataSource, Job, Split, run
 
-job = Job(
+{comment}job = Job(
 {arguments})
 result = run(job)
 print(result.accuracy)
@@ -29,13 +34,16 @@ print(result.confusion)
 """
 
 
-def as_python(job: Job) -> str:
+def as_python(job: Job, *, has_photographs: bool = True) -> str:
     """Return a Python script that runs a job again, from any folder.
 
     Parameters
     ----------
     job : Job
         The job, such as `result.job`.
+    has_photographs : bool, default=True
+        Whether its images may be photographs, as `result.has_photographs` says. If they are not,
+        the script need not ask for pixels.
 
     Returns
     -------
@@ -53,11 +61,14 @@ def as_python(job: Job) -> str:
     result = run(job)
     ...
     """
-    lines = [f"    {argument},\n" for argument in _job_arguments(portable(job))]
-    return _SCRIPT.format(arguments="".join(lines))
+    job = portable(_without_needless_features(job, has_photographs))
+    lines = [f"    {argument},\n" for argument in _job_arguments(job)]
+    return _SCRIPT.format(comment=_comment(job), arguments="".join(lines))
 
 
-def as_command(job: Job, job_file: str | os.PathLike[str] | None = None) -> str | None:
+def as_command(
+    job: Job, job_file: str | os.PathLike[str] | None = None, *, has_photographs: bool = True
+) -> str | None:
     """Return a `reml train` command that runs a job again, from any folder.
 
     Parameters
@@ -67,6 +78,8 @@ def as_command(job: Job, job_file: str | os.PathLike[str] | None = None) -> str 
     job_file : str or path, optional
         A file that the command is to read the job from. It is not written here: write
         `job.to_json()` to it, with absolute paths in the job's data.
+    has_photographs : bool, default=True
+        As for `as_python`.
 
     Returns
     -------
@@ -83,7 +96,7 @@ def as_command(job: Job, job_file: str | os.PathLike[str] | None = None) -> str 
     if job_file:
         words = ["--job", os.fspath(job_file)]
     else:
-        job = portable(job)
+        job = portable(_without_needless_features(job, has_photographs))
         if _needs_job_file(job):
             return None
         words = _command_words(job)
@@ -96,8 +109,27 @@ def as_command(job: Job, job_file: str | os.PathLike[str] | None = None) -> str 
 
 
 def portable(job: Job) -> Job:
-    """Return the job with absolute paths, so that it runs from any folder."""
-    return replace(job, data=job.data.absolute())
+    """Return the job with absolute paths, so that it runs from any folder.
+
+    If it fell back on pixels, it now asks for them, whether or not the network is there.
+    """
+    caveats = [caveat for caveat in job.caveats if caveat != FELL_BACK_ON_PIXELS]
+    return replace(job, data=job.data.absolute(), caveats=tuple(caveats))
+
+
+def _without_needless_features(job: Job, has_photographs: bool) -> Job:
+    """Return the job with "auto" in the place of "pixels", if that can only mean the same."""
+    if job.features == "pixels" and (not has_photographs or find_model(job.model).convolutional):
+        return replace(job, features="auto")
+    return job
+
+
+def _comment(job: Job) -> str:
+    """Return lines of Python that say which network the job uses, or "" if it names none."""
+    if job.features != "pretrained":
+        return ""
+    text = features_in_words(has_regions=bool(job.regions)).replace("×", "x")
+    return fill(text, _COMMENT_WIDTH, initial_indent="# ", subsequent_indent="# ") + "\n"
 
 
 def _job_arguments(job: Job) -> list[str]:
@@ -174,6 +206,7 @@ def _training_options(job: Job) -> dict[str, Any]:
         "preset": None if job.preset == "default" else job.preset,
         "set": [f"{name}={_as_word(value)}" for name, value in parameters.items()],
         "region": None if job.regions is None else list(job.regions or ["none"]),
+        "features": None if job.features == "auto" else job.features,
         **step_options,
         "holdout": split.holdout,
         "folds": split.folds,

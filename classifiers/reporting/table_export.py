@@ -16,6 +16,7 @@ from classifiers.core.result import BY_CLASS, Result, Scores
 from classifiers.io.input_files import input_files
 from classifiers.model_selection.comparison import Comparison
 from classifiers.reporting import markup, result_tables
+from classifiers.reporting.methods import feature_facts
 from classifiers.reporting.sheet_writers import (
     MATLAB_MATRIX,
     MATLAB_TITLES,
@@ -39,7 +40,8 @@ def save_tables(subject: Any, path: str | os.PathLike[str], table: str | None = 
     ----------
     subject : Result, Predictions, or a report such as `compare` returns
         What to write. A result has the tables "predictions" (except in LaTeX and Markdown),
-        "metrics", "classes" and "confusion". The others have one table.
+        "metrics", "classes" and "confusion". One of photographs also has "methods", which says
+        what its features were (except in LaTeX and Markdown). The others have one table.
     path : str or path
         The file. Its ending gives the format: .xlsx and .mat take every table, and .csv, .tex and
         .md take one. That is the one that the file is named after, or else the first.
@@ -126,12 +128,15 @@ def _threshold_row(result: Result) -> dict[str, float]:
 def _sheets(subject: Any) -> dict[str, Sheet]:
     """Return the subject's tables as sheets, by name."""
     if isinstance(subject, Result):
-        return {
+        sheets = {
             "predictions": _scored_samples_sheet(subject),
             "metrics": _metrics_sheet(subject),
             "classes": _classes_sheet(subject),
             "confusion": _confusion_sheet(subject),
         }
+        if facts := feature_facts(subject):
+            sheets["methods"] = [("fact", list(facts)), ("text", list(facts.values()))]
+        return sheets
     if isinstance(subject, Predictions):
         return {"predictions": _new_samples_sheet(subject)}
     if isinstance(subject, Comparison):
@@ -214,7 +219,7 @@ def _confusion_sheet(result: Result) -> Sheet:
 def _comparison_sheet(comparison: Comparison) -> Sheet:
     """Return a row for each run, the best first."""
     runs = comparison.standings
-    return [
+    sheet: Sheet = [
         ("name", [run.name for run in runs]),
         ("accuracy", [run.accuracy for run in runs]),
         ("balanced_accuracy", [run.balanced_accuracy for run in runs]),
@@ -223,3 +228,6 @@ def _comparison_sheet(comparison: Comparison) -> Sheet:
         ("high", [run.interval[1] for run in runs]),
         ("p_against_best", comparison.p_values[0]),
     ]
+    if any(map(feature_facts, comparison.results)):
+        sheet.append(("features", [result.features for result in comparison.results]))
+    return sheet
