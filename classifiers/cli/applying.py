@@ -24,6 +24,7 @@ from classifiers.utils.errors import InputError
 from classifiers.utils.writing import require_not_an_input
 
 if TYPE_CHECKING:
+    from classifiers.core.model import Model
     from classifiers.io.options import Offers
     from classifiers.io.source import DataSource
 
@@ -59,6 +60,7 @@ def predict(
     with printing.progress_bar(), progress.stage("Classifying"):
         saved_model = open_model(model).at_threshold(positive, threshold)
         samples = saved_model.read(**_required(source).given())
+        _announce_download(saved_model)
         predictions = saved_model.apply(samples, boxes)
     if out is not None:
         from classifiers.io.input_files import input_files
@@ -75,13 +77,17 @@ def export(
     check_on: Annotated[str | None, option("By default, its training data.", "DATA")] = None,
 ) -> None:
     """Write a saved model as ONNX, checked against ONNX Runtime."""
+    from classifiers.cli import printing
     from classifiers.storage.models import open_model
     from classifiers.storage.onnx_export import export_onnx
 
+    require_place(onnx)
     saved_model = open_model(model)
     samples = saved_model.read(check_on) if check_on else None
     require_not_an_input(onnx, [model, *(samples.files if samples else ())])
-    outcome = export_onnx(saved_model, onnx, samples.X if samples else None)
+    with printing.progress_bar():
+        _announce_download(saved_model)
+        outcome = export_onnx(saved_model, onnx, samples)
     print(f"Wrote {onnx}. {outcome}")
 
 
@@ -99,6 +105,15 @@ def report(
     with printing.progress_bar():
         results = {run.name: store.result(run) for run in state.runs}
         save_report(results, out, state.reports)
+
+
+def _announce_download(model: "Model") -> None:
+    """Tell a terminal if this model is about to download the pretrained network's weights."""
+    from classifiers.cli import printing
+    from classifiers.features import weights
+
+    if model.pipeline.pretrained and not weights.has_weights():
+        printing.announce_download()
 
 
 def _required(source: "DataSource | None") -> "DataSource":

@@ -6,6 +6,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
+from classifiers.cli import printing
 from classifiers.cli.options import (
     Recipe,
     assignment,
@@ -15,9 +16,11 @@ from classifiers.cli.options import (
     step_options,
 )
 from classifiers.cli.output_files import Outputs
+from classifiers.core.feature_choice import wants_pretrained
 from classifiers.core.job import Job
 from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Split
+from classifiers.features import weights
 from classifiers.io.source import DataSource
 from classifiers.models.registry import MODELS
 from classifiers.preprocessing.registry import STEPS
@@ -119,6 +122,13 @@ def open_data(
     if boxes is not None:
         job = _with_boxes(job, boxes, data)
     return job, data
+
+
+def announce_download(jobs: Sequence[Job], data: Dataset) -> None:
+    """Tell a terminal if these jobs are about to download the pretrained network's weights."""
+    needs_weights = data.image_shape and any(wants_pretrained(job, data) for job in jobs)
+    if needs_weights and not weights.has_weights():
+        printing.announce_download()
 
 
 def record_tests(tested_jobs: Sequence[Job], split_file: Path | None) -> None:

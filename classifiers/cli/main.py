@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from classifiers.cli import applying, training
+from classifiers.cli import applying, stores, training
 from classifiers.utils.errors import InputError, Notice
 from classifiers.utils.threads import collect_rarely, share_cores
 
@@ -29,6 +29,8 @@ for command in (
     applying.predict,
     applying.export,
     applying.report,
+    stores.weights,
+    stores.cache,
 ):
     app.command()(command)
 

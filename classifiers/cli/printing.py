@@ -8,8 +8,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
+from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS
 from classifiers.core.result import Result
 from classifiers.data.dataset import Dataset
+from classifiers.features import weights
 from classifiers.io.options import Offers
 from classifiers.model_selection.report_protocol import Report
 from classifiers.reporting import result_tables
@@ -17,6 +19,11 @@ from classifiers.utils import progress
 from classifiers.utils.formatting import percent
 
 _MOST_LISTED = 40
+_ORIGINALS_ARE_USED = (
+    "These are photographs, so by default a pretrained network reads the originals. The size above "
+    "is that of the copies, which regions are measured in and '--features pixels' trains on."
+)
+_FELL_BACK = f"WARNING: {FELL_BACK_ON_PIXELS} The command is 'reml weights [FOLDER]'.\n"
 
 
 def _console(stderr: bool = False) -> Console:
@@ -41,6 +48,16 @@ def progress_bar() -> Iterator[Console]:
             yield console
 
 
+def announce_download() -> None:
+    """Tell a terminal that the pretrained network's weights are about to be downloaded."""
+    console = _console(stderr=True)
+    if console.is_terminal:
+        console.print(
+            f"Downloading the pretrained network {weights.TITLE} ({weights.DOWNLOAD.megabytes} MB, "
+            f"licence {weights.LICENCE}). This happens once, and no image leaves this computer."
+        )
+
+
 def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
     """Print the variables, samples and classes of the data."""
     variables = offers.get("columns") or offers.get("inputs") or {}
@@ -49,6 +66,7 @@ def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
             "n_samples": len(data.X),
             "n_features": data.X.shape[1],
             "image_shape": data.image_shape,
+            "photographs": data.has_photographs,
             "classes": data.class_counts,
             "n_test_samples": len(data.test.X) if data.test else None,
             "inputs": data.columns or data.inputs,
@@ -68,6 +86,8 @@ def show_data(data: Dataset, offers: Offers, as_json: bool) -> None:
         print(f"… and {len(variables) - _MOST_LISTED:,} more")
     _table(("Class", "Samples"), ((name, f"{n:,}") for name, n in data.class_counts.items()))
     _notices(data.notices)
+    if data.has_photographs:
+        _notices([_ORIGINALS_ARE_USED])
 
 
 def show_result(result: Result, reports: Sequence[Report], as_json: bool) -> None:
@@ -76,6 +96,7 @@ def show_result(result: Result, reports: Sequence[Report], as_json: bool) -> Non
         further = {key: value for report in reports for key, value in report.summary().items()}
         print(json.dumps(result.summary() | further))
         return
+    warnings = _after_warning_of_pixels(result.warnings)
     for report in reports:
         show_report(report, as_json=False)
         print()
@@ -90,7 +111,7 @@ def show_result(result: Result, reports: Sequence[Report], as_json: bool) -> Non
             _table(titles, rows)
     if footnote := result_tables.why_undefined(result):
         print(footnote)
-    _notices(result.notices + result.warnings)
+    _notices([*result.notices, *warnings])
 
 
 def announce(result: Result, console: Console) -> None:
@@ -104,9 +125,17 @@ def show_report(report: Report, as_json: bool, caveats: Sequence[str] = ()) -> N
     if as_json:
         print(json.dumps(report.summary()))
         return
+    notes = _after_warning_of_pixels([*report.notes(), *caveats])
     print(report.headline())
     _table(*report.table())
-    _notices([*report.notes(), *caveats])
+    _notices(notes)
+
+
+def _after_warning_of_pixels(notes: Sequence[str]) -> list[str]:
+    """Print now, before any score, that a run fell back on pixels. Return the other notes."""
+    if FELL_BACK_ON_PIXELS in notes:
+        print(_FELL_BACK)
+    return [note for note in notes if note != FELL_BACK_ON_PIXELS]
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

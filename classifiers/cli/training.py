@@ -83,6 +83,7 @@ def train(
                 model_file=follow_up.model_file,
                 job_file=job_file,
             )
+            jobs.announce_download([job], data)
             result = operations.train(study.with_caveats(job), data, study.history.store)
         jobs.record_tests([job], keep_split)
         follow_up.carry_out(study, study.history.add(result), {}, outputs, as_json)
@@ -120,13 +121,16 @@ def compare(
         job, data = jobs.open_data(study, job, outputs, boxes=boxes, split_file=keep_split)
         rivals = with_each_model(job, data, model or ())
         rivals = [study.with_caveats(rival, n_jobs=len(rivals)) for rival in rivals]
+        jobs.announce_download(rivals, data)
         for attempt in operations.compare(rivals, data, store=None):
             attempts.append(attempt)
             if attempt.result is not None:
                 printing.announce(attempt.result, console)
     comparison = ranked(attempts)
     jobs.record_tests([result.job for result in comparison.results], keep_split)
-    printing.show_report(comparison, as_json, caveats=rivals[0].caveats)
+    tested = [*rivals, *(result.job for result in comparison.results)]
+    caveats = dict.fromkeys(caveat for rival in tested for caveat in rival.caveats)
+    printing.show_report(comparison, as_json, caveats=list(caveats))
     outputs.write(comparison, comparison.results)
 
 
@@ -164,6 +168,7 @@ def tune(
                 model_file=follow_up.model_file,
             )
             job = study.with_caveats(job)
+            jobs.announce_download([job], data)
             result, tuning = operations.tune(job, data, study.history.store, budget, trials)
         jobs.record_tests([job], keep_split)
         run = study.history.add(result, tuned=True)
@@ -192,6 +197,7 @@ def regions(
     job = jobs.job_from_options(study, source, split, recipe, steps)
     with execution, printing.progress_bar():
         job, data = jobs.open_data(study, job, outputs, boxes=recipe.boxes, split_file=keep_split)
+        jobs.announce_download([job], data)
         # With the region, without it and with the control are three looks at the test set.
         test = operations.judge_region(study.with_caveats(job, len(ARMS)), data, seeds)
     jobs.record_tests([job] * len(ARMS), keep_split)
