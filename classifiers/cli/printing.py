@@ -15,6 +15,7 @@ from classifiers.features import weights
 from classifiers.io.options import Offers
 from classifiers.model_selection.report_protocol import Report
 from classifiers.reporting import result_tables
+from classifiers.reporting.poor_results import poor_result
 from classifiers.utils import progress
 from classifiers.utils.formatting import percent
 
@@ -101,6 +102,8 @@ def show_result(result: Result, reports: Sequence[Report], as_json: bool) -> Non
         show_report(report, as_json=False)
         print()
     print(result_tables.headline(result))
+    if verdict := poor_result(result):
+        print(verdict)
     if result.scores.part != "training":
         print(f"Training accuracy: {percent(result.train_accuracy)}")
     for label, text in result_tables.facts(result).items():

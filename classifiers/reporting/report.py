@@ -19,6 +19,7 @@ from classifiers.reporting.figures.look import Look
 from classifiers.reporting.figures.style import model_title
 from classifiers.reporting.methods import feature_facts
 from classifiers.reporting.pdf import Block, pdf
+from classifiers.reporting.poor_results import poor_result
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import as_text
@@ -108,7 +109,8 @@ def _split_blocks(runs: Mapping[str, Result]) -> Iterator[Block]:
     for notice in dict.fromkeys(text for result in runs.values() for text in result.notices):
         yield "p", notice
     if len(runs) > 1:
-        standings = [Standing.of(name, result) for name, result in runs.items()]
+        named = result_tables.named_with_features(runs)
+        standings = [Standing.of(name, result) for name, result in named.items()]
         yield from _report_blocks("Comparison", Comparison.of(standings, failures={}))
     for name, result in runs.items():
         yield from _run_blocks(name, result)
@@ -118,6 +120,8 @@ def _run_blocks(name: str, result: Result) -> Iterator[Block]:
     """Yield one run's section: its score, settings, tables, warnings and figures."""
     yield "h2", name
     yield "p", result_tables.headline(result)
+    if verdict := poor_result(result):
+        yield "p", verdict
     for title, text in result_tables.facts(result).items():
         yield "p", f"{title}: {text}"
     settings = "; ".join(f"{key} {as_text(value, 4)}" for key, value in result.parameters.items())

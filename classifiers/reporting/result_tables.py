@@ -7,6 +7,7 @@ import numpy as np
 
 from classifiers.core.result import BY_CLASS, Result
 from classifiers.evaluation.metrics import Metrics, macro_average
+from classifiers.features import weights
 from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.errors import counted, listing
 from classifiers.utils.formatting import TextTable, interval, percent
@@ -19,6 +20,7 @@ _MOVING_REGIONS = {
     "saliency": "a salient region",
     "boxes": "imported regions",
 }
+_FEATURES_IN_WORDS = {"pixels": "pixels", "pretrained": "pretrained features"}
 _SCORE_MEANINGS = {
     "Accuracy": "The share of all samples that were classified rightly.",
     "Balanced accuracy": "The mean of the classes' recalls, so that rare classes count fully.",
@@ -78,6 +80,18 @@ def regions_in_words(specs: Sequence[str]) -> str:
     phrases = [counted(n_fixed, "region")] if n_fixed else []
     phrases += [phrase for kind, phrase in _MOVING_REGIONS.items() if kind in kinds]
     return " and ".join(phrases)
+
+
+def features_in_words(features: str | None) -> str:
+    """Return "pixels" or "pretrained features", or "" for a table, which has neither."""
+    return _FEATURES_IN_WORDS.get(features or "", "")
+
+
+def named_with_features(results: Mapping[str, Result]) -> Mapping[str, Result]:
+    """Return results by their names, to which their features are added if those differ."""
+    if len({result.features for result in results.values()}) < 2:
+        return results
+    return {f"{name}, {result.features}": result for name, result in results.items()}
 
 
 def overall_values(result: Result) -> dict[str, tuple[float, float]]:
@@ -186,6 +200,10 @@ def facts(result: Result, declared: Mapping[str, Param] | None = None) -> dict[s
         "Samples": f"{len(scores.y_true):,}: {samples}",
         "Regions": "  ".join(result.regions) or "none",
     }
+    if result.features == "pretrained":
+        texts["Features"] = f"pretrained, by {weights.TITLE}"
+    elif result.features:
+        texts["Features"] = result.features
 
     given = _given_settings(result, declared)
     if given:
@@ -202,6 +220,8 @@ def facts(result: Result, declared: Mapping[str, Param] | None = None) -> dict[s
     texts["Time"] = (
         f"fit {result.fit_seconds:.2f} s ({result.precision}), test {result.predict_seconds:.2f} s"
     )
+    if result.feature_seconds:
+        texts["Time"] += f", new features {result.feature_seconds:.2f} s"
     chosen = _named_values(result, result.chosen, declared)
     texts["Chosen"] = "; ".join(chosen) + in_first_fold if chosen else "nothing"
     return texts

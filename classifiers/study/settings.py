@@ -59,6 +59,8 @@ class ClassifierSettings:
         self.by_model = default_settings()
         self.forms = Forms()
         self.on_change: Callable[[], None] = lambda: None
+        # By classifier, the hash of the data of a run whose features were restored, not chosen.
+        self._features_restored_for: dict[str, str | None] = {}
 
     @property
     def chosen(self) -> Settings:
@@ -100,7 +102,13 @@ class ClassifierSettings:
 
     def choose_features(self, features: str) -> None:
         """Choose what the classifier is given of images: "auto", "pixels" or "pretrained"."""
+        self._features_restored_for.pop(self.model, None)
         self._change(features=features)
+
+    def takes_pretrained(self, model: str, data: Dataset) -> bool:
+        """Return whether a classifier takes pretrained features, if the weights can be had."""
+        features = self.by_model[model].features
+        return (automatic_features(model, data) if features == "auto" else features) == "pretrained"
 
     def use_step(self, step: str, on: bool) -> None:
         """Switch a step on, with its default parameters, or off."""
@@ -150,6 +158,7 @@ class ClassifierSettings:
         if job.seed != job.split.seed:
             parameters = {"random_state": job.seed} | parameters
         self.model = job.model
+        self._features_restored_for[job.model] = job.data.digest
         self.by_model[job.model] = Settings(
             use_regions=bool(job.regions),
             preset=job.preset,
@@ -162,14 +171,20 @@ class ClassifierSettings:
         """Take saved settings. A classifier that they lack gets its defaults."""
         self.model = model
         self.by_model = default_settings() | by_model
+        self._features_restored_for = {}
 
     def suit_features_to(self, data: Dataset) -> None:
-        """Turn a choice of features back into "auto" where that means the same, or for a table.
+        """Turn the features back into "auto" for a table, and where a restored run set them.
 
-        A restored run has what it used, which must not hold other data to pixels unnoticed.
+        A restored run's features stay only on its own data, and only if "auto" would give others.
+        They must not hold other data to pixels unnoticed.
         """
         for model, settings in self.by_model.items():
-            if data.image_shape is None or settings.features == automatic_features(model, data):
+            has_expired = model in self._features_restored_for and (
+                self._features_restored_for[model] != data.digest
+                or settings.features == automatic_features(model, data)
+            )
+            if data.image_shape is None or has_expired:
                 self.by_model[model] = replace(settings, features="auto")
 
     def _change(self, **changes: Any) -> None:

@@ -1,6 +1,6 @@
 """The Run menu."""
 
-from reml_gui.actions import needs
+from reml_gui.actions import needs, pretrained
 from reml_gui.actions.command import Command
 from reml_gui.actions.window_interface import Window
 from reml_gui.widgets.execution_dialog import ExecutionDialog
@@ -50,6 +50,19 @@ RUN = {
         "&Where to Run…",
         "Choose whether to train on the processor or a GPU, and on a cluster if you have one.",
         _choose_execution,
+    ),
+    "weights": Command(
+        "&Get the Pretrained Network…",
+        "Download the network that gives features of photographs, or take it from a folder.",
+        pretrained.ask_for_weights,
+        requires=(needs.no_training_under_way,),
+        starts_section=True,
+    ),
+    "feature_cache": Command(
+        "&Feature Cache…",
+        "See how much space the features that were computed from images take, and clear them.",
+        pretrained.show_feature_cache,
+        requires=(needs.no_training_under_way,),
     ),
     "stop": Command(
         "&Stop",

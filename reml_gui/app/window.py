@@ -19,6 +19,7 @@ from reml_gui.actions.data_menus import examples_menu, recent_menu
 from reml_gui.actions.exporting import Exporter
 from reml_gui.actions.files import Files
 from reml_gui.actions.menus import Actions
+from reml_gui.actions.pretrained import ask_for_weights
 from reml_gui.app import theme
 from reml_gui.app.appearance import Appearance
 from reml_gui.app.faults import Faults
@@ -231,6 +232,7 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(self.commands.refresh)
         controller.work.ended.connect(self._reveal_results)
+        controller.work.weights_wanted.connect(partial(ask_for_weights, self))
         controller.document.changed.connect(self._show_title)
         controller.history_changed.connect(self._show_study_size)
         controller.problems.faulted.connect(self.faults.report)

@@ -8,6 +8,7 @@ from classifiers.models.registry import Form
 from classifiers.preprocessing.registry import STEPS
 from classifiers.utils.errors import InputError
 from classifiers.utils.parameters import as_text
+from reml_gui.panels.feature_field import FeatureField
 from reml_gui.panels.step_fields import StepFields
 from reml_gui.state.controller import StudyController
 from reml_gui.widgets.controls import Card, Choice, Disclosure, label, problem_label, row, tip
@@ -29,6 +30,7 @@ class NetworkParameters(Card):
         self.preset.setToolTip(tip("Choosing a preset sets every field below."))
         self.about = label("Loading the classifiers…", "muted", wrap=True)
         self.problem = problem_label(controller.problems, "parameters")
+        self.features = FeatureField(controller)
         self.use_regions = QCheckBox("Use regions")
         self.advanced = Disclosure("Advanced")
         self._basic_layout = QVBoxLayout()
@@ -49,6 +51,7 @@ class NetworkParameters(Card):
         self.header.addLayout(row(None, label("Preset", "muted"), self.preset))
         self.body.addWidget(self.about)
         self.body.addWidget(self.problem)
+        self.body.addWidget(self.features)
         self.body.addLayout(self._basic_layout)
         self.body.addLayout(row(self.use_regions, *switches, None, self.advanced))
         self.body.addLayout(self._steps_layout)
@@ -62,6 +65,7 @@ class NetworkParameters(Card):
         self.use_regions.setEnabled(has_images)
         self.use_regions.setChecked(settings.chosen.use_regions and has_images)
         self.use_regions.setToolTip(tip(_REGIONS_HELP if has_images else "Regions need images."))
+        self.features.refresh()
         for step in self.steps.values():
             step.refresh()
         form = settings.form
@@ -117,6 +121,7 @@ class NetworkParameters(Card):
 
         tab_order = [
             self.preset,
+            self.features.choice,
             *basic.fields.values(),
             self.use_regions,
             *(step.switch for step in self.steps.values()),

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from classifiers.core.result import Result
 from classifiers.models.registry import MODELS
 from classifiers.preprocessing.registry import STEPS
-from classifiers.reporting.result_tables import regions_in_words
+from classifiers.reporting.poor_results import poor_result
+from classifiers.reporting.result_tables import features_in_words, regions_in_words
 from classifiers.storage.study_state import Run
 from classifiers.utils.errors import InputError
 from classifiers.utils.formatting import percent, points
@@ -35,12 +36,14 @@ from reml_gui.widgets.controls import (
     row,
     scrolling,
     show_text,
+    tip,
 )
 from reml_gui.widgets.figure_view import SMALLEST_HEIGHT, SMALLEST_WIDTH
 from reml_gui.workers import report_tasks
 from reml_gui.workers.tasks import Task
 
 _STALE = "This run used other data or another split, so its score cannot be compared with new ones."
+_RETRAIN_HELP = "Train with this run's settings again, on a pretrained network's features."
 _NARROW_TABS = "QTabBar::tab { padding: 4px 5px; }"  # So that all fit a window 1280 pixels wide.
 # In pixels: the smallest legible cell of the confusion matrix, and the room for its labels.
 _CELL_WIDTH = 14
@@ -63,6 +66,7 @@ class Results(Card):
         self.result: Result | None = None  # For the chosen set of samples, at the run's threshold.
         self._context: tuple[object, ...] = ()  # The classifier, data and split last followed.
         self._compared: tuple[object, ...] = ()  # What the Compare tab was last computed from.
+        self._judged: tuple[object, ...] = ()  # The scores that Summary's verdict is on.
 
         self.runs = Choice("Run")
         self.score_controls = ScoreControls(controller)
@@ -110,10 +114,13 @@ class Results(Card):
         controller = self._controller
         controller.runs_changed.connect(self._follow_runs)
         controller.work.changed.connect(self._show_next_step)
+        for signal in (controller.work.changed, controller.data.reading, self.shown_changed):
+            signal.connect(self._enable_retraining)
         controller.work.run_added.connect(self._show_new_run)
         controller.work.reported.connect(self._open_tab)
         self.runs.activated.connect(lambda index: self._show(self._runs_newest_first()[index]))
         self.score_controls.changed.connect(lambda: self._show(self.run))
+        self.summary.retrain.clicked.connect(self._retrain)
         self.tabs.currentChanged.connect(self._follow_tab)
         self.pages["Confusion"].view.clicked.connect(self._open_cell)
         self.pages["Confusion"].view.make_clickable("Click a cell to see its samples.")
@@ -155,7 +162,7 @@ class Results(Card):
         study = self._controller.study
         data = self._controller.data
         runs = self._runs_newest_first()
-        self.runs.offer([_run_title(run) for run in runs], None)
+        self.runs.offer([_run_title(run, runs) for run in runs], None)
 
         context = (study.settings.model, data.source, data.split)
         wanted = None
@@ -236,9 +243,35 @@ class Results(Card):
         shows_held_out_score = result.accuracy == run.accuracy
         comparison = self._against_earlier(run) if shows_held_out_score else ""
         self.summary.show_result(result, comparison, form.parameters if form else {})
+        self._ask_for_verdict(result)
         self.mistakes.show_result(result)
         self.predict_page.use(run, can_sketch=result.image_shape is not None)
         return titles
+
+    def _ask_for_verdict(self, result: Result) -> None:
+        """Have a worker test the scores against the majority baseline, unless that is done."""
+        judged = (result.identity, result.scores.part, result.scores.threshold)
+        if judged == self._judged:
+            return
+        # While only the threshold moves, the last verdict stays, or the page would jump.
+        if judged[:2] != self._judged[:2]:
+            self.summary.show_verdict(result, "")
+        self._judged = judged
+        self._controller.assistant.submit(
+            "verdict",
+            Task(poor_result, result),
+            done=partial(self.summary.show_verdict, result),
+            failed=partial(self._controller.problems.report, "results"),
+        )
+
+    def _retrain(self) -> None:
+        if self.run is not None:
+            self._controller.work.train_on_pretrained(self.run)
+
+    def _enable_retraining(self) -> None:
+        obstacle = self._controller.work.obstacle()
+        self.summary.retrain.setEnabled(not obstacle)
+        self.summary.retrain.setToolTip(tip(obstacle or _RETRAIN_HELP))
 
     def _fill_report_tabs(self) -> set[str]:
         """Give each report to its tab, and return the titles of the tabs that have one."""
@@ -304,9 +337,12 @@ class Results(Card):
         return f"{difference} percentage points compared with the run '{earlier.name}'."
 
 
-def _run_title(run: Run) -> str:
-    """Return a run's line in the list: its name and accuracy, regions, steps and data."""
+def _run_title(run: Run, all_runs: list[Run]) -> str:
+    """Return a run's line in the list: its name and accuracy, features, regions, steps and data."""
     phrases = [f"{run.name}, {percent(run.accuracy)}"]
+    on_same_data = (other for other in all_runs if other.job.data.path == run.job.data.path)
+    if any(other.job.features == "pretrained" for other in on_same_data):
+        phrases.append(features_in_words(run.job.features))
     if run.regions:
         phrases.append(regions_in_words(run.regions))
     for step, parameters in run.job.steps.items():

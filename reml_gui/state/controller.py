@@ -1,6 +1,7 @@
 """The window's side of the open study: its workers, and the signals that widgets follow."""
 
 import shutil
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from classifiers.storage.run_store import Store
 from classifiers.storage.study_state import Run, StudyState
 from classifiers.study.settings import read_forms
 from classifiers.study.study import Study
+from classifiers.utils import computed
 from classifiers.utils.errors import InputError
 from classifiers.utils.writing import require_not_an_input
 from reml_gui.state.data import DataController
@@ -85,6 +87,14 @@ class StudyController(QObject):
         execution.remember()
         self._plan()
 
+    def clear_feature_cache(self) -> None:
+        """Delete the cached features, which the estimate must then count again."""
+        try:
+            computed.clear()
+        except InputError as error:
+            self.problems.report("train", error)
+        self._plan()
+
     def restore_run(self, run: Run) -> None:
         """Bring back a run's settings, and read its data if that is not open."""
         self.study.restore_run(run)
@@ -107,6 +117,9 @@ class StudyController(QObject):
         for signal in (self.settings_changed, self.regions.changed, self.runs_changed):
             signal.connect(self.document.follow_study)
         self.work.run_added.connect(self.document.record)
+        self.work.weights_settled.connect(self._follow_settings)
+        self.work.ended.connect(self._renew_estimate)
+        self.work.stopped.connect(self._renew_estimate)
 
     def _restore(self, state: StudyState, store: Store) -> None:
         self.work.abandon()
@@ -162,12 +175,22 @@ class StudyController(QObject):
             self._take_plan(None)
             return
         try:
-            task = Task(training_tasks.plan, self.study.job(), self.data.loaded.shared)
+            job = self.study.job()
         except InputError as error:
             self._take_plan(error)
             return
+        if job.features == "auto" and self.work.does_without_weights:
+            job = replace(job, features="pixels")
+        task = Task(training_tasks.plan, job, self.data.loaded.shared)
         task = self.execution.applied_to(task, use_cluster=False)
         self.trainer.submit("plan", task, done=self._take_plan, failed=self._take_plan)
+
+    def _renew_estimate(self) -> None:
+        """Estimate again if the work that has just ended may have cached some of the features."""
+        if self.estimate is not None and self.estimate.feature_seconds:
+            self.estimate = None
+            self.planned.emit()
+            self._plan()
 
     def _take_plan(self, answer: Estimate | Exception | None) -> None:
         """Show the estimate, or else what is wrong with the job. With None, neither is known."""

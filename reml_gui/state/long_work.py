@@ -36,6 +36,7 @@ class LongWork(QObject):
 
     changed = Signal()
     ended = Signal()
+    stopped = Signal()
 
     def __init__(self, data: DataController, questions: Questions, problems: Problems) -> None:
         super().__init__()
@@ -72,6 +73,7 @@ class LongWork(QObject):
         self._end(f"Stopped after {monotonic() - training.started:.1f} s.")
         if training.after_stop:
             training.after_stop()
+        self.stopped.emit()
 
     def abandon(self) -> None:
         """Stop, and keep nothing of the task."""

@@ -8,7 +8,11 @@ from classifiers.execution.worker import WorkerFailure
 from classifiers.io.options import OPTIONS
 from classifiers.utils.errors import InputError, Message
 
-_PLACES_OF_OTHER_OPTIONS = {"boxes": " (Find ▸ Import Boxes…)"}
+_PLACES_OF_OTHER_OPTIONS = {
+    "boxes": " (Find ▸ Import Boxes…)",
+    "features": " (under Features in Network Parameters)",
+    "weights": " (Run ▸ Get the Pretrained Network…)",
+}
 
 
 def _place_of(option: str) -> str:

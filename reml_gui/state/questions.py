@@ -1,15 +1,18 @@
 """Shorter work of the training process, which waits for training and gives way to new training."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from classifiers.features.weights import NoWeights
 from classifiers.storage.study_state import Run
 from classifiers.study.study import Study
 from classifiers.utils.errors import InputError
 from classifiers.utils.progress import Listener
 from reml_gui.state.data import DataController
 from reml_gui.state.execution_settings import ExecutionSettings
+from reml_gui.state.weights import WeightsRequest
 from reml_gui.workers import model_tasks
 from reml_gui.workers.client import Client, OnFailure
 from reml_gui.workers.model_tasks import StoredRun
@@ -20,6 +23,7 @@ class Questions(QObject):
     """This sends the training process short tasks, each under a key, and knows which are open."""
 
     changed = Signal()
+    weights_wanted = Signal(object)  # A `WeightsRequest`.
 
     def __init__(
         self,
@@ -34,6 +38,7 @@ class Questions(QObject):
         self.trainer = trainer
         self.execution = execution
         self.open: dict[str, OnFailure] = {}  # By key, what to tell if the question is stopped.
+        self._awaiting_weights: dict[str, Callable[[], None]] = {}  # By key, what asks again.
 
     def stored(self, run: Run, *, with_data: bool = True) -> StoredRun:
         """Return a run as a worker takes it. Raise InputError if wanted data is not open."""
@@ -57,7 +62,7 @@ class Questions(QObject):
         except InputError as error:
             failed(error)
             return
-        self.submit(key, task, done=done, failed=failed, progress=progress, use_cluster=use_cluster)
+        self._send(key, task, done=done, failed=failed, progress=progress, use_cluster=use_cluster)
 
     def submit(
         self,
@@ -68,6 +73,37 @@ class Questions(QObject):
         failed: OnFailure,
         progress: Listener | None = None,
         use_cluster: bool = False,
+    ) -> None:
+        """Send a task that the user asked for. If it lacks the weights, offer to get them."""
+
+        def send() -> None:
+            self._send(
+                key, task, done=done, failed=fail, progress=progress, use_cluster=use_cluster
+            )
+
+        def fail(error: Exception) -> None:
+            failed(error)
+            if isinstance(error, NoWeights):
+                self._awaiting_weights[key] = send
+                self.weights_wanted.emit(WeightsRequest(partial(self._ask_again, key)))
+
+        self._awaiting_weights.pop(key, None)
+        send()
+
+    def _ask_again(self, key: str) -> None:
+        """Send the task that lacked the weights, unless it has been forgotten or replaced since."""
+        if send := self._awaiting_weights.pop(key, None):
+            send()
+
+    def _send(
+        self,
+        key: str,
+        task: Task[Value],
+        *,
+        done: Callable[[Value], object],
+        failed: OnFailure,
+        progress: Listener | None,
+        use_cluster: bool,
     ) -> None:
         """Send a task, in place of any open one with this key."""
 
@@ -86,6 +122,7 @@ class Questions(QObject):
 
     def forget(self, key: str) -> None:
         """Ignore the answer to a question, if it is open."""
+        self._awaiting_weights.pop(key, None)
         if key in self.open:
             self.trainer.drop(key)
             self._close(key)

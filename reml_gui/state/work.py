@@ -1,26 +1,32 @@
 """Sends the study's jobs to the training process, and files what comes back in its history."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 
+from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS
 from classifiers.core.job import Job
 from classifiers.core.result import Result
 from classifiers.data.shared import SharedDataset
-from classifiers.model_selection.comparison import Attempt, Lineup
+from classifiers.features.weights import has_weights
+from classifiers.model_selection.comparison import Attempt, Lineup, suitable
 from classifiers.model_selection.tuning import FinishedSearch, Tuning
 from classifiers.storage.study_state import Drawing, Run
 from classifiers.study.study import Study
 from classifiers.utils.errors import InputError
 from reml_gui.state.data import DataController
-from reml_gui.state.long_work import LongWork, Training
+from reml_gui.state.fetching import WorkWithWeights
+from reml_gui.state.long_work import Training
 from reml_gui.state.problems import Problems
 from reml_gui.state.questions import Questions
+from reml_gui.state.weights import WeightsRequest
 from reml_gui.workers import model_tasks, training_tasks
 from reml_gui.workers.tasks import Task
 
 
-class Work(LongWork):
+class Work(WorkWithWeights):
     """This has a method for each long task that the user can start.
 
     A task takes the study's drawing and data as it starts, since the user may change them later.
@@ -32,14 +38,13 @@ class Work(LongWork):
     def __init__(
         self, study: Study, data: DataController, questions: Questions, problems: Problems
     ) -> None:
-        super().__init__(data, questions, problems)
-        self._study = study
+        super().__init__(study, data, questions, problems)
         self._history = study.history
         self.budget = 60  # The seconds that Tune searches for.
 
     def train(self) -> None:
         """Train and test the chosen classifier."""
-        if (job := self._job()) is None:
+        if (job := self._job(self.train)) is None:
             return
         drawing = self._study.drawing
         task = Task(training_tasks.train, job, self._data.shared_for(job), self._history.store)
@@ -52,18 +57,22 @@ class Work(LongWork):
     def test_sealed(self, run: Run) -> None:
         """Train as a run did, on all open samples, and test the sealed set."""
         try:
-            job = self._study.sealed_test_job(run)
+            self._repeat(run, self._study.sealed_test_job(run), partial(self.test_sealed, run))
         except InputError as error:
             self._problems.report("results", error)
-            return
-        task = Task(training_tasks.train, job, self._data.shared_for(job), self._history.store)
-        self._start(
-            Training(job.model), task, done=lambda result: self._add_run(result, run.drawing)
-        )
+
+    def train_on_pretrained(self, run: Run) -> None:
+        """Train as a run did, but on pretrained features."""
+        caveats = [caveat for caveat in run.job.caveats if caveat != FELL_BACK_ON_PIXELS]
+        job = replace(run.job, features="pretrained", caveats=tuple(caveats))
+        try:
+            self._repeat(run, job, partial(self.train_on_pretrained, run))
+        except InputError as error:
+            self._problems.report("results", error)
 
     def test_region(self) -> None:
         """Find out whether the regions help the chosen classifier."""
-        if (job := self._job(with_regions=True)) is None:
+        if (job := self._job(self.test_region, with_regions=True)) is None:
             return
         task = Task(training_tasks.judge_region, job, self._data.shared_for(job))
         self._start(
@@ -74,7 +83,7 @@ class Work(LongWork):
 
     def tune(self) -> None:
         """Search for better settings, and train the best. Stop trains the best so far."""
-        if (job := self._job()) is None:
+        if (job := self._job(self.tune)) is None:
             return
         drawing = self._study.drawing
         shared = self._data.shared_for(job)
@@ -110,7 +119,10 @@ class Work(LongWork):
 
     def compare_all(self) -> None:
         """Train every classifier that suits the data, each with its own settings."""
-        if self.obstacle():
+        data = self._study.data.dataset
+        if self.obstacle() or data is None:
+            return
+        if self._waits_for_weights(suitable(data), self.compare_all):
             return
         if jobs := self._study.start_comparison():
             self._compare(jobs, len(jobs), self._data.shared_for(jobs[0]), self._study.drawing)
@@ -137,17 +149,33 @@ class Work(LongWork):
             self._problems.report("results", error)
             return
         task = Task(model_tasks.save_model, stored, path, everything)
-        self._start(Training(run.job.model), task, done=done, use_cluster=must_refit)
+        resume = partial(self.save_model, run, path, everything=everything, done=done)
+        failed = partial(self._fail_or_ask, resume)
+        self._start(Training(run.job.model), task, done=done, failed=failed, use_cluster=must_refit)
 
-    def _job(self, *, with_regions: bool = False) -> Job | None:
-        """Return the study's job, or None if training cannot start or a value is mistyped."""
+    def _job(self, resume: Callable[[], None], *, with_regions: bool = False) -> Job | None:
+        """Return the study's job, or None if training cannot start or a value is mistyped.
+
+        If the job has to wait for the weights, `resume` is called once the user has answered.
+        """
         if self.obstacle():
             return None
         try:
-            return self._study.job(with_regions=with_regions)
+            job = self._study.job(with_regions=with_regions)
         except InputError as error:
             self._fail(error)
             return None
+        return None if self._waits_for_weights([job.model], resume) else job
+
+    def _repeat(self, run: Run, job: Job, resume: Callable[[], None]) -> None:
+        """Train a job that was made from a run. Raise InputError if its data is not open."""
+        task = Task(training_tasks.train, job, self._data.shared_for(job), self._history.store)
+        if job.features == "pretrained" and not has_weights():
+            self.weights_wanted.emit(WeightsRequest(resume))
+            return
+        self._start(
+            Training(job.model), task, done=lambda result: self._add_run(result, run.drawing)
+        )
 
     def _compare(
         self, waiting: list[Job], n_jobs: int, shared: SharedDataset, drawing: Drawing | None

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from classifiers.execution.worker import Worker
 from classifiers.utils.progress import Listener
-from reml_gui.workers.tasks import Task, Value
+from reml_gui.workers.tasks import Task, Value, without_downloads
 
 OnFailure = Callable[[Exception], object]
 
@@ -128,7 +128,7 @@ class Client(QObject):
 
         try:
             value = self.worker.call(
-                request.task,
+                Task(without_downloads, request.task),  # The window asks the user first.
                 listener=partial(relay, request.progress),
                 watcher=partial(relay, request.interim),
             )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from classifiers.model_selection.comparison import Comparison, Standing
-from classifiers.reporting import table_export
+from classifiers.reporting import result_tables, table_export
 from classifiers.reporting.figures.look import Look
 from classifiers.storage.run_store import Store
 from classifiers.storage.study_state import Run
@@ -18,7 +18,8 @@ from classifiers.storage.study_state import Run
 
 def comparison(runs: list[Run], store: Store, failures: dict[str, str]) -> Comparison:
     """Return the ranking of these runs, beside the classifiers that failed."""
-    return Comparison.of([Standing.of(run.name, store.result(run)) for run in runs], failures)
+    results = result_tables.named_with_features({run.name: store.result(run) for run in runs})
+    return Comparison.of([Standing.of(name, result) for name, result in results.items()], failures)
 
 
 def prepare_drawing() -> None:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Concatenate, Generic, ParamSpec, TypeVar
 
 from classifiers.execution import context
+from classifiers.features import weights
 from classifiers.utils.errors import Notice
 
 if TYPE_CHECKING:
@@ -56,6 +57,12 @@ class Question(Generic[Answer]):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Question) and vars(self) == vars(other)
+
+
+def without_downloads(task: Task[Value]) -> Value:
+    """Carry out a task, in which only `fetch_weights` may download the network's weights."""
+    with weights.without_downloads():
+        return task()
 
 
 def using(device: str, scheduler: str, task: Task[Value]) -> Value:
