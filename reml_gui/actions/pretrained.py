@@ -52,14 +52,11 @@ def show_feature_cache(window: Window) -> None:
     except InputError as error:
         controller.problems.report("train", error)
         return
-    size = computed.size()
-    state = f"takes {readable_size(size)}" if size else "is empty"
+    size = readable_size(computed.size())
     text = (
-        f"The feature cache {state}. Its limit is {limit}, past which it drops what has gone "
+        f"The feature cache takes {size}. Its limit is {limit}, past which it drops what has gone "
         "unused the longest.\n\nIt keeps each image's pretrained features and the faces found in "
         "it, so that they are computed only once. Clearing it loses no run, model or image."
     )
-    answers = {"Clear": controller.clear_feature_cache} if size else {}
-    dialogs.ask(
-        window.widget, "Feature cache", text, {**answers, "Close": lambda: None}, default="Close"
-    )
+    answers: dialogs.Answers = {"Clear": controller.clear_feature_cache, "Close": lambda: None}
+    dialogs.ask(window.widget, "Feature cache", text, answers, default="Close")
