@@ -79,6 +79,8 @@ def _advice(result: Result) -> str:
             "Flat boundaries do not fit even its training set: try a classifier with curved ones, "
             "such as ELM."
         )
+    if result.job.model == "naive-bayes":
+        return "It looks at each feature alone: try a classifier that combines them, such as ELM."
     return (
         "It found nothing in the inputs that predicts the classes: check that the target and the "
         "labels are the right ones."

@@ -116,6 +116,7 @@ class Results(Card):
         controller.work.changed.connect(self._show_next_step)
         for signal in (controller.work.changed, controller.data.reading, self.shown_changed):
             signal.connect(self._enable_retraining)
+        controller.work.weights_settled.connect(self.summary.name_retraining)
         controller.work.run_added.connect(self._show_new_run)
         controller.work.reported.connect(self._open_tab)
         self.runs.activated.connect(lambda index: self._show(self._runs_newest_first()[index]))
@@ -265,6 +266,8 @@ class Results(Card):
         )
 
     def _retrain(self) -> None:
+        # The button is about to be disabled, and would pass the focus to a table far below.
+        self._tab_pages["Summary"].setFocus()
         if self.run is not None:
             self._controller.work.train_on_pretrained(self.run)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import QPoint
 
 from classifiers import DataSource
 from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS
@@ -36,6 +37,11 @@ def user(real_weights, no_weights, new_user, photographs):
 def serve(mirror, real_weights):
     (mirror.folder / "dinov2-small").mkdir()
     (mirror.folder / THE_FILE[1:]).symlink_to(real_weights)
+
+
+def text_of_question(user):
+    user.until(user.question)
+    return user.question().text()
 
 
 def buttons(user):
@@ -79,6 +85,7 @@ def test_nothing_is_downloaded_unasked(user, no_weights, real_weights):
     assert no_weights.requests == [THE_FILE]
     result = user.results()[-1]
     assert result.features == "pretrained" and FELL_BACK_ON_PIXELS not in result.caveats
+    assert not summary.accuracy.visibleRegion().isEmpty()
     assert f"New features took {result.feature_seconds:.1f} s" in summary.context.text()
     runs = window.results.runs
     assert "pretrained features" in runs.itemText(0) and "pixels" in runs.itemText(1)
@@ -99,6 +106,8 @@ def test_a_failed_download_trains_on_pixels_and_a_folder_serves_a_saved_model(
     user, no_weights, real_weights, photographs, tmp_path
 ):
     window = user.window
+    user.click(window.load_data.seal, QPoint(8, window.load_data.seal.height() // 2))
+    user.settle()
     user.click(window.training.start)
     user.answer("Download")
     user.finish()
@@ -125,6 +134,13 @@ def test_a_failed_download_trains_on_pixels_and_a_folder_serves_a_saved_model(
     user.until(lambda: not user.controller.trainer.worker.process.is_alive())
     serve(no_weights, real_weights)
     no_weights.requests.clear()
+    user.command("unseal")
+    user.answer("Test")
+    user.answer("Cancel")
+    user.command("refit")
+    user.answer_dialog(tmp_path / "refitted.reml")
+    assert "This needs the pretrained network" in text_of_question(user)
+    user.answer("Cancel")
     window.open_model(str(model))
     user.finish()
     page = window.results.predict_page

@@ -47,6 +47,7 @@ def test_the_p_value_is_mcnemars_and_xor_calls_for_curves():
     verdict = poor_result(result)
     assert f"(p = {binomtest(int(n_wins), int(n_wins + n_losses)).pvalue:.3f})" in verdict
     assert "curved" in verdict
+    assert "each feature alone" in poor_result(run(Job("example:xor", "naive-bayes")))
     assert poor_result(result.on_training_part()) == ""
 
 
@@ -79,7 +80,7 @@ def test_random_labels_are_memorised_or_else_suspected(table):
     y = np.arange(400) % 2
     assert "memorised" in poor_result(run(Job(table(noise(400, 250), y), "naive-bayes")))
     folds = Split(folds=5)
-    assert "labels" in poor_result(run(Job(table(noise(400, 2), y), "naive-bayes", split=folds)))
+    assert "labels" in poor_result(run(Job(table(noise(400, 2), y), "svm", split=folds)))
 
 
 def test_pixels_of_photographs_call_for_pretrained_features(tmp_path):

@@ -79,6 +79,10 @@ class Summary(QWidget):
         show_text(self.alert, "\n".join(alerts).replace(" %", "\N{NO-BREAK SPACE}%"))
         can_retrain = could_use_pretrained(result) and not result.job.split.final
         self.retrain.setVisible(bool(alerts) and can_retrain)
+        self.name_retraining()
+
+    def name_retraining(self) -> None:
+        """Have the button that trains on pretrained features say whether it needs a download."""
         if weights.has_weights():
             self.retrain.setText("Train on Pretrained Features")
         else:
