@@ -128,7 +128,8 @@ def _comment(job: Job) -> str:
     """Return lines of Python that say which network the job uses, or "" if it names none."""
     if job.features != "pretrained":
         return ""
-    text = features_in_words(has_regions=bool(job.regions)).replace("×", "x")
+    regions = find_model(job.model).regions if job.regions is None else job.regions
+    text = features_in_words(has_regions=bool(regions)).replace("×", "x")
     return fill(text, _COMMENT_WIDTH, initial_indent="# ", subsequent_indent="# ") + "\n"
 
 

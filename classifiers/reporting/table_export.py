@@ -40,8 +40,8 @@ def save_tables(subject: Any, path: str | os.PathLike[str], table: str | None = 
     ----------
     subject : Result, Predictions, or a report such as `compare` returns
         What to write. A result has the tables "predictions" (except in LaTeX and Markdown),
-        "metrics", "classes" and "confusion". One of photographs also has "methods", which says
-        what its features were (except in LaTeX and Markdown). The others have one table.
+        "metrics", "classes" and "confusion". The others have one table. For photographs, a result
+        or a comparison also has "methods", on the features (except in LaTeX and Markdown).
     path : str or path
         The file. Its ending gives the format: .xlsx and .mat take every table, and .csv, .tex and
         .md take one. That is the one that the file is named after, or else the first.
@@ -128,22 +128,29 @@ def _threshold_row(result: Result) -> dict[str, float]:
 def _sheets(subject: Any) -> dict[str, Sheet]:
     """Return the subject's tables as sheets, by name."""
     if isinstance(subject, Result):
-        sheets = {
+        return {
             "predictions": _scored_samples_sheet(subject),
             "metrics": _metrics_sheet(subject),
             "classes": _classes_sheet(subject),
             "confusion": _confusion_sheet(subject),
+            **_methods_sheet([subject]),
         }
-        if facts := feature_facts(subject):
-            sheets["methods"] = [("fact", list(facts)), ("text", list(facts.values()))]
-        return sheets
     if isinstance(subject, Predictions):
         return {"predictions": _new_samples_sheet(subject)}
     if isinstance(subject, Comparison):
-        return {"comparison": _comparison_sheet(subject)}
+        return {"comparison": _comparison_sheet(subject), **_methods_sheet(subject.results)}
     titles, rows = subject.table()
     columns = zip(*rows, strict=True)
     return {"table": list(zip(titles, columns, strict=True))}
+
+
+def _methods_sheet(results: Iterable[Result]) -> dict[str, Sheet]:
+    """Return a sheet, by its name, on the features of runs on photographs. Others get none."""
+    facts = dict.fromkeys(fact for result in results for fact in feature_facts(result).items())
+    if not facts:
+        return {}
+    titles, texts = zip(*facts, strict=True)
+    return {"methods": [("fact", titles), ("text", texts)]}
 
 
 def _scored_samples_sheet(result: Result) -> Sheet:

@@ -4,13 +4,12 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import onnxruntime
 import pytest
 
 import classifiers as c
 from classifiers import Dataset, InputError, Job
 from classifiers.models.registry import MODELS
-
-onnxruntime = pytest.importorskip("onnxruntime")
 
 
 def agrees(fitted, path):
