@@ -14,12 +14,13 @@ from sklearn.pipeline import make_pipeline
 
 import classifiers as c
 from classifiers import InputError, Job
-from classifiers.cli.jobs import new_study
 from classifiers.features import photograph_graph
 from classifiers.features.onnx_operations import StandardOperations
 from classifiers.storage import onnx_photographs
+from classifiers.storage.run_store import Store
 from classifiers.storage.study import open_study, save_study
 from classifiers.study import operations
+from classifiers.study.study import Study
 
 
 @pytest.fixture(scope="module")
@@ -138,7 +139,8 @@ def test_a_pipeline_of_scikit_learn(plain, small_album, tmp_path):
 
 
 def test_a_study(plain, small_album, tmp_path):
-    study = new_study()
+    (tmp_path / "runs").mkdir()
+    study = Study(Store(tmp_path / "runs"))
     job = plain.result.job
     data = study.data.open_with_split(job.data, job.split)
     study.history.add(operations.train(job, data, study.history.store))
