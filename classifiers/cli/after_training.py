@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from classifiers.core.job import Job
     from classifiers.core.result import Result
     from classifiers.core.runner import Fitted
+    from classifiers.inspection.evidence import Evidence
     from classifiers.inspection.occlusion import Occlusion
     from classifiers.model_selection.report_protocol import Report
     from classifiers.storage.study_state import Run
@@ -154,7 +155,7 @@ def follow_up_options(
     )
 
 
-def _occlusion_of(what: str, fitted: "Fitted") -> "Occlusion":
+def _occlusion_of(what: str, fitted: "Fitted") -> "Occlusion | Evidence":
     """Return the occlusion of a class, of "all", or of a sample such as "#1".
 
     A class that is itself named so is taken as a class.

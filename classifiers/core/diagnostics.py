@@ -1,4 +1,4 @@
-"""What a fitted pipeline has to show, on samples of the test set: weights and reconstructions."""
+"""What a fitted pipeline has to show: weights, reconstructions, and the scatter of features."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,14 +9,16 @@ from classifiers.core.pipeline import Pipeline
 from classifiers.core.result import Reconstruction
 from classifiers.data.dataset import Dataset
 from classifiers.data.display import interleaved_by_class
-from classifiers.data.rows import BLOCK_VALUES, Rows
+from classifiers.data.rows import BLOCK_VALUES, Rows, sample_index
 from classifiers.evaluation.splits import Fold
-from classifiers.models.learned import Learned
+from classifiers.models.learned import FeatureScatter, Learned
+from classifiers.preprocessing.tsne import tsne
 from classifiers.utils import progress
 
 _IMAGES_SHOWN = 8
 _MOST_IMAGES_MEASURED = 200
 _MOST_POINTS_PROJECTED = 2000
+_MOST_POINTS_SCATTERED = 600  # The time grows with their square.
 
 
 def what_was_learned(
@@ -26,10 +28,32 @@ def what_was_learned(
     _, (test, y_true) = fold.train_and_test(data, classes)
     index = interleaved_by_class(y_true)[:_MOST_POINTS_PROJECTED]
     learned = pipeline.classifier.learned(pipeline.transform(test.subset(index)))
+    if pipeline.pretrained:
+        learned = replace(
+            learned,
+            weights=None,  # Those of a network's nameless features would tell nobody anything.
+            scatter=_feature_scatter(pipeline, fold, data, classes),
+            would_reconstruct_pixels=_can_reconstruct(pipeline),
+        )
     if learned.weights and learned.weights.by_class:
         names = tuple(classes[number] for number in pipeline.classifier.classes_)
         learned = replace(learned, weights=replace(learned.weights, names=names))
     return learned, y_true[index]
+
+
+def _feature_scatter(
+    pipeline: Pipeline, fold: Fold, data: Dataset, classes: list[str]
+) -> FeatureScatter:
+    """Return training images as points in a plane, near each other if their features are alike.
+
+    The training set never holds a sealed sample, not even in the sealed test.
+    """
+    assert pipeline.pretrained
+    (train, y_train), _ = fold.train_and_test(data, classes)
+    index = sample_index(len(train), _MOST_POINTS_SCATTERED, np.random.default_rng(0))
+    with progress.listen(None):
+        features = pipeline.pretrained.transform(pipeline.enhancer.transform(train.subset(index)))
+    return FeatureScatter(tsne(features.take(slice(None))), fold.train[index], y_train[index])
 
 
 def reconstruct(
@@ -37,7 +61,8 @@ def reconstruct(
 ) -> Reconstruction | None:
     """Return test images beside what the pipeline gives back for them, if it can do that."""
     shape = data.image_shape
-    if shape is None or not _can_reconstruct(pipeline):
+    # There is no way back from pretrained features to pixels.
+    if shape is None or pipeline.pretrained or not _can_reconstruct(pipeline):
         return None
     (train, _), (test, y_true) = fold.train_and_test(data, classes)
     n_measured = int(np.clip(BLOCK_VALUES // test.width, _IMAGES_SHOWN, _MOST_IMAGES_MEASURED))
@@ -70,8 +95,6 @@ def reconstruct(
 
 def _can_reconstruct(pipeline: Pipeline) -> bool:
     """Return whether the further steps can be undone or, without any, the first layer can."""
-    if pipeline.pretrained:  # There is no way back from its features to pixels.
-        return False
     if pipeline.further_steps:
         return all(hasattr(step, "inverse_transform") for step in pipeline.further_steps)
     return hasattr(pipeline.classifier, "reconstruct")

@@ -249,6 +249,12 @@ class Result:
         return self.job.features if self.image_shape else None
 
     @property
+    def takes_sketches(self) -> bool:
+        """Return whether its model saw images as a sketch is made: at the size of their rows."""
+        saw_originals = self.features == "pretrained" and self.has_photographs
+        return self.image_shape is not None and not saw_originals
+
+    @property
     def caveats(self) -> tuple[str, ...]:
         """Return its warnings, and the data's notices which say that its score is too good."""
         return (*self.inflating_notices, *self.warnings)
@@ -262,6 +268,7 @@ class Result:
             "heat": self.heat,
             "weights": self.learned.weights,
             "projection": self.learned.projection,
+            "feature-scatter": self.learned.scatter,
             "training": self.learned.history or None,
             "variance": self.explained_variance,
         }

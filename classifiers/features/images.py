@@ -70,14 +70,14 @@ class Images:
         recipe = (_RECIPE, weights.NAME, patch.part, self.dtype, self.value_range, self._shape[2:])
         return hashlib.sha256(repr(recipe).encode() + content).digest()
 
-    def read(self, patch: Patch) -> np.ndarray:
-        """Return a patch as the network takes it: uint8, of shape (SIDE, SIDE, 3)."""
+    def read(self, patch: Patch, size: tuple[int, int] = (SIDE, SIDE)) -> np.ndarray:
+        """Return a patch as uint8 of shape (*size, 3), by default as the network takes it."""
         record = self._file(patch.row)
         if record is None:
             pixels = displayable(self._array(patch.row), *self.value_range)
-            pixels = stretched(Image.fromarray(pixels), patch.part, (SIDE, SIDE))
+            pixels = stretched(Image.fromarray(pixels), patch.part, size)
         else:
-            pixels = read_part(record, patch.part, (SIDE, SIDE), grey=len(self._shape) == 2)
+            pixels = read_part(record, patch.part, size, grey=len(self._shape) == 2)
             if pixels.dtype != np.uint8:
                 pixels = displayable(pixels, *self._range_of_deep_file(pixels))
         return pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)

@@ -9,18 +9,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from classifiers.core.job import Job
+from classifiers.data.display import interleaved_by_class
 from classifiers.data.rows import Rows
+from classifiers.inspection.evidence import Evidence, evidence
+from classifiers.inspection.log_odds import log_odds
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError, listing
 
-if TYPE_CHECKING:  # These import scikit-learn, which the window must not load.
-    from classifiers.core.pipeline import Pipeline
+if TYPE_CHECKING:  # It imports scikit-learn, which the window must not load.
     from classifiers.core.runner import Fitted
 
 _PATCHES_ACROSS = 6  # Side by side across an image. Another lies halfway between each two.
 _DEFAULT_N_MAPS = 10
 _MOST_IMAGES_PER_MAP = 30
 _MOST_IMAGES = 100
+_FEWEST_PHOTOGRAPHS = 4  # In a figure of evidence, if the classes have so many.
 _PIXELS_AVERAGED = 2**23  # The mean training image is taken over images with so many in all,
 _FEWEST_IMAGES_AVERAGED = 20  # but over no fewer than these.
 
@@ -57,11 +60,14 @@ class Occlusion:
 
 def occlusion(
     fitted: "Fitted", classes: Sequence[str] = (), sample: int | None = None
-) -> Occlusion:
+) -> Occlusion | Evidence:
     """Map how much the true class's score falls when each patch of a test image is hidden.
 
     This is the occlusion sensitivity of Zeiler and Fergus (2014). A patch is replaced by the same
     patch of the mean training image. Regions stay where they were.
+
+    On pretrained features, the falls are estimated from the network's gradient, and are those of
+    the predicted class. Each map is then of one image, and a class gets a few, not their mean.
 
     Parameters
     ----------
@@ -74,9 +80,10 @@ def occlusion(
 
     Returns
     -------
-    Occlusion
-        The `maps`, of the shape (n_maps, height, width), with their `classes` and `images`.
-        `save_figure` draws it as "occlusion".
+    Occlusion or Evidence
+        The `maps`, of the shape (n_maps, height, width), with their `classes` and `images`. On
+        pretrained features they are (n_maps, 16, 16), and `predicted` has their class numbers.
+        `save_figure` draws either as "occlusion".
 
     Examples
     --------
@@ -91,6 +98,8 @@ def occlusion(
     test, y_test = fitted.test_set()
     names = _classes_to_map(fitted, y_test, classes, sample)
     class_numbers = [fitted.result.classes.index(name) for name in names]
+    if fitted.pipeline.pretrained:
+        return evidence(fitted, _a_few_of(class_numbers, y_test) if sample is None else [sample])
     if sample is None:
         n_per_map = min(_MOST_IMAGES_PER_MAP, max(1, _MOST_IMAGES // len(names)))
         by_class = [np.flatnonzero(y_test == number)[:n_per_map] for number in class_numbers]
@@ -109,6 +118,13 @@ def occlusion(
         images=np.stack([images[y_true == number].mean(axis=0) for number in class_numbers]),
         maps=np.stack([falls[y_true == number].mean(axis=0) for number in class_numbers]),
     )
+
+
+def _a_few_of(class_numbers: list[int], y_test: np.ndarray) -> list[int]:
+    """Return the first test samples of these classes: one of each, or more if they are few."""
+    in_turn = interleaved_by_class(y_test)
+    wanted = in_turn[np.isin(y_test[in_turn], class_numbers)]
+    return wanted[: max(_FEWEST_PHOTOGRAPHS, len(class_numbers))].tolist()
 
 
 def _classes_to_map(
@@ -154,12 +170,12 @@ def _falls_in_log_odds(fitted: "Fitted", images: Rows, y_true: np.ndarray) -> np
         copies = np.broadcast_to(image.ravel(), (len(images), images.width))
         return enhancer.crop(Rows.of(copies, shape), boxes, from_originals=False).take(slice(None))
 
-    def log_odds(features: np.ndarray) -> np.ndarray:
+    def odds_of(features: np.ndarray) -> np.ndarray:
         rows = replace(enhanced, take=lambda indices: features[indices])
-        return _log_odds_of_true_class(fitted.pipeline, rows, y_true)
+        return log_odds(fitted.pipeline, rows, y_true)
 
     filling = with_crops(_mean_training_image(fitted))
-    unhidden_log_odds = log_odds(X)
+    unhidden_log_odds = odds_of(X)
     total_falls = np.zeros((len(images), height, width))
     times_hidden = np.zeros((height, width))
     patches = list(product(_patch_spans(height), _patch_spans(width)))
@@ -167,22 +183,10 @@ def _falls_in_log_odds(fitted: "Fitted", images: Rows, y_true: np.ndarray) -> np
         for y_span, x_span in progress.track(patches):
             is_hidden = np.zeros(shape, bool)
             is_hidden[y_span, x_span] = True
-            falls = unhidden_log_odds - log_odds(np.where(with_crops(is_hidden), filling, X))
+            falls = unhidden_log_odds - odds_of(np.where(with_crops(is_hidden), filling, X))
             total_falls[:, y_span, x_span] += falls[:, np.newaxis, np.newaxis]
             times_hidden[y_span, x_span] += 1
     return total_falls / times_hidden
-
-
-def _log_odds_of_true_class(pipeline: "Pipeline", rows: Rows, y_true: np.ndarray) -> np.ndarray:
-    """Return log(p / (1 − p)) of each row's true class. The rows already have their regions."""
-    classifier = pipeline.classifier
-    for step in pipeline.further_steps:
-        rows = step.transform(rows)
-    with progress.listen(None):
-        logits = classifier.class_scores(rows) / classifier.temperature_
-    is_true_class = classifier.classes_ == y_true[:, np.newaxis]
-    other_logits = np.where(is_true_class, -np.inf, logits)
-    return logits[is_true_class] - np.logaddexp.reduce(other_logits, axis=1)
 
 
 def _mean_training_image(fitted: "Fitted") -> np.ndarray:

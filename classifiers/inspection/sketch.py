@@ -59,6 +59,12 @@ def classify_sketch(
     shape = fitted.data.image_shape
     if shape is None or not strokes:
         raise InputError("A sketch needs a stroke, and a model of images.", "results")
+    if not fitted.result.takes_sketches:
+        raise InputError(
+            "This run learned from full-size photographs, which a sketch is nothing like. Train "
+            "on pixels to try one.",
+            "results",
+        )
     train, _ = fitted.training_set()
     examples = train.sample(_N_EXAMPLES, np.random.default_rng(0)).take(slice(None))
     boxes = fitted.result.boxes

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 MOST_TILES = 40  # The most weight images that are kept to be shown.
+_MARGIN = 0.04  # Around a scatter's points, as a share of their range.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +37,29 @@ class Epoch:
 
 
 @dataclass(frozen=True, eq=False)
+class FeatureScatter:
+    """This holds training images as points, placed by t-SNE of their pretrained features."""
+
+    points: np.ndarray  # (n_points, 2)
+    rows: np.ndarray  # Indices into the data.
+    y_true: np.ndarray  # Class numbers.
+
+    @property
+    def limits(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the plot's lower left and upper right corner, which the window must know too."""
+        low = self.points.min(axis=0)
+        high = self.points.max(axis=0)
+        margin = np.where(high > low, _MARGIN * (high - low), 1)
+        return low - margin, high + margin
+
+
+@dataclass(frozen=True, eq=False)
 class Learned:
     """This is all that a fitted classifier can show of itself. Each kind fills what it has."""
 
     weights: Weights | None = None
     projection: np.ndarray | None = None  # The samples shown, on one or two axes.
     history: tuple[Epoch, ...] = ()
+    # These two are for runs on pretrained features.
+    scatter: FeatureScatter | None = None
+    would_reconstruct_pixels: bool = False  # Whether the same run on pixels has a reconstruction.

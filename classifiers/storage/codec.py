@@ -37,7 +37,7 @@ _CLASSES_BY_MODULE = {
     "io.source": ["DataSource"],
     "models.elm.autoencoder": ["AutoEncoder"],
     "models.layers": ["Layer"],
-    "models.learned": ["Epoch", "Learned", "Weights"],
+    "models.learned": ["Epoch", "FeatureScatter", "Learned", "Weights"],
     "preprocessing.encoding": ["TableEncoder"],
     "preprocessing.scaling": ["Scaler"],
     "regions.enhancer": ["RegionEnhancer"],

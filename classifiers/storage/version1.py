@@ -26,6 +26,7 @@ _ADDED_FIELDS: dict[str, Fields] = {
     },
     "h-elm": {"projection_": None, "beta_": None},  # With one hidden layer, it had neither.
     "RegionEnhancer": {"cuts_originals": True},
+    "Learned": {"scatter": None, "would_reconstruct_pixels": False},
     "Result": {"feature_seconds": 0.0, "has_photographs": False},
     "Settings": {"features": "auto"},
     "Split": {"sides": None, "sealed_sides": None},

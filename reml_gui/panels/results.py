@@ -17,9 +17,11 @@ from classifiers.utils.formatting import percent, points
 from classifiers.utils.parameters import as_text
 from reml_gui.actions.menus import Actions
 from reml_gui.pages.predict.page import PredictPage
+from reml_gui.pages.results.explain_page import ExplainPage
 from reml_gui.pages.results.figure_page import FigurePage
 from reml_gui.pages.results.figure_tabs import PAGES, REPORTS
 from reml_gui.pages.results.mistakes_page import MistakesPage
+from reml_gui.pages.results.reconstruction_page import ReconstructionPage
 from reml_gui.pages.results.report_page import ReportPage
 from reml_gui.pages.results.score_controls import ScoreControls
 from reml_gui.pages.results.summary import Summary
@@ -44,6 +46,7 @@ from reml_gui.workers.tasks import Task
 
 _STALE = "This run used other data or another split, so its score cannot be compared with new ones."
 _RETRAIN_HELP = "Train with this run's settings again, on a pretrained network's features."
+_SPECIAL_PAGES = {"Reconstruction": ReconstructionPage, "Explain": ExplainPage}
 _NARROW_TABS = "QTabBar::tab { padding: 4px 5px; }"  # So that all fit a window 1280 pixels wide.
 # In pixels: the smallest legible cell of the confusion matrix, and the room for its labels.
 _CELL_WIDTH = 14
@@ -75,7 +78,10 @@ class Results(Card):
         self.empty = label(look="muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.summary = Summary()
-        self.pages = {title: FigurePage(controller, figures) for title, figures in PAGES.items()}
+        self.pages = {
+            title: _SPECIAL_PAGES.get(title, FigurePage)(controller, figures)
+            for title, figures in PAGES.items()
+        }
         self.mistakes = MistakesPage(controller.data)
         self.predict_page = PredictPage(controller, actions["tables"])
         self.reports = {
@@ -246,7 +252,7 @@ class Results(Card):
         self.summary.show_result(result, comparison, form.parameters if form else {})
         self._ask_for_verdict(result)
         self.mistakes.show_result(result)
-        self.predict_page.use(run, can_sketch=result.image_shape is not None)
+        self.predict_page.use(run, can_sketch=result.takes_sketches)
         return titles
 
     def _ask_for_verdict(self, result: Result) -> None:

@@ -70,6 +70,14 @@ class Work(WorkWithWeights):
         except InputError as error:
             self._problems.report("results", error)
 
+    def train_on_pixels(self, run: Run) -> None:
+        """Train as a run did, but on pixels."""
+        job = replace(run.job, features="pixels")
+        try:
+            self._repeat(run, job, partial(self.train_on_pixels, run))
+        except InputError as error:
+            self._problems.report("results", error)
+
     def test_region(self) -> None:
         """Find out whether the regions help the chosen classifier."""
         if (job := self._job(self.test_region, with_regions=True)) is None:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -28,6 +28,8 @@ class FigureView(QWidget):
     """This shows one figure of a subject or, until it is drawn or if it cannot be, a message."""
 
     clicked = Signal(float, float)  # Inside the first plot, as shares of its width and height.
+    pointed_at = Signal(QPointF)  # Where the pointer is, over a figure that has been drawn.
+    left = Signal()  # The pointer has left.
 
     def __init__(self, client: Client, name: str) -> None:
         super().__init__()
@@ -42,6 +44,7 @@ class FigureView(QWidget):
         self._timer = QTimer(self, singleShot=True, interval=_REDRAW_DELAY)
         self._timer.timeout.connect(self._draw)
         self.setAccessibleName(f"Figure: {name}")
+        self.setMouseTracking(True)
         self.setMinimumSize(SMALLEST_WIDTH, SMALLEST_HEIGHT)
 
     def show_figure(self, subject: Any, name: str) -> None:
@@ -75,6 +78,13 @@ class FigureView(QWidget):
             x_share = min(offset.x() / self.plot.width(), _BELOW_ONE)
             y_share = min(offset.y() / self.plot.height(), _BELOW_ONE)
             self.clicked.emit(x_share, y_share)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self.image.isNull():
+            self.pointed_at.emit(event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.left.emit()
 
     def event(self, event: QEvent) -> bool:
         """Draw the figure again when the widget appears, or its size or colours change."""

@@ -15,6 +15,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from classifiers.inspection.evidence import Evidence
 from classifiers.reporting.figures import (
     class_curves,
     comparison_plots,
@@ -34,7 +35,12 @@ from classifiers.reporting.figures.style import (
     styled,
 )
 from classifiers.reporting.figures.training_plots import draw_training, draw_variance
-from classifiers.reporting.figures.weight_plots import draw_projection, draw_weights, weights_size
+from classifiers.reporting.figures.weight_plots import (
+    draw_feature_scatter,
+    draw_projection,
+    draw_weights,
+    weights_size,
+)
 from classifiers.utils.errors import InputError, Notice, listing
 from classifiers.utils.writing import make_folder, write_whole
 
@@ -60,6 +66,7 @@ FIGURES: dict[str, tuple[Draw, Callable[[Subject], Size] | Size]] = {
     "reconstruction": (draw_reconstruction, reconstruction_size),
     "weights": (draw_weights, weights_size),
     "projection": (draw_projection, size_with_legend),
+    "feature-scatter": (draw_feature_scatter, size_with_legend),
     "training": (draw_training, (7.5, 3.4)),
     "variance": (draw_variance, (6.0, 3.8)),
     "heat": (region_plots.draw_heat, (5.6, 4.4)),
@@ -161,7 +168,8 @@ def render(
     """
     families, _ = fonts_for(user_texts(subject))
     inches = (size[0] / _SCREEN_DPI, size[1] / _SCREEN_DPI)
-    most_letters = _MOST_LETTERS_UNDER_IMAGE if name in _ROWS_OF_IMAGES else _MOST_LETTERS_ON_SCREEN
+    has_small_images = name in _ROWS_OF_IMAGES and not isinstance(subject, Evidence)
+    most_letters = _MOST_LETTERS_UNDER_IMAGE if has_small_images else _MOST_LETTERS_ON_SCREEN
     with styled(colours, families), _without_layout_warnings():
         figure = build(subject, name, inches, _SCREEN_DPI * ratio, most_letters)
         canvas = FigureCanvasAgg(figure)
@@ -215,7 +223,8 @@ def on_paper(texts: list[str], font: float = FONT) -> Iterator[None]:
 def user_texts(subject: Subject) -> list[str]:
     """Return the user's own words in a subject's figures, which may need further fonts."""
     columns = getattr(subject, "columns", None) or ()
-    return [*_names(subject), *columns]
+    files = subject.files if isinstance(subject, Evidence) else ()
+    return [*_names(subject), *columns, *files]
 
 
 def _names(subject: Subject) -> tuple[str, ...]:

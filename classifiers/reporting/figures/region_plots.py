@@ -9,8 +9,10 @@ from matplotlib.patches import Rectangle
 
 from classifiers.core.result import Result
 from classifiers.data.display import displayable, value_range
+from classifiers.inspection.evidence import Evidence
 from classifiers.inspection.occlusion import Occlusion
 from classifiers.model_selection.region_test import ARMS, RegionTest
+from classifiers.reporting.figures.evidence_plots import draw_evidence, evidence_size
 from classifiers.reporting.figures.style import (
     GREY,
     ORANGE,
@@ -54,8 +56,10 @@ def _grid_shape(n_maps: int) -> tuple[int, int]:
     return ceil(n_maps / _MAPS_PER_ROW), min(n_maps, _MAPS_PER_ROW)
 
 
-def occlusion_size(occlusion: Occlusion) -> Size:
+def occlusion_size(occlusion: Occlusion | Evidence) -> Size:
     """Return a size with room for each map and its name. A single map is drawn larger."""
+    if isinstance(occlusion, Evidence):
+        return evidence_size(occlusion)
     n_maps = len(occlusion.maps)
     n_rows, n_columns = _grid_shape(n_maps)
     column_width = max(1.5, 0.085 * longest(occlusion.classes))
@@ -63,8 +67,11 @@ def occlusion_size(occlusion: Occlusion) -> Size:
     return max(5.5, 1 + column_width * n_columns), 1 + row_height * n_rows
 
 
-def draw_occlusion(figure: Figure, occlusion: Occlusion, names: list[str]) -> None:
+def draw_occlusion(figure: Figure, occlusion: Occlusion | Evidence, names: list[str]) -> None:
     """Draw each occlusion map over its image, all on one colour scale."""
+    if isinstance(occlusion, Evidence):
+        draw_evidence(figure, occlusion, names)
+        return
     limit = float(np.abs(occlusion.maps).max())
     if limit == 0:
         limit = 1.0

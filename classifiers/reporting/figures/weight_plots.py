@@ -1,4 +1,4 @@
-"""A model's weights, and Fisher's projection."""
+"""A model's weights, Fisher's projection, and the scatter of pretrained features."""
 
 from math import ceil
 
@@ -131,6 +131,20 @@ def draw_projection(figure: Figure, result: Result, names: list[str]) -> None:
     axes.set_xlabel("First discriminant")
     open_frame(axes)
     axes.set_title(f"{model_title(result)}: projection of {len(points):,} test samples")
+
+
+def draw_feature_scatter(figure: Figure, result: Result, names: list[str]) -> None:
+    """Draw training images as points, near each other if their features are alike."""
+    scatter = result.learned.scatter
+    assert scatter
+    axes = figure.subplots()
+    entries = _draw_scatter(axes, scatter.points, scatter.y_true, names)
+    if len(names) <= MOST_CLASSES_IN_LEGEND:
+        legend_beside(axes, entries)
+    low, high = scatter.limits
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[])
+    axes.set_xlabel("t-SNE: close points are alike, but long distances mean little")
+    axes.set_title(f"Pretrained features of {len(scatter.points):,} training images")
 
 
 def _draw_histograms(

@@ -47,7 +47,7 @@ class FigureChoice:
 
     Without `applies`, the figure is drawn from the result, if the result has it. With `applies`,
     it is computed on demand for the results that it applies to, as the answer to the question of
-    its `controls`, or else to `question`.
+    its `controls`, or else to `question`. That answer has one figure.
     """
 
     title: str
@@ -80,9 +80,10 @@ class FigurePage(QWidget):
 
         sidebar = scrolling(self._build_sidebar())
         sidebar.setFixedWidth(_SIDEBAR_WIDTH)
-        layout = row(sidebar, scrolling(self.view, "Figure"))
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
+        self.figure_area = scrolling(self.view, "Figure")
+        self.box = row(sidebar, self.figure_area)
+        self.box.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(self.box)
         if len(figures) == 1:
             sidebar.hide()
             self.view.setToolTip(tip(figures[first_name].about))
@@ -121,8 +122,10 @@ class FigurePage(QWidget):
             button.setVisible(name in available)
         for text, heading in self._headings.items():
             heading.setVisible(any(self._figures[name].heading == text for name in available))
+        # Questions are about the test set, even while the training set's scores are shown.
+        tested = self._controller.study.history.result(run)
         for name in available:
-            self.controls[name].offer(result, self._controller.data.dataset)
+            self.controls[name].offer(tested, self._controller.data.dataset)
         if available and self.name not in available:
             self.buttons[available[0]].setChecked(True)
         self._run = run
@@ -175,7 +178,7 @@ class FigurePage(QWidget):
 
     def _show_answer(self, request: _Request, answer: Any) -> None:
         if request == self._request:
-            self.view.show_figure(answer, self.name)
+            self.view.show_figure(answer, answer.figures[0])
             self.shown_changed.emit()
 
     def _show_error(self, request: _Request, error: Exception) -> None:

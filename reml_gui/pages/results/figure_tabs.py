@@ -3,9 +3,11 @@
 from classifiers.core.result import Result
 from classifiers.data.dataset import Dataset
 from classifiers.inspection.decision_regions import DecisionRegions, decision_regions
+from classifiers.inspection.evidence import Evidence
 from classifiers.inspection.importance import importance
 from classifiers.inspection.occlusion import Occlusion, occlusion
 from classifiers.model_selection.learning_curve import learning_curve
+from reml_gui.pages.results.evidence_controls import EvidenceControls
 from reml_gui.pages.results.figure_page import Controls, FigureChoice
 from reml_gui.widgets.controls import Choice, Number
 from reml_gui.workers.tasks import Question
@@ -39,7 +41,7 @@ class OcclusionControls(Controls):
         self.sample.setMaximum(n_in_first_fold)
         self._show_sample_number()
 
-    def question(self) -> Question[Occlusion]:
+    def question(self) -> Question[Occlusion | Evidence]:
         """Return the question for the occlusion map of what is chosen."""
         subject = self.subject.currentData()
         if subject == _FIRST_CLASSES:
@@ -86,8 +88,12 @@ def _is_table(result: Result) -> bool:
     return result.image_shape is None
 
 
-def _has_images(result: Result) -> bool:
-    return result.image_shape is not None
+def _is_on_pixels(result: Result) -> bool:
+    return result.features == "pixels"
+
+
+def _is_pretrained(result: Result) -> bool:
+    return result.features == "pretrained"
 
 
 _WHAT = "What it learned"
@@ -114,6 +120,19 @@ PAGES = {
         ),
     },
     "Explain": {
+        "evidence": FigureChoice(
+            "Where it looks",
+            "Which parts of a test image speak most for the class that was predicted.",
+            _WHAT,
+            applies=_is_pretrained,
+            controls=EvidenceControls,
+        ),
+        "feature-scatter": FigureChoice(
+            "Feature scatter",
+            "The training images, close together if their features are alike. Point at one to "
+            "see it.",
+            _WHAT,
+        ),
         "weights": FigureChoice("Weights", "The weights that the model learned.", _WHAT),
         "projection": FigureChoice(
             "Projection", "The samples, along the directions that best separate the classes.", _WHAT
@@ -126,7 +145,7 @@ PAGES = {
             "Where it looks",
             "Which parts of an image change the prediction when they are covered.",
             _WHAT,
-            applies=_has_images,
+            applies=_is_on_pixels,
             controls=OcclusionControls,
         ),
         "importance": FigureChoice(

@@ -1,0 +1,106 @@
+"""What each patch of an image adds to a class's log-odds, through the pretrained network.
+
+It is a token's gradient times its difference from the image's mean token, as in HiResCAM (Draelos
+and Carin, 2020). So it estimates the loss if that patch were like the average one. It takes one
+pass forwards and part of one back, where hiding each patch in turn would take hundreds.
+"""
+
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from classifiers.core.pipeline import Pipeline
+from classifiers.data.rows import Index, Rows
+from classifiers.features.gpu import TorchNetwork
+from classifiers.features.network import GRID, Weights, load_weights, tokens_by_layer
+from classifiers.features.step import region_gains
+from classifiers.inspection.log_odds import log_odds
+
+# The tokens that enter these layers are weighed. Earlier ones cost more, and give noisier maps.
+_LAYERS = range(9, 12)
+_SPREAD = 1.0  # The standard deviation of a neighbourhood, in patches of the whole image.
+_STEP = 0.02  # By which each feature is raised, to find the classifier's slope.
+
+
+class _TracedNetwork(TorchNetwork):
+    """This network keeps the tokens that enter some layers, to take gradients by them."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights = {name: torch.from_numpy(values) for name, values in weights.items()}
+        self.traced: list[Tensor] = []
+
+    def normalise(self, tokens: Tensor, name: str) -> Tensor:
+        """Return the layer normalisation of each token. A layer starts with one."""
+        if name in [f"{layer}.norm1" for layer in _LAYERS]:
+            self.traced.append(tokens.requires_grad_())
+        return super().normalise(tokens, name)
+
+
+_weights = cache(load_weights)
+
+
+def evidence_map(pipeline: Pipeline, row: Rows, class_number: int) -> np.ndarray:
+    """Return what each neighbourhood of one raw row's image adds to a class's log-odds.
+
+    The result is (GRID, GRID), and counts the patches of the image and of all its regions.
+    """
+    assert pipeline.pretrained
+    enhanced = pipeline.enhancer.transform(row)
+    images = pipeline.pretrained.images(enhanced)
+    views = images.patches()  # The whole image, and then each region.
+    gains = np.ones((len(views), 1), np.float32)
+    if enhanced.regions is not None:
+        gains[1:, 0] = region_gains(enhanced.regions[0])
+
+    network = _TracedNetwork(_weights())
+    pixels = torch.from_numpy(np.stack([images.read(view) for view in views]))
+    layers = tokens_by_layer(network, pixels)
+    pooled = [*(tokens[:, 1:].mean(dim=1) for tokens in layers), layers[-1][:, 0]]
+    features = (torch.from_numpy(gains) * torch.cat(pooled, dim=1)).flatten()
+    planned = pipeline.pretrained.planned(enhanced)
+    slopes = _slopes(pipeline, planned, features.detach().numpy(), class_number)
+    gradients = torch.autograd.grad(features, network.traced, torch.from_numpy(slopes))
+
+    by_layer = []
+    for tokens, gradient in zip(network.traced, gradients, strict=True):
+        patches = tokens.detach()[:, 1:]
+        differences = patches - patches[0].mean(dim=0)
+        by_layer.append((differences * gradient[:, 1:]).sum(dim=2).numpy())
+
+    falls = np.zeros((GRID, GRID))
+    for view, by_patch in zip(views, np.mean(by_layer, axis=0), strict=True):
+        left, top, right, bottom = view.part
+        falls += _nearness(top, bottom) @ by_patch.reshape(GRID, GRID) @ _nearness(left, right).T
+    return falls
+
+
+def _slopes(
+    pipeline: Pipeline, planned: Rows, features: np.ndarray, class_number: int
+) -> np.ndarray:
+    """Return the slope of a class's log-odds along each feature, at one row of `features`.
+
+    Finite differences suit every classifier, and any steps before it.
+    """
+    n_features = len(features)
+
+    def take(index: Index) -> np.ndarray:
+        """Return rows that each have one feature raised. The last of all has none."""
+        raised = np.arange(n_features + 1)[index, np.newaxis] == np.arange(n_features)
+        return features + np.float32(_STEP) * raised
+
+    rows = Rows(n_features + 1, planned.layout, take)
+    odds = log_odds(pipeline, rows, np.full(len(rows), class_number))
+    return ((odds[:-1] - odds[-1]) / _STEP).astype(np.float32)
+
+
+def _nearness(start: float, end: float) -> np.ndarray:
+    """Return how much of a view's patches lies in each cell's neighbourhood, along one axis.
+
+    The view reaches from `start` to `end`, as shares of the image. The result is cells × patches.
+    """
+    cell_centres = np.arange(GRID) + 0.5
+    patch_centres = start * GRID + (end - start) * cell_centres
+    distances = np.subtract.outer(cell_centres, patch_centres)
+    return np.exp(-0.5 * (distances / _SPREAD) ** 2)
