@@ -14,7 +14,14 @@ from torch import Tensor
 from classifiers.core.pipeline import Pipeline
 from classifiers.data.rows import Index, Rows
 from classifiers.features.gpu import TorchNetwork
-from classifiers.features.network import GRID, Weights, load_weights, tokens_by_layer
+from classifiers.features.network import (
+    GRID,
+    N_FEATURES,
+    WIDTH,
+    Weights,
+    load_weights,
+    tokens_by_layer,
+)
 from classifiers.features.step import region_gains
 from classifiers.inspection.log_odds import log_odds
 
@@ -83,16 +90,20 @@ def _slopes(
 
     Finite differences suit every classifier, and any steps before it.
     """
-    n_features = len(features)
+    # The means of earlier layers do not depend on the traced tokens, and keep a slope of 0.
+    columns = np.arange(len(features))
+    of_last_layer = columns[columns % N_FEATURES >= N_FEATURES - 2 * WIDTH]
+    raised = np.append(of_last_layer, -1)
 
     def take(index: Index) -> np.ndarray:
         """Return rows that each have one feature raised. The last of all has none."""
-        raised = np.arange(n_features + 1)[index, np.newaxis] == np.arange(n_features)
-        return features + np.float32(_STEP) * raised
+        return features + np.float32(_STEP) * (raised[index, np.newaxis] == columns)
 
-    rows = Rows(n_features + 1, planned.layout, take)
+    rows = Rows(len(raised), planned.layout, take)
     odds = log_odds(pipeline, rows, np.full(len(rows), class_number))
-    return ((odds[:-1] - odds[-1]) / _STEP).astype(np.float32)
+    slopes = np.zeros_like(features)
+    slopes[of_last_layer] = (odds[:-1] - odds[-1]) / _STEP
+    return slopes
 
 
 def _nearness(start: float, end: float) -> np.ndarray:

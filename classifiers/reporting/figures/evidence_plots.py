@@ -14,7 +14,7 @@ from classifiers.reporting.figures.style import Size, longest, model_title, shor
 from classifiers.utils.formatting import percent
 
 _MOST_PER_ROW = 5
-_MOST_LETTERS_OF_FILE = 44
+_MOST_LETTERS_OF_FILE = 32
 _SMOOTH_SIDE = 256  # A map is enlarged to so many points each way before it is coloured.
 _COLOURS = "inferno"
 # Without evidence a photograph is only a little darker, so that it stays easy to see.
@@ -38,7 +38,7 @@ def evidence_size(evidence: Evidence) -> Size:
 
 
 def draw_evidence(figure: Figure, evidence: Evidence, names: list[str]) -> None:
-    """Draw each photograph under its heat map. A single one is also drawn bare, beside that."""
+    """Draw each photograph under its heat map. A single one is also drawn bare."""
     figure.set_layout_engine("compressed")
     if len(evidence.maps) == 1:
         grid = _draw_one(figure, evidence, names)
@@ -51,10 +51,12 @@ def draw_evidence(figure: Figure, evidence: Evidence, names: list[str]) -> None:
 
 
 def _draw_one(figure: Figure, evidence: Evidence, names: list[str]) -> np.ndarray:
-    """Draw the photograph with its file and class, and beside it the evidence. Return the axes."""
-    grid = figure.subplots(1, 2)
-    bare, heated = grid
+    """Draw the photograph with its file and class, and again with the evidence. Return the axes."""
     [image] = evidence.images
+    width, height = figure.get_size_inches()
+    is_tall_figure = height / width > image.shape[0] / image.shape[1]
+    grid = figure.subplots(2, 1) if is_tall_figure else figure.subplots(1, 2)
+    bare, heated = grid
     [file] = shortened(evidence.files, _MOST_LETTERS_OF_FILE)
     sample = file or f"Test sample {evidence.samples[0] + 1}"
     bare.imshow(image)

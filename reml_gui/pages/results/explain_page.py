@@ -9,17 +9,15 @@ from classifiers.data.display import ImageSet
 from classifiers.storage.study_state import Run
 from reml_gui.pages.results.figure_page import FigureChoice, FigurePage
 from reml_gui.state.controller import StudyController
-from reml_gui.widgets.controls import label, row
+from reml_gui.widgets.controls import label
 from reml_gui.widgets.sample_details import Preview
 
 _DATA_NOT_OPEN = "Open the run's data to see this image."
 # In screen pixels.
 _REACH = 12  # How far from a point the pointer may be.
 _GAP = 14  # Between a point and its card.
-_TEXT_WIDTH = 150
-_SMALLEST_PREVIEW = 140
-_LARGEST_PREVIEW = 300
-_PREVIEW_SHARE = 0.45  # Of the figure's height.
+_WIDTH_RANGE = (140, 320)  # Of a card's content.
+_WIDTH_SHARE = 0.36  # Of the figure's, so that the card fits beside a point in its middle.
 
 
 class SampleCard(QFrame):
@@ -33,29 +31,26 @@ class SampleCard(QFrame):
         self.preview = Preview()
         self.class_name = label(look="heading", wrap=True)
         self.file_name = label(look="muted", wrap=True)
-        texts = QVBoxLayout()
-        for text in (self.class_name, self.file_name):
-            text.setFixedWidth(_TEXT_WIDTH)
-            texts.addWidget(text)
-        texts.addStretch()
-        layout = row(self.preview, texts)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 6, 6, 6)
-        self.setLayout(layout)
+        layout.setSpacing(2)
+        layout.addWidget(self.preview, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout.addWidget(self.class_name)
+        layout.addWidget(self.file_name)
         self.hide()
 
     def show_sample(self, images: ImageSet | None, sample: int, class_name: str) -> None:
         """Fill the card with a row of the images, or say that they are not open."""
         self.preview.show_sample(images, sample)
+        width = round(np.clip(_WIDTH_SHARE * self._figure.width(), *_WIDTH_RANGE))
         name = _DATA_NOT_OPEN
         if images:
-            side = _PREVIEW_SHARE * self._figure.height()
-            scale = np.clip(side, _SMALLEST_PREVIEW, _LARGEST_PREVIEW) / max(images.shape)
-            self.preview.setFixedSize(
-                round(scale * images.shape[1]), round(scale * images.shape[0])
-            )
+            height = min(width * images.shape[0] / images.shape[1], self._figure.height() / 2)
+            self.preview.setFixedSize(width, round(height))
             name = images.file_name(sample) or f"Sample {sample + 1}"
-        self.class_name.setText(_breakable(class_name))
-        self.file_name.setText(_breakable(name))
+        for text_label, text in ((self.class_name, class_name), (self.file_name, name)):
+            text_label.setFixedWidth(width)
+            text_label.setText(_breakable(text))
         self.adjustSize()
 
     def show_beside(self, point: QPoint) -> None:
