@@ -1,8 +1,8 @@
 """What each patch of an image adds to a class's log-odds, through the pretrained network.
 
-It is a token's gradient times its difference from the image's mean token, as in HiResCAM (Draelos
-and Carin, 2020). So it estimates the loss if that patch were like the average one. It takes one
-pass forwards and part of one back, where hiding each patch in turn would take hundreds.
+It is a token's gradient times its difference from the image's mean token, which estimates the loss
+if that patch were like the average one. It takes one pass forwards and part of one back, where
+hiding each patch in turn would take hundreds.
 """
 
 from functools import cache
@@ -15,6 +15,7 @@ from classifiers.core.pipeline import Pipeline
 from classifiers.data.rows import Index, Rows
 from classifiers.features.gpu import TorchNetwork
 from classifiers.features.network import (
+    EPSILON,
     GRID,
     N_FEATURES,
     WIDTH,
@@ -32,7 +33,12 @@ _STEP = 0.02  # By which each feature is raised, to find the classifier's slope.
 
 
 class _TracedNetwork(TorchNetwork):
-    """This network keeps the tokens that enter some layers, to take gradients by them."""
+    """This network keeps the tokens that enter some layers, to take gradients by them.
+
+    Its values are the network's own, but its gradients treat the attention, the normalisations'
+    scales and GELU's gates as constants (conservative propagation: Ali et al., 2022). The true
+    gradient saturates on an obvious object, and then points at the background.
+    """
 
     def __init__(self, weights: Weights) -> None:
         self._weights = {name: torch.from_numpy(values) for name, values in weights.items()}
@@ -42,7 +48,21 @@ class _TracedNetwork(TorchNetwork):
         """Return the layer normalisation of each token. A layer starts with one."""
         if name in [f"{layer}.norm1" for layer in _LAYERS]:
             self.traced.append(tokens.requires_grad_())
-        return super().normalise(tokens, name)
+        weight, bias = self._weight_and_bias(name)
+        centred = tokens - tokens.mean(dim=-1, keepdim=True)
+        variance = centred.detach().square().mean(dim=-1, keepdim=True)
+        return centred * torch.rsqrt(variance + EPSILON) * weight + bias
+
+    def attend(self, tokens: Tensor) -> Tensor:
+        """Return the attention, with a gradient through the values alone."""
+        queries, keys, values = tokens.chunk(3, dim=-1)
+        return super().attend(torch.cat([queries.detach(), keys.detach(), values], dim=-1))
+
+    def gelu(self, tokens: Tensor) -> Tensor:
+        """Return x Φ(x) for each value x, with no gradient through Φ."""
+        if not tokens.requires_grad:  # The earlier layers take the faster way.
+            return super().gelu(tokens)
+        return tokens * torch.special.ndtr(tokens.detach())
 
 
 _weights = cache(load_weights)

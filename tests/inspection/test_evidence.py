@@ -1,5 +1,6 @@
 """What a run on pretrained features can show: its evidence, and the scatter of its features."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -61,6 +62,22 @@ def test_a_mistake_shows_the_evidence_for_the_predicted_class(fitted):
         bare, heated, _ = build(wrong, "occlusion").axes
     assert bare.get_title() == f"{wrong.files[0]}\nTrue class: disc"
     assert heated.get_title().startswith("Wrongly") and "for triangle" in heated.get_title()
+
+
+def test_evidence_stays_on_a_flower_that_fills_the_image(real_data, real_weights, tmp_path):
+    flowers = real_data / "photos/flowers"
+    if not flowers.is_dir():
+        pytest.skip("REML_DATA has no photos/flowers.")
+    for side, count in (("train", 4), ("test", 2)):
+        for name in ("daisy", "tulips"):
+            (tmp_path / side / name).mkdir(parents=True)
+            for file in sorted((flowers / side / name).iterdir())[:count]:
+                shutil.copy(file, tmp_path / side / name)
+    evidence = occlusion(fit(Job(tmp_path, "fisher"), brief=True), sample=1)
+    [falls], [image] = evidence.maps, evidence.images
+    is_backdrop = np.asarray(Image.fromarray(image).convert("L").resize((16, 16))) < 10
+    assert is_backdrop.mean() > 0.25  # This daisy is on black.
+    assert falls[~is_backdrop].mean() > max(falls[is_backdrop].mean(), 0)
 
 
 def test_the_scatter_is_of_the_training_set_even_in_the_sealed_test(fitted, tmp_path):
