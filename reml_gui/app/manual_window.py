@@ -13,6 +13,7 @@ PAGES = {
     "tutorial.md": "Tutorial",
     "window.md": "The window",
     "data.md": "Data",
+    "photographs.md": "Photographs",
     "leaks.md": "Leaks",
     "regions.md": "Regions",
     "classifiers.md": "Classifiers",

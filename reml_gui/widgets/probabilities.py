@@ -1,20 +1,16 @@
-"""One sample's image, and a bar for each of its likeliest classes."""
+"""A bar for each of one sample's likeliest classes."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
-
-from classifiers.data.display import value_range
-from reml_gui.widgets.painting import as_image, paint_image
 
 _MOST_CLASSES = 10
 _MOST_CLASSES_SPOKEN = 3  # By a screen reader.
 # In pixels.
 _WIDTH = 190
-_IMAGE_HEIGHT = 84
 _PERCENTAGE_WIDTH = 66
 _GAP = 4
 _BAR_OPACITY = 90  # Of 255.
@@ -22,45 +18,38 @@ _Align = Qt.AlignmentFlag
 
 
 class Probabilities(QWidget):
-    """This shows a sample's image and true class, where known, over its classes' probabilities."""
+    """This shows a sample's true class, where known, over its classes' probabilities."""
 
     def __init__(self) -> None:
         super().__init__()
         self.likeliest: list[tuple[str, float]] = []  # Classes and their probabilities.
         self.true_class: str | None = None
-        self._image = QImage()
         self.setFixedWidth(_WIDTH)
 
     def show_sample(
         self,
         classes: Sequence[str],
         probabilities: np.ndarray,
-        image: np.ndarray | None,
         true_class: str | None = None,
     ) -> None:
         """Show one sample. `probabilities` has an entry for each of `classes`."""
         order = (-probabilities).argsort(kind="stable")[:_MOST_CLASSES]
         self.likeliest = [(classes[index], float(probabilities[index])) for index in order]
         self.true_class = true_class
-        self._image = QImage() if image is None else as_image(image, value_range(image))
         spoken = self.likeliest[:_MOST_CLASSES_SPOKEN]
         self.setAccessibleName("; ".join(f"{name} {100 * share:.0f} %" for name, share in spoken))
         self.update()
 
     def clear(self) -> None:
         """Show nothing."""
-        self.show_sample((), np.zeros(0), None)
+        self.show_sample((), np.zeros(0))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Paint the image, the true class, and as many bars as fit below them."""
+        """Paint the true class, and as many bars as fit below it."""
         line_height = self.fontMetrics().height() + _GAP
         line = QRectF(_GAP / 2, _GAP, self.width() - _GAP, line_height - _GAP / 2)
         with QPainter(self) as painter:
             painter.setPen(self.palette().text().color())
-            if not self._image.isNull():
-                frame = self._image_frame()
-                paint_image(painter, frame, self._image, (), painter.pen())
-                line.moveTop(frame.bottom() + _GAP)
             if self.true_class is not None:
                 self._paint_name(painter, line, f"True class: {self.true_class}", line.width())
                 line.translate(0, line_height)
@@ -69,12 +58,6 @@ class Probabilities(QWidget):
                     break
                 self._paint_bar(painter, line, name, probability)
                 line.translate(0, line_height)
-
-    def _image_frame(self) -> QRectF:
-        """Return where the image goes: centred at the top, in its own proportions."""
-        room = QSizeF(self.width(), _IMAGE_HEIGHT)
-        size = QSizeF(self._image.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
-        return QRectF((self.width() - size.width()) / 2, _GAP, size.width(), size.height())
 
     def _paint_bar(self, painter: QPainter, line: QRectF, name: str, probability: float) -> None:
         colour = self.palette().highlight().color()

@@ -78,7 +78,7 @@ class SampleDetails(QWidget):
     ) -> None:
         """Show a sample's probabilities, one for each of `classes`, and its row of any `images`."""
         self.preview.show_sample(images, row)
-        self.probabilities.show_sample(classes, probabilities, None, true_class)
+        self.probabilities.show_sample(classes, probabilities, true_class)
         # The bars may have to shorten the classes' names.
         lines = [] if true_class is None else [f"True class: {true_class}"]
         lines += [f"{name}: {percent(share)}" for name, share in self.probabilities.likeliest]
