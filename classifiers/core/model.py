@@ -21,6 +21,7 @@ from classifiers.data.schema import Column, ImageFormat, Schema
 from classifiers.data.shapes import shape_text
 from classifiers.evaluation.threshold import Threshold, checked_threshold, predicted_classes
 from classifiers.features import weights
+from classifiers.io.images.stack import without_resizing
 from classifiers.io.options import ReadOptions
 from classifiers.io.reading import read_new
 from classifiers.io.source import DataSource
@@ -350,7 +351,8 @@ class Model(ClassifierMixin, BaseEstimator):
             raise InputError(f"This model cannot fill the gaps in {locations}. Fill them in.")
 
         unfamiliar = self._unfamiliar(rows)
-        notices = [*unfamiliar.notices(), *data.notices]
+        reading_notices = without_resizing(data.notices) if pipeline.pretrained else data.notices
+        notices = [*unfamiliar.notices(), *reading_notices]
         enhancer = pipeline.enhancer
         if any(crop.moves for crop in enhancer.crops_):
             notices += placement_notes(enhancer.crops_, enhancer.locate(rows).sources, "new")

@@ -18,7 +18,7 @@ from classifiers.io.images.originals import WHOLE, part_of_original, read_part
 
 _EIGHT_BITS = (0.0, 255.0)
 _SIXTEEN_BITS = (0.0, 65535.0)
-_RECIPE = 1  # Raise it with any change to the features, so that no cached ones are used.
+_RECIPE = 2  # Raise it with any change to the features, so that no cached ones are used.
 
 
 class Patch(NamedTuple):

@@ -19,7 +19,7 @@ N_HEADS = 6
 EPSILON = 1e-6  # Of the layer normalisation.
 _N_LAYERS = 12
 # Earlier layers know more of texture, and later ones of objects. See docs/photographs.md.
-_LAYERS_READ = (5, 8, 11)
+_LAYERS_READ = (5, 7, 9, 11)
 N_FEATURES = (len(_LAYERS_READ) + 1) * WIDTH
 _TRAINED_GRID = 37  # The weights hold a position for each patch of a grid with this side.
 # The network takes each colour from 0 to 1, less ImageNet's mean, over its standard deviation.

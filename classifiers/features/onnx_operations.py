@@ -7,9 +7,10 @@ from classifiers.utils.onnx_graph import RUNTIME_DOMAIN, Value
 
 _N_TOKENS = GRID**2 + 1
 _HEAD_WIDTH = WIDTH // N_HEADS
-# Without VNNI, a processor adds each two int8 products in 16 bits. Weights of 7 bits cannot
-# overflow that, so every processor gets the same sums.
-_LARGEST_INTEGER_WEIGHT = 63
+_LARGEST_INT8 = 127
+_TINY = 1e-30
+# A few of this product's inputs dwarf the rest. In int8, it adds a third to the features' error.
+_KEPT_IN_FLOAT = "0.expansion"
 
 
 class StandardOperations:
@@ -64,13 +65,20 @@ class Int8Operations(StandardOperations):
     """
 
     def linear(self, tokens: Value, name: str) -> Value:
-        """Return tokens @ weight + bias, with each column of the weight on a scale of its own."""
+        """Return tokens @ weight + bias. Each token and each column has a scale of its own."""
+        if name == _KEPT_IN_FLOAT:
+            return self._float_linear(tokens, name)
         weight, bias = self._weight_and_bias(name)
-        scales = np.abs(weight).max(axis=0).clip(min=1e-30) / _LARGEST_INTEGER_WEIGHT
-        integers = tokens.constant(np.rint(weight / scales), "int8")
-        zero_points = tokens.constant(np.zeros(len(scales)), "int8")
-        operands = (integers, scales, zero_points, bias)
-        return tokens.op("DynamicQuantizeMatMul", *operands, domain=RUNTIME_DOMAIN)
+        integers, column_scales = in_int8(weight)
+        # A few tokens are far larger than the rest, which a common scale would round coarsely.
+        token_scales = tokens.op("Abs").reduce("Max", axis=2) + _TINY
+        products = (tokens / token_scales).op(
+            "DynamicQuantizeMatMul",
+            tokens.constant(integers, "int8"),
+            column_scales,
+            domain=RUNTIME_DOMAIN,
+        )
+        return products * token_scales + bias
 
     def attend(self, tokens: Value) -> Value:
         """Return the multi-head attention of tokens that hold a query, a key and a value."""
@@ -82,6 +90,18 @@ class Int8Operations(StandardOperations):
     def gelu(self, tokens: Value) -> Value:
         """Return x Φ(x) by its usual approximation with tanh, which errs less than int8 does."""
         return tokens.op("FastGelu", domain=RUNTIME_DOMAIN)
+
+
+def in_int8(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return whole numbers that are near a matrix once each column is scaled, and those scales.
+
+    Without VNNI, a processor adds the products of each two neighbouring rows in 16 bits. So each
+    such pair's sum is kept to 128 at most, which cannot overflow with inputs of up to 255.
+    """
+    largest = np.abs(weight).max(axis=0)
+    largest_of_pairs = np.abs(weight[::2] + weight[1::2]).max(axis=0)
+    scales = np.maximum(largest, largest_of_pairs).clip(min=_TINY) / _LARGEST_INT8
+    return np.rint(weight / scales), scales
 
 
 def _thirds(tokens: Value) -> list[Value]:

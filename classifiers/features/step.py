@@ -27,7 +27,7 @@ _ROWS_LOOKED_UP = 200  # For an estimate, so many show what share of the rows is
 
 
 class PretrainedFeatures(Step):
-    """This step replaces each image by 1,536 features from the network DINOv2-small.
+    """This step replaces each image by 1,920 features from the network DINOv2-small.
 
     The network is not trained further. Its weights are downloaded once (88 MB, Apache-2.0), and no
     image leaves the computer. Features are cached, so each image passes through it only once.
@@ -63,7 +63,7 @@ class PretrainedFeatures(Step):
     >>> step.value_range_
     (0.0, 16.0)
     >>> step.transform(data.X[:2]).shape  # doctest: +SKIP
-    (2, 1536)
+    (2, 1920)
     """
 
     fitted_state: ClassVar[tuple[str, ...]] = (
@@ -103,7 +103,7 @@ class PretrainedFeatures(Step):
 
         Returns
         -------
-        X_new : ndarray of shape (n_samples, 1536)
+        X_new : ndarray of shape (n_samples, 1920)
             The features.
         """
         features = super().transform(_as_rows_unless_flat(X))

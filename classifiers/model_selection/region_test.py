@@ -114,8 +114,11 @@ class RegionTest:
                 f"There are too few test samples to rule out a real gain. {remedy} would tell more."
             )
         test = "the corrected resampled t-test" if is_cross_validated else "a paired t-test"
+        title = find_model(self.job.model).title
+        if self.job.features == "pretrained":
+            title += " on pretrained features"
         notes.append(
-            f"{find_model(self.job.model).title} with {' '.join(self.regions)}; {self.split}; "
+            f"{title} with {' '.join(self.regions)}; {self.split}; "
             f"{len(self.accuracies['control'])} seeds. Significance is judged at the "
             f"{100 * SIGNIFICANCE_LEVEL:g} % level, by {test} over test samples and seeds. The "
             f"control regions overlap the region by {100 * self.overlap:.0f} %."
@@ -132,6 +135,7 @@ class RegionTest:
             "over_control": asdict(self.over_control),
             "by_seed": {arm: values.tolist() for arm, values in self.accuracies.items()},
             "regions": list(self.regions),
+            "features": self.job.features,
             "overlap": self.overlap,
             "notices": list(self.warnings),
         }

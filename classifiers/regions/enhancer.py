@@ -150,12 +150,14 @@ class RegionEnhancer(Step):
     def to_onnx(self, x: "Value", image_shape: tuple[int, ...] | None) -> "Value":
         """Return `transform` as ONNX. Raise InputError unless the regions are fixed."""
         obstacles = [_MOVING_KINDS[crop.kind] for crop in self.crops_ if crop.moves]
+        remedy = "with fixed regions"
         if self.from_originals_:
             obstacles.append("cutting regions from full-size originals")
+            remedy += " of weight 1"
         if obstacles:
             raise InputError(
-                f"ONNX cannot hold this model's step: {obstacles[0]}. Train it with fixed regions, "
-                "at weight 1 if the images were reduced, or apply it with 'reml predict'.",
+                f"ONNX cannot hold this model's step: {obstacles[0]}. Train it {remedy}, "
+                "or apply it with 'reml predict'.",
                 "results",
             )
         if not self.crops_ or image_shape is None:

@@ -116,7 +116,7 @@ def test_pretrained_features_match_the_processor(
         alone = step.transform(files[1:2])
     assert seen is None or (seen.products and not seen.rounded)
     assert np.array_equal(alone[0], on_gpu[1])
-    assert 0 < np.linalg.norm(on_gpu - on_cpu) < 0.15 * np.linalg.norm(on_gpu)
+    assert 0 < np.linalg.norm(on_gpu - on_cpu) < 0.07 * np.linalg.norm(on_gpu)
 
 
 def test_auto_takes_the_gpu_only_where_it_pays(digits):

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from classifiers.features import network
 from classifiers.features.gpu import TorchNetwork
-from classifiers.features.onnx_operations import StandardOperations
+from classifiers.features.onnx_operations import StandardOperations, in_int8
 from classifiers.features.processor import ProcessorNetwork, local_network
 
 
@@ -51,7 +51,7 @@ def expected(real_weights, image):
         hidden = functional.gelu(linear(norm(x, f"{layer}.norm2"), f"{layer}.mlp.fc1"))
         x = x + stored[f"{layer}.layer_scale2.lambda1"] * linear(hidden, f"{layer}.mlp.fc2")
         outputs.append(norm(x, "layernorm"))
-    means = [outputs[number][1:].mean(0) for number in (5, 8, 11)]
+    means = [outputs[number][1:].mean(0) for number in (5, 7, 9, 11)]
     return torch.cat([*means, outputs[11][0]]).numpy()
 
 
@@ -70,5 +70,13 @@ def test_pytorch(image, expected, monkeypatch):
     assert relative_error(features, expected) < 1e-4
 
 
+def test_no_pair_of_int8_products_overflows_16_bits():
+    weight = np.random.default_rng(0).standard_t(3, (384, 500))
+    integers, scales = in_int8(weight)
+    assert np.abs(integers).max() == 127
+    assert 255 * np.abs(integers[::2] + integers[1::2]).max() < 2**15
+    assert (np.abs(integers * scales - weight) <= scales / 2).all()
+
+
 def test_int8(image, expected):
-    assert relative_error(network.pooled(local_network().tokens(image)), expected) < 0.15
+    assert relative_error(network.pooled(local_network().tokens(image)), expected) < 0.07

@@ -131,7 +131,7 @@ def test_a_region_follows_the_image_at_its_weight(passes, small_album):
     data = load(small_album, size="30x40", fit="stretch")
     pipeline = c.fit(Job("", "re-ml-elm", regions="rect:0,0,40,30@4"), data).pipeline
     image, region = np.hsplit(pipeline.transform(data.rows()).take(slice(None)), 2)
-    assert image.shape == (12, 1536)
+    assert image.shape == (12, 1920)
     assert np.array_equal(region, 2 * image)
 
 
