@@ -110,7 +110,7 @@ def _slopes(
 
     Finite differences suit every classifier, and any steps before it.
     """
-    # The means of earlier layers do not depend on the traced tokens, and keep a slope of 0.
+    # Only the last layer's features are followed back. The others keep a slope of 0.
     columns = np.arange(len(features))
     of_last_layer = columns[columns % N_FEATURES >= N_FEATURES - 2 * WIDTH]
     raised = np.append(of_last_layer, -1)
