@@ -21,6 +21,7 @@ class View:
 
     name: str
     shape: tuple[int, ...]
+    is_pretrained: bool = False  # Whether it holds a pretrained network's features of an image.
 
     @property
     def is_image(self) -> bool:

@@ -141,7 +141,7 @@ class PretrainedFeatures(Step):
 
     def planned(self, rows: Rows) -> Rows:
         """Return rows with the features of the image, followed by those of each region."""
-        layout = tuple(View(view.name, (N_FEATURES,)) for view in rows.layout)
+        layout = tuple(View(view.name, (N_FEATURES,), is_pretrained=True) for view in rows.layout)
         return replace(rows, layout=layout, regions=None)
 
     def check_memory(self, rows: Rows) -> int:

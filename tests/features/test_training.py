@@ -135,6 +135,11 @@ def test_a_region_follows_the_image_at_its_weight(passes, small_album):
     assert np.array_equal(region, 2 * image)
 
 
+def test_an_elm_is_wider_than_the_features(passes, small_album):
+    assert run(Job(small_album, "elm")).parameters["hidden"] == 4000
+    assert run(Job(small_album, "elm", features="pixels")).parameters["hidden"] == 1500
+
+
 def test_a_model_agrees_with_its_run_on_bare_rows(passes, small_album):
     fitted = c.fit(Job(small_album, "fisher"))
     model = c.Model.of(fitted)

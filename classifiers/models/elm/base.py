@@ -54,12 +54,12 @@ class BaseELM(BaseRidgeReadout):
     # products, which takes time: see `linalg.quantizer`.
     n_strong_directions: ClassVar[int] = 0
 
-    def _hidden_widths(self, hidden: Any, n_samples: int) -> tuple[int, ...]:
+    def _hidden_widths(self, hidden: Any, rows: Rows) -> tuple[int, ...]:
         """Return the number of units in each hidden layer, given the checked parameter `hidden`."""
         if hidden != "auto":
             return hidden
-        first = _WIDE_FIRST_LAYER if n_samples >= _MANY_SAMPLES else _NARROW_FIRST_LAYER
-        return (first, automatic_units(n_samples))
+        first = _WIDE_FIRST_LAYER if len(rows) >= _MANY_SAMPLES else _NARROW_FIRST_LAYER
+        return (first, automatic_units(len(rows)))
 
     def _build_layers(
         self, scaled: Rows, hidden_widths: tuple[int, ...], rng: np.random.Generator
@@ -86,7 +86,7 @@ class BaseELM(BaseRidgeReadout):
         """Return the widths and the precision that a fit on these rows would use."""
         parameters = self.checked_parameters()
         n_samples = len(rows)
-        widths = (rows.width, *self._hidden_widths(parameters["hidden"], n_samples))
+        widths = (rows.width, *self._hidden_widths(parameters["hidden"], rows))
         building_per_row = self._building_work(n_samples, widths) / n_samples
         row_work = costs.weight_count(widths) + _BUILDING_SHARE * building_per_row
         has_strong = self.n_strong_directions > 0

@@ -13,6 +13,9 @@ from classifiers.models.presets import Preset
 from classifiers.utils.docstrings import document_parameters
 from classifiers.utils.parameters import Param
 
+# Unlike pixels, pretrained features hardly repeat each other, so a layer narrower than they are
+# loses some of what they hold.
+_FEWEST_UNITS_ON_PRETRAINED = 4000
 _SPREAD_ROWS = 2000  # Enough to measure the inputs' mean and spread on.
 
 
@@ -66,7 +69,8 @@ class ELMClassifier(BaseELM):
         Param(
             "Hidden units",
             "The number of random units. More are usually more accurate; time and memory grow "
-            "with their square. 'auto' takes 1,500 to 5,000, by the number of samples.",
+            "with their square. 'auto' takes 1,500 to 5,000, by the number of samples, and at "
+            "least 4,000 on pretrained features.",
             words=("auto",),
             bounds=(1, MOST_UNITS),
             search=(100, 6000),
@@ -93,10 +97,12 @@ class ELMClassifier(BaseELM):
         ),
     ] = 1.0
 
-    def _hidden_widths(self, hidden: Any, n_samples: int) -> tuple[int, ...]:
+    def _hidden_widths(self, hidden: Any, rows: Rows) -> tuple[int, ...]:
         """Return the number of units in the one hidden layer, as a tuple."""
-        n_units = automatic_units(n_samples) if hidden == "auto" else hidden
-        return (n_units,)
+        if hidden != "auto":
+            return (hidden,)
+        fewest = _FEWEST_UNITS_ON_PRETRAINED if rows.layout[0].is_pretrained else 1
+        return (max(automatic_units(len(rows)), fewest),)
 
     def _build_layers(
         self, scaled: Rows, hidden_widths: tuple[int, ...], rng: np.random.Generator
