@@ -1,5 +1,6 @@
-"""Pretrained features: python -m benchmarks.photographs speed|accuracy|networks|many PHOTOS
+"""Pretrained features: python -m benchmarks.photographs PART PHOTOS
 
+PART is speed, accuracy, networks, evidence or many.
 PHOTOS is the folder that holds flowers/, trash/ and blood/. `networks`, and one row of `speed`,
 need the package transformers.
 """
@@ -23,11 +24,14 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 from classifiers import Job, Model, PretrainedFeatures, fit, load, run, using
-from classifiers.data.rows import slices
+from classifiers.data.display import interleaved_by_class
+from classifiers.data.rows import Rows, slices
 from classifiers.features import network, weights
 from classifiers.features.gpu import TorchNetwork
 from classifiers.features.onnx_operations import StandardOperations
 from classifiers.features.processor import ProcessorNetwork
+from classifiers.inspection.log_odds import log_odds
+from classifiers.inspection.token_evidence import evidence_map
 from classifiers.utils import computed
 
 MODELS = ("re-ml-elm", "elm", "svm", "fisher")
@@ -149,6 +153,32 @@ def networks(photos: Path) -> None:
             print(f"{title}, {folder}: {scores.mean():.1%}", flush=True)
 
 
+def evidence(photos: Path) -> None:
+    """The fall in the true class's log-odds when 15 % of an image's patches are blanked."""
+    rng = np.random.default_rng(0)
+    for name in ("flowers", "trash", "blood"):
+        fitted = fit(Job(photos / name, "ml-elm"), brief=True)
+        pipeline = fitted.pipeline
+        rows, y = fitted.training_set()
+        falls = []
+        for index in interleaved_by_class(y)[:32]:
+            row = rows.subset(np.array([index]))
+            image = read(photos / name / row.provenance.names()[0])
+            heat = evidence_map(pipeline, row, y[index])
+            shifted = np.roll(heat, rng.integers(16, size=2), axis=(0, 1))
+            images = [image, *(blanked(image, m) for m in (heat, shifted, rng.random((16, 16))))]
+            features = Rows.of(PretrainedFeatures().fit_transform(images))
+            odds = log_odds(pipeline, features, np.full(4, y[index]))
+            falls.append(odds[0] - odds[1:])
+        print(f"{name}: highest, shifted, random {np.mean(falls, axis=0).round(1)}", flush=True)
+
+
+def blanked(image: np.ndarray, heat: np.ndarray) -> np.ndarray:
+    hottest = heat > np.quantile(heat, 0.85)
+    mask = hottest.repeat(14, axis=0).repeat(14, axis=1)[..., np.newaxis]
+    return np.where(mask, image.mean(axis=(0, 1)).astype(np.uint8), image)
+
+
 def many(photos: Path) -> None:
     """Time and memory for 1,000 and 10,000 photographs, each a random cut of a flower."""
     rng = np.random.default_rng(0)
@@ -172,5 +202,5 @@ def many(photos: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, accuracy, networks, many)}
+    parts = {part.__name__: part for part in (speed, accuracy, networks, evidence, many)}
     parts[sys.argv[1]](Path(sys.argv[2]))

@@ -13,7 +13,7 @@ from classifiers.data.display import displayable
 from classifiers.data.rows import Rows
 from classifiers.features import weights
 from classifiers.features.network import SIDE
-from classifiers.io.images.decoding import Part, stretched
+from classifiers.io.images.decoding import Part, Size, stretched
 from classifiers.io.images.originals import WHOLE, part_of_original, read_part
 
 _EIGHT_BITS = (0.0, 255.0)
@@ -70,7 +70,7 @@ class Images:
         recipe = (_RECIPE, weights.NAME, patch.part, self.dtype, self.value_range, self._shape[2:])
         return hashlib.sha256(repr(recipe).encode() + content).digest()
 
-    def read(self, patch: Patch, size: tuple[int, int] = (SIDE, SIDE)) -> np.ndarray:
+    def read(self, patch: Patch, size: Size = (SIDE, SIDE)) -> np.ndarray:
         """Return a patch as uint8 of shape (*size, 3), by default as the network takes it."""
         record = self._file(patch.row)
         if record is None:
@@ -82,6 +82,19 @@ class Images:
                 pixels = displayable(pixels, *self._range_of_deep_file(pixels))
         return pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
 
+    def at_full_size(self, row: int) -> np.ndarray:
+        """Return a row's whole image at the size of its original, as uint8 RGB."""
+        size = self._file_size(row) or self._array(row).shape
+        return self.read(Patch(row, WHOLE), (size[0], size[1]))
+
+    def _file_size(self, row: int) -> Size | None:
+        """Return the height and width of a row's file, or None if the row is all that there is."""
+        provenance = self.rows.provenance
+        if provenance is None or provenance.sizes is None or self._file(row) is None:
+            return None
+        height, width = provenance.sizes[provenance.index[row]].tolist()
+        return height, width
+
     def _file(self, row: int) -> np.void | None:
         """Return the record of a row's file, or None if it has none."""
         provenance = self.rows.provenance
@@ -92,11 +105,9 @@ class Images:
 
     def _part(self, row: int, box: np.ndarray) -> Part:
         """Return the part of a row's image that a region covers."""
-        provenance = self.rows.provenance
-        if provenance is None or provenance.sizes is None or self._file(row) is None:
-            return part_of_original(box[:4], (self._shape[0], self._shape[1]), self._shape, "pad")
-        height, width = provenance.sizes[provenance.index[row]].tolist()
-        return part_of_original(box[:4], (height, width), self._shape, provenance.fit)
+        size = self._file_size(row) or (self._shape[0], self._shape[1])
+        fit = self.rows.provenance.fit if self.rows.provenance else "pad"
+        return part_of_original(box[:4], size, self._shape, fit)
 
     def _array(self, row: int) -> np.ndarray:
         """Return the image of a row that has no file, as (H, W) or (H, W, 3)."""

@@ -16,7 +16,6 @@ from onnx import ModelProto, helper
 from PIL import Image
 
 from classifiers.core.model import Model
-from classifiers.data.display import displayable
 from classifiers.data.rows import Rows
 from classifiers.data.schema import ImageFormat
 from classifiers.evaluation.threshold import predicted_classes
@@ -24,12 +23,11 @@ from classifiers.execution.device import array, tensor
 from classifiers.features import weights
 from classifiers.features.description import features_in_words
 from classifiers.features.gpu import TorchNetwork
-from classifiers.features.images import Images
 from classifiers.features.network import SIDE, load_weights, pooled, tokens_by_layer
 from classifiers.features.photograph_graph import features_to_onnx, is_colour, patches_to_onnx
 from classifiers.features.step import PretrainedFeatures, region_gains
 from classifiers.io.images.decoding import Part
-from classifiers.io.images.originals import WHOLE, part_of_original, read_part
+from classifiers.io.images.originals import WHOLE, part_of_original
 from classifiers.storage import onnx_file
 from classifiers.utils import progress
 from classifiers.utils.errors import InputError, counted
@@ -56,7 +54,7 @@ def checked_content(model: Model, rows: Rows | None) -> tuple[bytes, str]:
         _, report = export.check(_made_up_photographs(), len(_MADE_UP_SIZES), "made-up image")
     else:
         rows = rows.sample(_CHECKED_IMAGES, np.random.default_rng(0))
-        images = _WholeImages.of(export.step.images(rows))
+        images = map(export.step.images(rows).at_full_size, range(len(rows)))
         with progress.stage(share=0.85):
             probabilities, report = export.check(images, len(rows), "real image")
         with progress.stage(share=0.15):
@@ -161,29 +159,6 @@ class _Export:
             "network": weights.NAME,
             "network_licence": weights.LICENCE,
         }
-
-
-class _WholeImages(Images):
-    """These are images as a user would give them to the file: at full size, as 8-bit RGB."""
-
-    @classmethod
-    def of(cls, images: Images) -> Iterator[np.ndarray]:
-        """Yield each of the images. Only one is held at a time."""
-        whole_images = cls(images.rows, images.dtype, images.value_range)
-        return map(whole_images._whole, range(len(images.rows)))
-
-    def _whole(self, row: int) -> np.ndarray:
-        record = self._file(row)
-        provenance = self.rows.provenance
-        if record is None or provenance is None:
-            pixels = displayable(self._array(row), *self.value_range)
-        else:
-            sizes = provenance.sizes
-            size = self._shape if sizes is None else sizes[provenance.index[row]].tolist()
-            pixels = read_part(record, WHOLE, (size[0], size[1]), grey=False)
-            if pixels.dtype != np.uint8:
-                pixels = displayable(pixels, *self._range_of_deep_file(pixels))
-        return pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
 
 
 def _stretched_in_two_passes(image: Image.Image, part: Part) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS
 from classifiers.core.job import Job
 from classifiers.io.source import DataSource
 from classifiers.model_selection.comparison import suitable
@@ -111,6 +112,12 @@ class Study:
         leaks = caveats.on_sealed_set(run, sealed_set, self.history.all_jobs())
         job = replace(run.job, split=split, by_fold=run.job.by_fold[:1], caveats=leaks)
         return self.with_caveats(job)
+
+    def job_on_other_features(self, run: Run, features: str) -> Job:
+        """Return a run's job with other features. Repeating a sealed test is one more use of it."""
+        kept = [caveat for caveat in run.job.caveats if caveat != FELL_BACK_ON_PIXELS]
+        job = replace(run.job, features=features, caveats=tuple(kept))
+        return self.with_caveats(job) if job.split.final else job
 
     def count_sealed_tests(self, path: str) -> int:
         """Return how often the sealed set of the data at this path has been tested.

@@ -275,7 +275,7 @@ class Results(Card):
         # The button is about to be disabled, and would pass the focus to a table far below.
         self._tab_pages["Summary"].setFocus()
         if self.run is not None:
-            self._controller.work.train_on_pretrained(self.run)
+            self._controller.work.train_again(self.run, "pretrained")
 
     def _enable_retraining(self) -> None:
         obstacle = self._controller.work.obstacle()

@@ -1,12 +1,10 @@
 """Sends the study's jobs to the training process, and files what comes back in its history."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 
-from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS
 from classifiers.core.job import Job
 from classifiers.core.result import Result
 from classifiers.data.shared import SharedDataset
@@ -61,20 +59,11 @@ class Work(WorkWithWeights):
         except InputError as error:
             self._problems.report("results", error)
 
-    def train_on_pretrained(self, run: Run) -> None:
-        """Train as a run did, but on pretrained features."""
-        caveats = [caveat for caveat in run.job.caveats if caveat != FELL_BACK_ON_PIXELS]
-        job = replace(run.job, features="pretrained", caveats=tuple(caveats))
+    def train_again(self, run: Run, features: str) -> None:
+        """Train as a run did, but on "pixels" or on "pretrained" features."""
+        job = self._study.job_on_other_features(run, features)
         try:
-            self._repeat(run, job, partial(self.train_on_pretrained, run))
-        except InputError as error:
-            self._problems.report("results", error)
-
-    def train_on_pixels(self, run: Run) -> None:
-        """Train as a run did, but on pixels."""
-        job = replace(run.job, features="pixels")
-        try:
-            self._repeat(run, job, partial(self.train_on_pixels, run))
+            self._repeat(run, job, partial(self.train_again, run, features))
         except InputError as error:
             self._problems.report("results", error)
 

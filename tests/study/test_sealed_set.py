@@ -215,3 +215,12 @@ def test_a_test_set_of_its_own_is_seen_only_by_runs_that_tested_on_it(
     reopen(study, test=test)
     study.data.choose_split(SEALED)
     assert sealed_caveats(study, train) == ({caveats.SEALED_TOO_LATE} if was_seen else set())
+
+
+def test_repeating_the_sealed_test_on_other_features_is_a_second_use(study, train):
+    study.data.set_split(SEALED)
+    run, _ = train(study)
+    assert study.job_on_other_features(run, "pretrained").caveats == ()
+    sealed_run, _ = train(study, study.sealed_test_job(run))
+    again = study.job_on_other_features(sealed_run, "pretrained")
+    assert again.caveats == (caveats.SEALED_SET_REUSED.format(n_uses=2),)

@@ -56,4 +56,4 @@ class ReconstructionPage(FigurePage):
 
     def _train_on_pixels(self) -> None:
         assert self._run
-        self._controller.work.train_on_pixels(self._run)
+        self._controller.work.train_again(self._run, "pixels")
