@@ -76,7 +76,7 @@ def transformers_loop(checkpoint: str) -> Extractor:
     """The last layer's class token and mean patch token, or a ResNet's pooled maps."""
     from transformers import AutoModel
 
-    model = AutoModel.from_pretrained(checkpoint).eval()
+    model = AutoModel.from_pretrained(checkpoint, use_kernels=False).eval()
 
     def extract(files: list[Path]) -> np.ndarray:
         features = []

@@ -38,6 +38,15 @@ def own_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def fast_processor():
+    """For the few longest tests, with which an older processor would take over 15 minutes."""
+    from classifiers.linalg.products import bfloat16_is_fast
+
+    if not (os.environ.get("REML_LONG_TESTS") or bfloat16_is_fast()):
+        pytest.skip("It takes a minute or two on this processor. Set REML_LONG_TESTS=1 to run it.")
+
+
+@pytest.fixture(scope="session")
 def real_weights(own_cache):
     """The file of the pretrained network's weights, which is downloaded once."""
     from classifiers.features import weights

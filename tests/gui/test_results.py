@@ -110,7 +110,12 @@ def test_exploring_images(user, tmp_path):
     Image.fromarray(first.reshape(24, 24)).save(tmp_path / "a.png")
     user.through_dialog(page.file, tmp_path / "a.png")
     user.until(lambda: page.report)
-    np.testing.assert_allclose(page.report.probabilities[0], result.probabilities[0], atol=1e-6)
+    # In float32, some processors round a row alone and a row in a batch differently.
+    assert result.precision == "float32"
+    history = user.study.history
+    [alone] = history.store.model(history.runs[0]).predict_proba(first[np.newaxis])
+    np.testing.assert_allclose(page.report.probabilities[0], alone, atol=1e-6)
+    np.testing.assert_allclose(alone, result.probabilities[0], atol=1e-4)
 
 
 def test_exploring_and_publishing_a_table(new_user, tmp_path):

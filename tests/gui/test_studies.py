@@ -237,7 +237,7 @@ def test_a_worker_without_memory(user):
     assert user.question() is None and user.results() == [earlier]
 
 
-def test_200_rounds_leak_nothing(new_user):
+def test_200_rounds_leak_nothing(fast_processor, new_user):
     user = new_user()
     user.example("iris")
     window, me = user.window, psutil.Process()

@@ -227,7 +227,7 @@ def test_a_processor_without_int8_gets_float32(monkeypatch):
 
 
 @pytest.mark.slow
-def test_past_the_size_at_which_one_blas_call_has_crashed():
+def test_past_the_size_at_which_one_blas_call_has_crashed(fast_processor):
     size, rng = 16_500, np.random.default_rng(0)
     H = torch.tensor(rng.standard_normal((40, size)))
     gram = Gram(Quantizer.identity(size), 1, centred=False)

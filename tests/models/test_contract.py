@@ -26,8 +26,13 @@ def for_images(cls, shape, **parameters):
     return model.set_params(image_shape=shape) if "image_shape" in model.get_params() else model
 
 
+def quick(cls):
+    """A network's default training is long, and scikit-learn's checks train it a hundred times."""
+    return cls(**cls.presets["fast"].parameters) if hasattr(cls, "epochs") else cls()
+
+
 @pytest.mark.slow
-@parametrize_with_checks([*(cls() for cls in CLASSES), RegionEnhancer(), PCAStep(1)])
+@parametrize_with_checks([*map(quick, CLASSES), RegionEnhancer(), PCAStep(1)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

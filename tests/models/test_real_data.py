@@ -22,7 +22,7 @@ def test_defaults_reach_95_per_cent_on_orl(real_data, model):
     ("model", "hidden", "seeds", "least"),
     [("elm", 5000, 3, 0.972), ("re-ml-elm", (700, 5000), 1, 0.985)],
 )
-def test_mnist(mnist, model, hidden, seeds, least):
+def test_mnist(fast_processor, mnist, model, hidden, seeds, least):
     """The ELM's seeds differ by 0.3 points, so it is judged on their mean."""
     jobs = (Job("mnist", model, parameters={"hidden": hidden}, seed=n) for n in range(seeds))
     results = [run(job, mnist) for job in jobs]

@@ -175,7 +175,7 @@ def stripes(tmp_path):
 
 
 def test_a_box_for_each_image_is_cut_from_its_original(stripes, reml):
-    line = "train set --size 32x32 --model fisher --boxes boxes.csv --json --region boxes"
+    line = "train set --size 32x32 --model fisher --features pixels --boxes boxes.csv --json --region boxes"
     sharp = reml(f"{line}@8")
     assert sharp["accuracy"] == 1 and sharp["regions"] == ["boxes:4x4@8"]
     assert "Boxes were supplied for 12 of 12 test images" in " ".join(sharp["notices"])
@@ -195,7 +195,7 @@ def test_changed_originals_are_noticed(stripes):
     data = load(stripes / "set", size="32x32")
     Image.new("L", (256, 128)).save(stripes / "set/a/0.png")
     with pytest.raises(InputError, match="have changed"):
-        run(Job("x", "fisher", regions="centre@2"), data)
+        run(Job("x", "fisher", regions="centre@2", features="pixels"), data)
 
 
 @pytest.mark.parametrize(
