@@ -25,7 +25,7 @@ class Estimate:
             return f"about {size}, on the {self.gpu}"
         duration = _rough_duration(self.seconds)
         if self.feature_seconds > max(self.seconds / 2, 1):
-            duration += " the first time"
+            return f"{duration} the first time, {size}"
         return f"{duration}, {size}, on the CPU"
 
 

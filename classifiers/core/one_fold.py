@@ -24,7 +24,7 @@ from classifiers.utils import progress
 from classifiers.utils.errors import Notice
 
 _MOST_RESCORED = 100_000  # Samples of the training set that are scored.
-_FIT_AND_TEST_SHARE = 0.83  # Of the progress bar.
+_FIT_AND_TEST_SHARE = 0.8  # Of the progress bar, for the fit and the test set's features.
 _REPORTED_WARNINGS = (ConvergenceWarning, Notice)
 
 
@@ -61,7 +61,7 @@ def fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> F
         import_module("torch")
 
     # Pretrained features take nearly all the time, and as long for a test image as for any other.
-    test_share = 0.03
+    test_share = 0.0
     if pipeline.pretrained:
         test_share = _FIT_AND_TEST_SHARE * len(test_rows) / (len(training_rows) + len(test_rows))
     earlier_feature_seconds = extraction.seconds_spent()
@@ -69,8 +69,10 @@ def fit_fold(data: Dataset, job: Job, number: int, fold: Fold, brief: bool) -> F
     with progress.stage(share=_FIT_AND_TEST_SHARE - test_share):
         inputs, warning_texts = _fit_and_record_warnings(pipeline, training_rows, y_train)
     trained = _clock()
-    with progress.stage("Scoring the test set", test_share):
-        probabilities = pipeline.probabilities(pipeline.transform(test_rows), len(classes))
+    with progress.stage(share=test_share, prefix="Test set: "):
+        test_inputs = pipeline.transform(test_rows)
+    with progress.stage("Scoring the test set", 0.03):
+        probabilities = pipeline.probabilities(test_inputs, len(classes))
     tested = _clock()
 
     fold_result = FoldResult(

@@ -258,7 +258,7 @@ class Dataset:
         """Whether its samples are grey or colour images that are, as a rule, not small."""
         if self.image_shape is None or self.image_shape[2:] not in ((), (1,), (3,)):
             return False
-        return bool(np.median(self.original_sizes(), axis=0).max() > LARGEST_SMALL_IMAGE)
+        return are_photographs(self.original_sizes())
 
     def sets(self) -> "list[Dataset]":
         """Return a list of itself and, if it has one, its test set."""
@@ -379,6 +379,11 @@ class Dataset:
         n_classes = len(self.class_counts)
         classes = "1 class" if n_classes == 1 else f"{n_classes:,} classes"
         return f"{samples}, {classes}"
+
+
+def are_photographs(sizes: np.ndarray) -> bool:
+    """Return whether images of these heights and widths are, as a rule, not small."""
+    return bool(np.median(sizes, axis=0).max() > LARGEST_SMALL_IMAGE)
 
 
 def _both_or_none(train: np.ndarray | None, test: np.ndarray | None) -> np.ndarray | None:

@@ -69,9 +69,10 @@ def _compute(images: Images, patches: dict[bytes, Patch], by_key: dict[bytes, by
         features = _on_cluster(cluster, images.read, wanted)
     else:
         features = _on_this_computer(images.read, wanted)
+    noun = "images" if images.rows.regions is None else "images and regions"
     with closing(features):
         for batch in slices(len(keys), _KEPT_AT_ONCE):
-            name = f"Computing pretrained features: {batch.start:,} of {len(keys):,}"
+            name = f"Features of new {noun}: {batch.start:,} of {len(keys):,}"
             with progress.stage(name, len(keys[batch]) / len(keys)):
                 rows = islice(features, len(keys[batch]))
                 new = {key: row.tobytes() for key, row in zip(keys[batch], rows, strict=True)}

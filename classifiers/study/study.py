@@ -150,8 +150,15 @@ class Study:
         return [run for run in self.history.runs if self.is_current(run.job)]
 
     def latest(self, model: str) -> Run | None:
-        """Return a classifier's last run on the open data and split."""
+        """Return a classifier's last run on the open data and split.
+
+        One on the features that its settings call for comes before any on other features.
+        """
         runs = [run for run in self.current_runs() if run.job.model == model]
+        data = self.data.dataset
+        if data is not None:
+            features = "pretrained" if self.settings.takes_pretrained(model, data) else "pixels"
+            runs = [run for run in runs if run.job.features == features] or runs
         return runs[-1] if runs else None
 
     def must_refit(self, run: Run, *, everything: bool = False) -> bool:

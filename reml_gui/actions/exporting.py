@@ -166,7 +166,8 @@ class Exporter:
 
             self._controller.work.save_model(run, path, everything=refit_on_all, done=announce)
 
-        self._files.choose_target("Save the model", run.job.model, {extension: "Model"}, save)
+        title = f"Save the model of the run '{run.name}'"
+        self._files.choose_target(title, run.job.model, {extension: "Model"}, save)
 
     def _submit(
         self,

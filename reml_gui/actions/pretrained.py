@@ -23,7 +23,7 @@ def ask_for_weights(window: Window, request: WeightsRequest | None = None) -> No
     folder_title = f"Choose the folder that holds {weights.FILE_NAME}"
     answers = {
         "Download": partial(fetch, None),
-        "Use a Folder…": partial(window.files.choose, folder_title, fetch, folder=True),
+        "I Have the File…": partial(window.files.choose, folder_title, fetch, folder=True),
     }
     if request is not None and request.can_use_pixels:
         answers["Train on Pixels"] = partial(work.go_on_without_weights, request)

@@ -12,6 +12,7 @@ Cell = Callable[[int, int], str]  # Gives the text at a row and a column.
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _ROW_PADDING = 5
+_WIDEST_NAMES = 300
 _COLUMN_PADDING = 12
 
 
@@ -66,6 +67,7 @@ class Table(QTableView):
     ) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # File names differ at their ends.
         self._model = _Model(self)
         self._model.explain = explain
         self._stretch_names = stretch_names
@@ -91,6 +93,10 @@ class Table(QTableView):
         self._model.endResetModel()
         if titles and self._stretch_names:
             self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        elif titles:
+            wanted = self.sizeHintForColumn(0) + _COLUMN_PADDING
+            narrowest = self.horizontalHeader().defaultSectionSize()
+            self.setColumnWidth(0, min(max(wanted, narrowest), _WIDEST_NAMES))
 
     def fit_rows(self, most: int) -> None:
         """Make the table just high enough for its rows, up to `most` of them."""

@@ -60,7 +60,7 @@ def test_nothing_is_downloaded_unasked(user, no_weights, real_weights):
 
     for command in ("train", "compare", "tune", "region_test"):
         user.command(command)
-        assert buttons(user) == ["Download", "Use a Folder…", "Train on Pixels", "Cancel"]
+        assert buttons(user) == ["Download", "I Have the File…", "Train on Pixels", "Cancel"]
         for fact in ("DINOv2-small", "88 MB", "Apache-2.0", "no image leaves"):
             assert fact in user.question().text()
         user.answer("Cancel")
@@ -115,12 +115,12 @@ def test_a_failed_download_trains_on_pixels_and_a_folder_serves_a_saved_model(
     assert "could not be downloaded" in window.training.problem.text()
 
     user.command("weights")
-    user.answer("Use a Folder…")
+    user.answer("I Have the File…")
     user.answer_dialog(photographs)
     user.finish()
     assert "Cannot read the weights" in window.training.problem.text()
     user.command("weights")
-    user.answer("Use a Folder…")
+    user.answer("I Have the File…")
     user.answer_dialog(real_weights.parent)
     user.finish()
     assert window.parameters.features.choice.currentText() == "auto: pretrained"
@@ -145,7 +145,7 @@ def test_a_failed_download_trains_on_pixels_and_a_folder_serves_a_saved_model(
     user.finish()
     page = window.results.predict_page
     user.through_dialog(page.folder, photographs / "a")
-    assert buttons(user) == ["Download", "Use a Folder…", "Cancel"] and not no_weights.requests
+    assert buttons(user) == ["Download", "I Have the File…", "Cancel"] and not no_weights.requests
     user.answer("Download")
     user.until(lambda: page.report)
     assert len(page.report.origins) == 5

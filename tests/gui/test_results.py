@@ -111,7 +111,7 @@ def test_exploring_images(user, tmp_path):
     user.through_dialog(page.file, tmp_path / "a.png")
     user.until(lambda: page.report)
     # In float32, some processors round a row alone and a row in a batch differently.
-    assert result.precision == "float32"
+    assert "float32" in result.precision
     history = user.study.history
     [alone] = history.store.model(history.runs[0]).predict_proba(first[np.newaxis])
     np.testing.assert_allclose(page.report.probabilities[0], alone, atol=1e-6)

@@ -175,8 +175,8 @@ def stripes(tmp_path):
 
 
 def test_a_box_for_each_image_is_cut_from_its_original(stripes, reml):
-    line = "train set --size 32x32 --model fisher --features pixels --boxes boxes.csv --json --region boxes"
-    sharp = reml(f"{line}@8")
+    line = "train set --size 32x32 --model fisher --features pixels --boxes boxes.csv --json"
+    sharp = reml(f"{line} --region boxes@8")
     assert sharp["accuracy"] == 1 and sharp["regions"] == ["boxes:4x4@8"]
     assert "Boxes were supplied for 12 of 12 test images" in " ".join(sharp["notices"])
     assert "A new image needs a box" in sharp["notices"][-1]

@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 import classifiers as c
 from classifiers import InputError, Job
 from classifiers.features import photograph_graph
+from classifiers.features.images import Images
 from classifiers.features.onnx_operations import StandardOperations
 from classifiers.storage import onnx_photographs
 from classifiers.storage.run_store import Store
@@ -75,14 +76,14 @@ def with_the_classes_swapped(patch):
 
 
 def with_other_images_than_the_model_reads(patch):
-    whole = onnx_photographs._WholeImages._whole
+    whole = Images.at_full_size
 
     def of_the_other_class(images, row):
         provenance = images.rows.provenance
         other = replace(provenance, index=(provenance.index + 6) % 12)
         return whole(replace(images, rows=replace(images.rows, provenance=other)), row)
 
-    patch.setattr(onnx_photographs._WholeImages, "_whole", of_the_other_class)
+    patch.setattr(Images, "at_full_size", of_the_other_class)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """A restored run brings its features back, but does not impose them on other data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -37,3 +39,15 @@ def test_the_users_choice_stays_until_a_table_is_opened(new_study, two_sets):
     assert study.job().features == "pretrained"
     study.open(DataSource("example:wine"))
     assert study.job().features == "auto"
+
+
+def test_a_run_on_pixels_does_not_stand_for_the_classifier(new_study, train, two_sets):
+    study = new_study(two_sets[0].path)
+    on_pixels, result = train(study, replace(study.job(), features="pixels"))
+    assert study.latest("fisher") == on_pixels
+    job = replace(result.job, features="pretrained")
+    pretrained = study.history.add(replace(result, identity="1" * 32, job=job))
+    last, _ = train(study, on_pixels.job)
+    assert study.latest("fisher") == pretrained
+    study.settings.choose_features("pixels")
+    assert study.latest("fisher") == last

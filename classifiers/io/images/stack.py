@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.data.dataset import LARGEST_SMALL_IMAGE
+from classifiers.data.dataset import LARGEST_SMALL_IMAGE, are_photographs
 from classifiers.data.rows import slices
 from classifiers.data.schema import ImageFormat
 from classifiers.data.shapes import parsed_shape, shape_text
@@ -34,7 +34,8 @@ _N_FILES_MEASURED = 60  # About so many files show the usual size.
 _FILES_PER_TASK = 16
 _BYTES_PER_PIXEL = 6  # Three channels, held twice while the images are stacked.
 _FIT_NOUNS = {"pad": "padding", "crop": "cropping", "stretch": "stretching"}
-_RESIZING_NOTICE = re.compile(r"(Test set: )?Resized [\d,]+ images? to \d+×\d+, by \w+\.")
+_ORIGINALS_ARE_USED = " Pretrained features use the originals."
+_RESIZING_NOTICE = re.compile(r"(Test set: )?Resized [\d,]+ images? to \d+×\d+, by \w+\..*")
 
 
 class Stack(NamedTuple):
@@ -78,9 +79,11 @@ def read_stack(tree: Tree, names: list[str], request: Request) -> Stack:
     n_resized = sum(image.original_size != size for image in decoded)
     if n_resized > 0:
         sizes = np.array([image.original_size for image in decoded])
-        notices.append(
-            f"Resized {counted(n_resized, 'image')} to {shape_text(size)}, by {_FIT_NOUNS[fit]}."
-        )
+        images_resized = counted(n_resized, "image")
+        notice = f"Resized {images_resized} to {shape_text(size)}, by {_FIT_NOUNS[fit]}."
+        if training_format is None and are_photographs(sizes):
+            notice += _ORIGINALS_ARE_USED
+        notices.append(notice)
     notices += _page_notices(decoded, read_names)
 
     images = [image.pixels for image in decoded]

@@ -24,7 +24,7 @@ class ReconstructionPage(FigurePage):
         super().__init__(controller, figures)
         self.reason = label(_NEEDS_PIXELS, "muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.train = QPushButton("Train this run on pixels")
+        self.train = QPushButton("Add a run on pixels")
         self._offer = QWidget()
         layout = QVBoxLayout(self._offer)
         layout.addStretch()
