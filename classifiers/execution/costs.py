@@ -25,7 +25,7 @@ _SVM_MACHINE_SECONDS = 6e-5
 _TRAINING_STEP_SECONDS = 4e-4
 _RBM_STEP_SECONDS = 3e-4
 _PILOT_SECONDS = 0.07
-_NETWORK_SECONDS = 0.02  # For one image.
+_NETWORK_SECONDS = 0.025  # For one image.
 _DECODING_SECONDS = 1e-9  # For one pixel of a JPEG file.
 
 _ITEM_BYTES = {"float64": 8, "float32": 4, "bfloat16": 2}

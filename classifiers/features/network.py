@@ -18,7 +18,7 @@ WIDTH = 384  # Of a token.
 N_HEADS = 6
 EPSILON = 1e-6  # Of the layer normalisation.
 _N_LAYERS = 12
-# Earlier layers know more of texture, and later ones of objects. See docs/photographs.md.
+# Earlier layers know more of texture, and later ones of objects. See docs/benchmarks.md.
 _LAYERS_READ = (5, 7, 9, 11)
 N_FEATURES = (len(_LAYERS_READ) + 1) * WIDTH
 _TRAINED_GRID = 37  # The weights hold a position for each patch of a grid with this side.
