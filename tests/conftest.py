@@ -43,7 +43,7 @@ def fast_processor():
     from classifiers.linalg.products import bfloat16_is_fast
 
     if not (os.environ.get("REML_LONG_TESTS") or bfloat16_is_fast()):
-        pytest.skip("It takes a minute or two on this processor. Set REML_LONG_TESTS=1 to run it.")
+        pytest.skip("It is slow on this processor. Set REML_LONG_TESTS=1 to run it.")
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from classifiers.io.downloads import Download, fetch
+from classifiers.io.downloads import Download, failure_cause, fetch
 from classifiers.utils.cache import cache_folder
 from classifiers.utils.errors import InputError
 from classifiers.utils.paths import expanded
@@ -73,7 +73,8 @@ def fetch_weights(folder: str | os.PathLike[str] | None = None) -> Path:
         try:
             return fetch(DOWNLOAD)
         except InputError as error:
-            raise _no_weights(f"could not be downloaded ({_cause(error)})") from error
+            cause = failure_cause(error.__cause__)
+            raise _no_weights(f"could not be downloaded ({cause})") from error
     given = expanded(folder)
     return keep_weights(_checked_content(given / FILE_NAME if given.is_dir() else given))
 
@@ -139,14 +140,6 @@ def _checked_content(path: Path) -> bytes:
             "train",
         )
     return content
-
-
-def _cause(error: InputError) -> str:
-    """Return in a few words why a download failed."""
-    cause = error.__cause__
-    if isinstance(cause, ValueError):
-        return "what came has the wrong checksum"
-    return type(cause).__name__
 
 
 def _no_weights(what_happened: str) -> NoWeights:

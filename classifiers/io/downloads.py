@@ -112,12 +112,16 @@ def _fetch_file(address: str, name: str, checksum: str, folder: Path) -> None:
     try:
         pooch.retrieve(address + name, checksum, name, folder, downloader=downloader)
     except (OSError, ValueError) as error:
-        is_corrupt = "SHA256" in str(error)
-        cause = "what came has the wrong checksum" if is_corrupt else type(error).__name__
+        cause = failure_cause(error)
         raise InputError(
             f"Could not download {address}{name} ({cause}). Check the connection and try "
             f"again, or put the file into '{folder}' yourself."
         ) from error
+
+
+def failure_cause(error: BaseException | None) -> str:
+    """Return in a few words why a download raised this error."""
+    return "what came has the wrong checksum" if "SHA256" in str(error) else type(error).__name__
 
 
 class _ProgressBar:

@@ -173,8 +173,8 @@ def _originals(data: Dataset, shape: tuple[int, ...]) -> dict[str, _Original]:
 
     originals = {}
     for subset in filter(None, (data, data.test)):
-        for row, name in enumerate(data.provenance(test=subset is not data).names()):
-            height, width = shape[:2] if subset.sizes is None else subset.sizes[row]
+        names = data.provenance(test=subset is not data).names()
+        for name, (height, width) in zip(names, subset.original_sizes(), strict=True):
             placed_height, placed_width = scaled_size(
                 (height, width), (shape[0], shape[1]), subset.fit
             )

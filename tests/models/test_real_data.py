@@ -10,7 +10,7 @@ def mnist(real_data):
 
 
 @pytest.mark.parametrize("model", ["elm", "ml-elm", "re-ml-elm"])
-def test_defaults_reach_95_per_cent_on_orl(real_data, model):
+def test_defaults_reach_95_per_cent_on_orl(fast_processor, real_data, model):
     data = load(real_data / "orl")
     assert (data.X.shape, data.X.dtype, data.image_shape) == ((400, 10304), np.uint8, (112, 92))
     jobs = [Job("orl", model, split=Split(folds=5, seed=seed), seed=seed) for seed in range(2)]
