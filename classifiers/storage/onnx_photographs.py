@@ -174,9 +174,10 @@ def _stretched_in_two_passes(image: Image.Image, part: Part) -> np.ndarray:
 
 def _compare_classes(model: Model, rows: Rows, probabilities: np.ndarray) -> str:
     """Say how often the file's probabilities give the model's own class, or raise InputError."""
-    own = model.pipeline.classifier.predict_proba(model.pipeline.transform(rows))
+    expected = model.pipeline.classifier.predict_proba(model.pipeline.transform(rows))
     rule = model.decision_rule()
-    n_same = int((predicted_classes(probabilities, rule) == predicted_classes(own, rule)).sum())
+    is_same = predicted_classes(probabilities, rule) == predicted_classes(expected, rule)
+    n_same = int(is_same.sum())
     if n_same < _AGREEING_SHARE * len(rows):
         raise _refusal(f"class is the model's for only {n_same} of {counted(len(rows), 'image')}")
     return f"It gives the model's own class for {n_same} of the {len(rows)}."
