@@ -21,10 +21,20 @@ def automatic_features(model: str, data: Dataset) -> str:
     return "pretrained" if suits_network else "pixels"
 
 
+def chosen_features(features: str, model: str, data: Dataset) -> str:
+    """Return what a choice of features comes to, "pixels" or "pretrained", given the weights."""
+    return automatic_features(model, data) if features == "auto" else features
+
+
 def wants_pretrained(job: Job, data: Dataset) -> bool:
     """Return whether the job trains on pretrained features, if the weights can be had."""
-    features = automatic_features(job.model, data) if job.features == "auto" else job.features
-    return features == "pretrained"
+    return chosen_features(job.features, job.model, data) == "pretrained"
+
+
+def without_fallback_caveat(job: Job) -> Job:
+    """Return the job without the caveat that it fell back on pixels, for running it anew."""
+    caveats = [caveat for caveat in job.caveats if caveat != FELL_BACK_ON_PIXELS]
+    return replace(job, caveats=tuple(caveats))
 
 
 def with_settled_features(jobs: Sequence[Job], data: Dataset) -> list[Job]:

@@ -8,7 +8,7 @@ from pprint import pformat
 from textwrap import fill
 from typing import Any
 
-from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS
+from classifiers.core.feature_choice import without_fallback_caveat
 from classifiers.core.job import Job
 from classifiers.evaluation.splits import Split
 from classifiers.features.description import features_in_words
@@ -113,8 +113,7 @@ def portable(job: Job) -> Job:
 
     If it fell back on pixels, it now asks for them, whether or not the network is there.
     """
-    caveats = [caveat for caveat in job.caveats if caveat != FELL_BACK_ON_PIXELS]
-    return replace(job, data=job.data.absolute(), caveats=tuple(caveats))
+    return replace(without_fallback_caveat(job), data=job.data.absolute())
 
 
 def _without_needless_features(job: Job, has_photographs: bool) -> Job:

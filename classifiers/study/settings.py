@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from classifiers.core.feature_choice import automatic_features
+from classifiers.core.feature_choice import automatic_features, chosen_features
 from classifiers.core.job import Job
 from classifiers.data.dataset import Dataset
 from classifiers.evaluation.splits import Split
@@ -107,8 +107,7 @@ class ClassifierSettings:
 
     def takes_pretrained(self, model: str, data: Dataset) -> bool:
         """Return whether a classifier takes pretrained features, if the weights can be had."""
-        features = self.by_model[model].features
-        return (automatic_features(model, data) if features == "auto" else features) == "pretrained"
+        return chosen_features(self.by_model[model].features, model, data) == "pretrained"
 
     def use_step(self, step: str, on: bool) -> None:
         """Switch a step on, with its default parameters, or off."""

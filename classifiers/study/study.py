@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from classifiers.core.feature_choice import FELL_BACK_ON_PIXELS
+from classifiers.core.feature_choice import without_fallback_caveat
 from classifiers.core.job import Job
 from classifiers.io.source import DataSource
 from classifiers.model_selection.comparison import suitable
@@ -115,8 +115,7 @@ class Study:
 
     def job_on_other_features(self, run: Run, features: str) -> Job:
         """Return a run's job with other features. Repeating a sealed test is one more use of it."""
-        kept = [caveat for caveat in run.job.caveats if caveat != FELL_BACK_ON_PIXELS]
-        job = replace(run.job, features=features, caveats=tuple(kept))
+        job = replace(without_fallback_caveat(run.job), features=features)
         return self.with_caveats(job) if job.split.final else job
 
     def count_sealed_tests(self, path: str) -> int:
